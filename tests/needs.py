@@ -1,0 +1,27 @@
+"""Marks for tests that need something optional. They skip for a user who lacks it, and never in CI."""
+
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).parent.parent
+SHARED = REPOSITORY.parent / "shared"
+
+
+def _needs(present, what):
+    return pytest.mark.skipif(not present and not os.environ.get("CI"), reason=f"needs {what}")
+
+
+def needs_module(*names):
+    return _needs(all(map(find_spec, names)), ", ".join(names))
+
+
+def needs_program(name):
+    return _needs(shutil.which(name), name)
+
+
+needs_shared = _needs((SHARED / "corpora").is_dir(), "../shared")
+needs_timbl = needs_module("timblapi")

@@ -1,0 +1,185 @@
+"""The document model that every format and every stage shares.
+
+A document is a table with one row a node, in CoNLL-U's columns. A node is a word or an empty node (a zero),
+and is known by its row number in the document. A mention is a list of nodes plus a head.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+ROOT = -1
+UNPARSED = -2
+EMPTY = "_"
+MAX_SENTENCE_WORDS = 20_000
+MAX_NESTING = 500
+
+_LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")
+
+
+@dataclass(slots=True)
+class Mention:
+    words: tuple[int, ...]
+    head: int
+    #: The mention's further attributes, as CorefUD's `other` field holds them.
+    other: str = ""
+    #: The link that the resolver made from this mention: how likely it is right, and to which mention it goes.
+    confidence: float | None = None
+    antecedent: "Mention | None" = field(default=None, repr=False, compare=False)
+
+
+@dataclass(slots=True)
+class Entity:
+    mentions: list[Mention]
+    id: str = ""
+    type: str = ""
+
+
+@dataclass(slots=True)
+class Sentence:
+    start: int
+    end: int
+    comments: list[str] = field(default_factory=list)
+    line: int = 0
+
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`, an empty string for a bare `# key`, or None."""
+        for comment in self.comments:
+            if key in comment:
+                name, _, value = comment[1:].partition("=")
+                if name.strip() in (key, f"{key} id"):
+                    return value.strip()
+        return None
+
+
+@dataclass
+class Document:
+    name: str
+    source: str = ""
+    format: str = ""
+    sentences: list[Sentence] = field(default_factory=list)
+    id: list[str] = field(default_factory=list)
+    form: list[str] = field(default_factory=list)
+    lemma: list[str] = field(default_factory=list)
+    upos: list[str] = field(default_factory=list)
+    xpos: list[str] = field(default_factory=list)
+    feats: list[str] = field(default_factory=list)
+    #: The parent's row number, ROOT or UNPARSED. An empty node's comes from its first entry in DEPS.
+    parent: list[int] = field(default_factory=list)
+    deprel: list[str] = field(default_factory=list)
+    deps: list[str] = field(default_factory=list)
+    #: MISC without `Entity=`. Named entities stand here as `NER=B-PER`, semantic roles as `Role=arg0`.
+    misc: list[str] = field(default_factory=list)
+    #: Multiword token lines, by the node that they precede.
+    multiword: dict[int, str] = field(default_factory=dict)
+    entities: list[Entity] = field(default_factory=list)
+    #: False where the file gave neither heads nor a tree, so that each mention's last word stands in.
+    has_heads: bool = True
+    #: True for the cut-down CoNLL-2012 files that scorers take, whose word column may be filler.
+    has_dummy_words: bool = False
+    #: What a format needs to write back the columns that this model does not hold.
+    original: object = None
+    #: For plain text: the text, and each node's character range in it.
+    text: str | None = None
+    offsets: list[tuple[int, int]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    @property
+    def is_parsed(self) -> bool:
+        return any(parent != UNPARSED and "." not in id_ for parent, id_ in zip(self.parent, self.id, strict=True))
+
+    def is_zero(self, node: int) -> bool:
+        return "." in self.id[node]
+
+    def overt_nodes(self, sentence: Sentence | None = None) -> list[int]:
+        nodes = range(sentence.start, sentence.end) if sentence else range(len(self))
+        return [node for node in nodes if "." not in self.id[node]]
+
+    def mentions(self) -> Iterator[Mention]:
+        return (mention for entity in self.entities for mention in entity.mentions)
+
+    def sentence_numbers(self) -> list[int]:
+        """For each node, the index of its sentence."""
+        return [n for n, sentence in enumerate(self.sentences) for _ in range(sentence.start, sentence.end)]
+
+    def sentence_id(self, number: int) -> str:
+        return self.sentences[number].comment("sent_id") or f"{self.name}-{number + 1}"
+
+    def words_of(self, mention: Mention) -> str:
+        return " ".join(self.form[node] for node in mention.words if not self.is_zero(node)) or "∅"
+
+    def add_sentence(self, forms: Sequence[str], comments: Iterable[str] = (), line: int = 0) -> Sentence:
+        """Append a sentence of bare words, whose other columns the caller may then fill."""
+        sentence = Sentence(len(self), len(self) + len(forms), list(comments), line)
+        self.sentences.append(sentence)
+        self.id += map(str, range(1, len(forms) + 1))
+        self.form += forms
+        self.parent += [UNPARSED] * len(forms)
+        for column in (self.lemma, self.upos, self.xpos, self.feats, self.deprel, self.deps, self.misc):
+            column += [EMPTY] * len(forms)
+        return sentence
+
+    def add_misc(self, node: int, attribute: str) -> None:
+        self.misc[node] = attribute if self.misc[node] == EMPTY else f"{self.misc[node]}|{attribute}"
+
+    def with_entities(self, entities: list[Entity]) -> "Document":
+        """A copy with other chains. Bridging and split-antecedent links go too, since they name the old ones."""
+        misc = self.misc
+        if any(attribute in "\n".join(misc) for attribute in _LINK_ATTRIBUTES):
+            misc = ["|".join(a for a in m.split("|") if not a.startswith(_LINK_ATTRIBUTES)) or EMPTY for m in misc]
+        return replace(self, entities=entities, misc=misc, has_heads=True)
+
+    def with_prefixed_ids(self, prefix: str) -> "Document":
+        """A copy whose entity ids, in bridging and split-antecedent links too, start with `prefix`."""
+
+        def rename(attribute: str) -> str:
+            if not attribute.startswith(_LINK_ATTRIBUTES):
+                return attribute
+            return re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, attribute)
+
+        return replace(
+            self,
+            entities=[replace(entity, id=entity.id and prefix + entity.id) for entity in self.entities],
+            misc=["|".join(map(rename, misc.split("|"))) if "<" in misc else misc for misc in self.misc],
+        )
+
+    def head_of(self, words: Sequence[int]) -> int:
+        """The word whose parent lies outside the span. Among several, the highest in the tree."""
+        if len(words) == 1:
+            return words[0]
+        inside = set(words)
+        tops = [node for node in words if self.parent[node] not in inside] or list(words)
+        tops = [node for node in tops if not self.is_zero(node)] or tops
+        tops = [node for node in tops if any(map(str.isalnum, self.form[node]))] or tops
+        if len(tops) == 1 or self.parent[tops[0]] == UNPARSED:
+            return tops[-1]
+        return min(tops, key=self._depth)
+
+    def _depth(self, node: int) -> int:
+        seen = set()
+        while node >= 0 and node not in seen:
+            seen.add(node)
+            node = self.parent[node]
+        return len(seen)
+
+
+def mention_order(mention: Mention) -> tuple[int, int]:
+    """Text order, the longer of two mentions with one start first."""
+    return mention.words[0], -mention.words[-1]
+
+
+def sort_entities(entities: Iterable[Entity]) -> list[Entity]:
+    """Entities by first mention, each with its mentions in text order. A span that one lists twice counts once."""
+    entities = [entity for entity in entities if entity.mentions]
+    for entity in entities:
+        if len(entity.mentions) > 1:
+            entity.mentions = sorted({m.words: m for m in entity.mentions}.values(), key=mention_order)
+    return sorted(entities, key=lambda entity: (mention_order(entity.mentions[0]), entity.id))
+
+
+def attribute(column_value: str, name: str) -> str:
+    """The value of `name` in a FEATS or MISC cell, or an empty string."""
+    prefix = name + "="
+    return next((item[len(prefix) :] for item in column_value.split("|") if item.startswith(prefix)), "")

@@ -1,0 +1,22 @@
+"""The errors that UBIU raises on purpose. Their messages are meant for the user."""
+
+import sys
+
+
+class UbiuError(Exception):
+    """Bad data, a bad model or a missing tool. The command line exits with 1."""
+
+
+class UsageError(UbiuError):
+    """A bad option or setting. The command line exits with 2."""
+
+
+def error_at(source: str, line: int, problem: str) -> UbiuError:
+    return UbiuError(f"{source}:{line}: {problem}")
+
+
+def missing_extra(extra: str, purpose: str) -> UbiuError:
+    return UbiuError(
+        f"{purpose} needs the '{extra}' extra. In a clone of UBIU, run:\n"
+        f'  {sys.executable} -m pip install ".[{extra}]"'
+    )

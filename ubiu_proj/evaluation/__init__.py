@@ -1,0 +1,1 @@
+"""Scoring chains against a key."""

@@ -1,0 +1,148 @@
+"""Which response mention stands for which key mention, by the rules of the official CorefUD scorer."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from ..document import Document, Entity, Mention
+from ..errors import UbiuError
+
+log = logging.getLogger(__name__)
+MATCH_MODES = ("head", "exact", "partial")
+
+
+class Placed(NamedTuple):
+    """A mention by its place among the overt words, which both files share even where their zeros differ."""
+
+    words: tuple[float, ...]
+    head: float
+    sentence: int
+    #: The (parent, relation) pairs of a zero; None for other mentions.
+    arcs: frozenset[tuple[str, str]] | None
+    entity: int
+    mention: Mention
+
+
+def check_same_words(key: Sequence[Document], response: Sequence[Document]) -> None:
+    for ours, theirs in zip_longest(key, response):
+        if ours is None or theirs is None:
+            extra = ours or theirs
+            raise UbiuError(
+                f"the key has {len(key)} documents and the response {len(response)}; "
+                f"the first without a partner is '{extra.name}' in {extra.source}"
+            )
+        if ours.form == theirs.form and ours.id == theirs.id:
+            continue
+        for left, right in zip_longest(ours.overt_nodes(), theirs.overt_nodes()):
+            if left is None or right is None or ours.form[left] != theirs.form[right]:
+                difference = (
+                    f"the key and the response have different words in '{ours.name}': "
+                    f"{_describe(ours, left)}, but {_describe(theirs, right)}"
+                )
+                if not (ours.has_dummy_words and theirs.has_dummy_words and len(ours) == len(theirs)):
+                    raise UbiuError(difference)
+                log.warning("%s; these files hold brackets alone, so positions are compared", difference)
+                break
+
+
+def _describe(document: Document, node: int | None) -> str:
+    if node is None:
+        return f"the document ends in {document.source}"
+    sentence = document.sentences[document.sentence_numbers()[node]]
+    return f"'{document.form[node]}' is word {document.id[node]} of the sentence at {document.source}:{sentence.line}"
+
+
+def place(document: Document, entities: Sequence[Entity]) -> list[Placed]:
+    position: list[float] = []
+    overt = 0
+    for id_ in document.id:
+        if "." in id_:
+            word, _, rank = id_.partition(".")
+            position.append(overt + (0.5 if word == "0" else 0) + float(rank) / 1e5)
+        else:
+            position.append(overt := overt + 1)
+    sentence_of = document.sentence_numbers()
+    placed = []
+    for number, entity in enumerate(entities):
+        for mention in entity.mentions:
+            arcs = None
+            if document.is_zero(mention.head):
+                parts = (arc.partition(":") for arc in document.deps[mention.head].split("|") if ":" in arc)
+                arcs = frozenset((parent, relation) for parent, _, relation in parts)
+            words = tuple([position[word] for word in mention.words])
+            placed.append(Placed(words, position[mention.head], sentence_of[mention.head], arcs, number, mention))
+    return placed
+
+
+def match_mentions(key: list[Placed], response: list[Placed], mode: str) -> list[tuple[int, int]]:
+    """Index pairs, each mention at most once: zeros first, then identical mentions, then the best overlaps."""
+    free_key, free_response = dict(enumerate(key)), dict(enumerate(response))
+    matched: list[tuple[int, int]] = []
+
+    def assign(group_of: Callable[[Placed], Hashable], score: Callable[[Placed, Placed], float] | None) -> None:
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, free in enumerate((free_key, free_response)):
+            for index, mention in free.items():
+                groups[group_of(mention)][side].append(index)
+        groups.pop(None, None)
+        for keys, responses in groups.values():
+            if not (keys and responses):
+                continue
+            if score is None:
+                pairs = list(zip(keys, responses, strict=False))
+            else:
+                pairs = _best_assignment(key, response, keys, responses, score)
+            for ours, theirs in pairs:
+                del free_key[ours], free_response[theirs]
+            matched.extend(pairs)
+
+    assign(lambda mention: None if mention.arcs is None else mention.sentence, _zero_score)
+    assign(lambda mention: (mention.words, mention.head) if mode == "head" else mention.words, None)
+    if mode == "head":
+        assign(lambda mention: mention.head, _overlap)
+    elif mode == "partial":
+        assign(lambda mention: mention.sentence, _partial_score)
+    return matched
+
+
+def _best_assignment(
+    key: list[Placed],
+    response: list[Placed],
+    keys: list[int],
+    responses: list[int],
+    score: Callable[[Placed, Placed], float],
+) -> list[tuple[int, int]]:
+    if len(keys) == len(responses) == 1:
+        return [(keys[0], responses[0])] if score(key[keys[0]], response[responses[0]]) > 0 else []
+    from scipy.optimize import linear_sum_assignment
+
+    def order(mention: Placed) -> tuple[float, float, int]:
+        return mention.words[0], mention.words[-1], len(mention.words)
+
+    keys.sort(key=lambda index: order(key[index]))
+    responses.sort(key=lambda index: order(response[index]))
+    scores = np.array([[score(key[ours], response[theirs]) for theirs in responses] for ours in keys])
+    rows, columns = linear_sum_assignment(-scores)
+    return [(keys[r], responses[c]) for r, c in zip(rows, columns, strict=True) if scores[r, c] > 0]
+
+
+def _overlap(key: Placed, response: Placed) -> float:
+    return len(set(key.words).intersection(response.words)) / len(key.words)
+
+
+def _partial_score(key: Placed, response: Placed) -> float:
+    inside = key.head in response.words and set(response.words) <= set(key.words)
+    return len(response.words) / len(key.words) if inside else 0.0
+
+
+def _zero_score(key: Placed, response: Placed) -> float:
+    def f_score(ours: frozenset[Hashable], theirs: frozenset[Hashable]) -> float:
+        return 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
+
+    ours, theirs = key.arcs or frozenset(), response.arcs or frozenset()
+    parents = (frozenset(parent for parent, _ in arcs) for arcs in (ours, theirs))
+    return 10 * f_score(ours, theirs) + f_score(*parents)

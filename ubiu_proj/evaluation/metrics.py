@@ -1,0 +1,110 @@
+"""The coreference metrics, as counts that add up over documents.
+
+Counts have the shape (documents, len(COUNTED), 4): recall's numerator and denominator, then precision's.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+COUNTED = ("muc", "bcub", "ceafe", "ceafm", "lea", "mentions", "links", "non_links")
+REPORTED = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
+
+
+@dataclass
+class Side:
+    """The key's or the response's entities over all documents."""
+
+    size: Array
+    document: Array
+    #: For each pair of matched mentions, this side's entity.
+    matched: Array
+    #: For each such pair, False if this side lists the span again in a later entity, which then takes it.
+    final: Array
+
+
+def _overlaps(own: Side, other: Side, pairs: Array | slice) -> tuple[Array, Array, Array]:
+    """Each two entities that share mentions, and how many."""
+    width = max(1, len(other.size))
+    cells, shared = np.unique(own.matched[pairs] * width + other.matched[pairs], return_counts=True)
+    return cells // width, cells % width, shared
+
+
+def _links(sizes: Array) -> Array:
+    return sizes * (sizes - 1) / 2
+
+
+def count(key: Side, response: Side, documents: int) -> Array:
+    def total(side: Side, values: Array, entities: Array | slice = slice(None)) -> Array:
+        return np.bincount(side.document[entities], values, documents)
+
+    in_key, in_response, shared = _overlaps(key, response, slice(None))
+    dice = 2 * shared / (key.size[in_key] + response.size[in_response])
+    ceafe, ceafm = (total(key, score * _best_matching(in_key, in_response, score), in_key) for score in (dice, shared))
+
+    once = key.final & response.final
+    in_key, _, shared = _overlaps(key, response, once)
+    common, common_links = total(key, shared, in_key), total(key, _links(shared), in_key)
+    common_non_links = _links(common) + common_links
+    for side in (key, response):
+        common_non_links -= total(side, _links(np.bincount(side.matched[once], minlength=len(side.size))))
+
+    columns = []
+    for own, other in ((key, response), (response, key)):
+        ours, theirs, shared = _overlaps(own, other, other.final)
+        size = own.size[ours]
+        both_singletons = (size == 1) & (other.size[theirs] == 1)
+        lea = total(own, size * _links(shared) / np.maximum(1, _links(size)) + both_singletons, ours)
+        muc, bcub = total(own, shared - 1, ours), total(own, shared**2 / size, ours)
+        columns.append([muc, bcub, ceafe, ceafm, lea, common, common_links, common_non_links])
+        mentions, entities, links = (total(own, n) for n in (own.size, np.ones(len(own.size)), _links(own.size)))
+        denominators = [mentions - entities, mentions, entities, mentions, mentions, mentions]
+        columns.append([*denominators, links, _links(mentions) - links])
+    return np.array(columns, dtype=float).transpose(2, 1, 0)
+
+
+def _best_matching(rows: Array, columns: Array, scores: Array) -> Array:
+    """Which cells make up the one-to-one matching with the highest total score."""
+    chosen = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
+    contested = np.flatnonzero(~chosen)
+    if not len(contested):
+        return chosen
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    row, column = (np.unique(index[contested], return_inverse=True)[1] for index in (rows, columns))
+    height, width = row.max() + 1, column.max() + 1
+    # Each row gets a spare column, so that it may stay unmatched. Whole numbers keep the solver's sums exact.
+    spare = np.arange(height)
+    weights = np.concatenate([np.round(scores[contested] * 2.0**30) + 1, np.ones(height)])
+    where = (np.concatenate([row, spare]).astype(np.int32), np.concatenate([column, width + spare]).astype(np.int32))
+    _, partner = min_weight_full_bipartite_matching(csr_array((weights, where)), maximize=True)
+    chosen[contested] = partner[row] == column
+    return chosen
+
+
+def _recall_precision_f1(counts: Array) -> Array:
+    recall = counts[..., 0] / np.maximum(counts[..., 1], 1e-300)
+    precision = counts[..., 2] / np.maximum(counts[..., 3], 1e-300)
+    return 100 * np.stack([recall, precision, 2 * recall * precision / np.maximum(recall + precision, 1e-300)], -1)
+
+
+def conll_f1(summed: Array) -> Array:
+    """The CoNLL score of counts that were summed over documents. Leading axes are kept."""
+    return _recall_precision_f1(summed[..., :3, :])[..., 2].mean(-1)
+
+
+def summarise(counts: Array) -> dict[str, Any]:
+    """Recall, precision and F1 of each metric, and the CoNLL score, in percent."""
+    summed = counts.sum(0)
+    scores = dict(zip(COUNTED, _recall_precision_f1(summed), strict=True))
+    halves = [scores[name] for name in ("links", "non_links") if summed[COUNTED.index(name), [1, 3]].any()]
+    scores["blanc"] = np.mean(halves, 0) if halves else np.zeros(3)
+    result: dict[str, Any] = {
+        name: dict(zip(("recall", "precision", "f1"), scores[name].tolist(), strict=True)) for name in REPORTED
+    }
+    result["conll"] = float(conll_f1(summed))
+    return result

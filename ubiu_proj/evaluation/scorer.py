@@ -1,0 +1,104 @@
+"""Scoring a response against a key."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..document import Document, Entity
+from .matching import Placed, check_same_words, match_mentions, place
+from .metrics import Array, Side, count, summarise
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Comparison:
+    """One document's mentions on both sides, and the index pairs that match.
+
+    A mention is the list of its copies. It has several where a file puts one span in several entities.
+    """
+
+    key: list[list[Placed]]
+    response: list[list[Placed]]
+    matched: list[tuple[int, int]]
+
+
+def usable_match(key: Sequence[Document], match: str) -> str:
+    """Head and partial match need the key's heads. Without them the official scorer matches exactly too."""
+    if match != "exact" and not all(document.has_heads for document in key if document.entities):
+        log.warning("the key has neither heads nor dependencies, so mentions are matched exactly")
+        return "exact"
+    return match
+
+
+def compare(
+    key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
+) -> Iterator[Comparison]:
+    check_same_words(key, response)
+    match = usable_match(key, match)
+    for ours, theirs in zip(key, response, strict=True):
+        if not theirs.has_heads and ours.has_heads:
+            theirs = _with_heads_from(ours, theirs)
+        left, right = (_scored_mentions(document, match, singletons) for document in (ours, theirs))
+        yield Comparison(left, right, match_mentions([c[0] for c in left], [c[0] for c in right], match))
+
+
+def _scored_mentions(document: Document, match: str, singletons: bool) -> list[list[Placed]]:
+    entities = [entity for entity in document.entities if singletons or len(entity.mentions) > 1]
+    copies: dict[object, list[Placed]] = defaultdict(list)
+    for mention in place(document, entities):
+        copies[mention.words, match == "head" and mention.head].append(mention)
+    return list(copies.values())
+
+
+def _with_heads_from(key: Document, response: Document) -> Document:
+    """A response in a format without heads takes them from the key's mention of that span, or the key's tree."""
+    to_key = dict(zip(response.overt_nodes(), key.overt_nodes(), strict=True))
+    from_key = {ours: theirs for theirs, ours in to_key.items()}
+    known = {tuple(word for word in mention.words if word in from_key): mention.head for mention in key.mentions()}
+    entities = []
+    for entity in response.entities:
+        mentions = []
+        for mention in entity.mentions:
+            if words := tuple(to_key[word] for word in mention.words if word in to_key):
+                head = known[words] if words in known else key.head_of(words)
+                mention = replace(mention, head=from_key.get(head, mention.head))
+            mentions.append(mention)
+        entities.append(Entity(mentions))
+    return response.with_entities(entities)
+
+
+def document_counts(
+    key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
+) -> Array:
+    """The counts of `metrics`, by document."""
+    sizes: tuple[list[int], list[int]] = ([], [])
+    document: tuple[list[int], list[int]] = ([], [])
+    pairs = []
+    for number, comparison in enumerate(compare(key, response, match, singletons)):
+        for ours, theirs in ((comparison.key[k], comparison.response[r]) for k, r in comparison.matched):
+            pairs += [
+                (len(sizes[0]) + a.entity, a is ours[-1], len(sizes[1]) + b.entity, b is theirs[-1])
+                for a in ours
+                for b in theirs
+            ]
+        for side, mentions in enumerate((comparison.key, comparison.response)):
+            own = np.bincount(np.array([copy.entity for copies in mentions for copy in copies], int)).tolist()
+            sizes[side].extend(own)
+            document[side].extend([number] * len(own))
+    table = np.array(pairs, int).reshape(-1, 2, 2)
+    left, right = (
+        Side(np.array(sizes[n], int), np.array(document[n], int), table[:, n, 0], table[:, n, 1] > 0) for n in (0, 1)
+    )
+    return count(left, right, len(key))
+
+
+def score(
+    key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
+) -> dict[str, Any]:
+    """All metrics in percent. The defaults are the official CorefUD scorer's."""
+    return summarise(document_counts(key, response, match, singletons))

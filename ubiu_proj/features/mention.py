@@ -1,0 +1,304 @@
+"""Features of one mention. Any feature of a word is one too, and then describes the head."""
+
+import numpy as np
+
+from ..columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
+from ..mentions import Mentions
+from ..words import UNKNOWN
+from .registry import MENTION, banded
+from .word import feature_at, neighbour, word_hashes
+
+_LONGEST_STRING = 12
+
+
+def mention_feature(mentions: Mentions, name: str) -> Column:
+    if name in mentions.learned:
+        return mentions.learned[name]
+    if name not in mentions.features:
+        anchor, _, rest = name.partition(".")
+        if "+" in name:
+            left, _, right = name.partition("+")
+            column: Column = joined(symbols(mentions, left), symbols(mentions, right))
+        elif name in MENTION:
+            column = MENTION[name](mentions)
+        elif anchor in ("first", "last") and rest:
+            column = feature_at(mentions.text, mentions.span[int(anchor == "last")], rest)
+        else:
+            column = feature_at(mentions.text, mentions.head, name)
+        mentions.features[name] = column
+    return mentions.features[name]
+
+
+def symbols(mentions: Mentions, name: str) -> Symbols:
+    return as_symbols(mention_feature(mentions, name))
+
+
+def numbers(mentions: Mentions, name: str) -> Array:
+    column = mention_feature(mentions, name)
+    return column.codes if isinstance(column, Symbols) else column
+
+
+def _flag(mentions: Mentions, name: str) -> Array:
+    return mentions.text.flag(name)[mentions.head]
+
+
+@MENTION.add
+def kind(mentions: Mentions) -> Symbols:
+    """kind of mention"""
+    pronoun = _flag(mentions, "pronoun")
+    cases = {
+        "coordination": mentions.coordinated,
+        "zero": mentions.text.is_zero[mentions.head],
+        "relative": pronoun & _flag(mentions, "relative"),
+        "reflexive": pronoun & _flag(mentions, "reflexive"),
+        "possessive": pronoun & _flag(mentions, "possessive"),
+        "demonstrative": pronoun & _flag(mentions, "demonstrative"),
+        "pronoun": pronoun,
+        "name": _flag(mentions, "name"),
+        "noun": _flag(mentions, "noun"),
+        "verb": _flag(mentions, "verb"),
+    }
+    return Symbols.choice(cases, "other")
+
+
+@MENTION.add
+def family(mentions: Mentions) -> Symbols:
+    """pronoun, name or noun"""
+    return Symbols.choice({"pronoun": _flag(mentions, "pronoun"), "name": _flag(mentions, "name")}, "noun")
+
+
+def _agreeing(mentions: Mentions, tag: str) -> Symbols:
+    """A zero with no value of its own takes that of the word that it depends on."""
+    text, head = mentions.text, mentions.head
+    column = text.column(tag)
+    zero = text.is_zero[head] & column.equals(UNKNOWN)[head] & (text.parent[head] >= 0)
+    return column[np.where(zero & text.flag("subject")[head], text.parent[head], head)]
+
+
+@MENTION.add
+def number(mentions: Mentions) -> Symbols:
+    """number"""
+    return _agreeing(mentions, "number").where(~mentions.coordinated, "Pl")
+
+
+@MENTION.add
+def person(mentions: Mentions) -> Symbols:
+    """grammatical person"""
+    return _agreeing(mentions, "person").where(_flag(mentions, "pronoun"), "3")
+
+
+@MENTION.add
+def pronoun_person(mentions: Mentions) -> Symbols:
+    """grammatical person, if a pronoun"""
+    return symbols(mentions, "person").where(_flag(mentions, "pronoun"), "NA")
+
+
+@MENTION.add
+def is_participant(mentions: Mentions) -> Array:
+    """is in the first or second person"""
+    return symbols(mentions, "person").test(lambda value: value in "12")
+
+
+@MENTION.add
+def is_personal(mentions: Mentions) -> Array:
+    """is a personal or possessive pronoun, or a zero"""
+    return symbols(mentions, "kind").test(lambda value: value in ("pronoun", "possessive", "zero"))
+
+
+@MENTION.add
+def is_human(mentions: Mentions) -> Array:
+    """is likely a person"""
+    known = symbols(mentions, "entity_class").equals("PER")
+    return known | (mentions.learned["animacy"] > 50) if "animacy" in mentions.learned else known  # type: ignore[operator]
+
+
+@MENTION.add
+def is_nested(mentions: Mentions) -> Array:
+    """is inside another noun phrase"""
+    text = mentions.text
+    parent = text.parent[mentions.head]
+    return (parent >= 0) & text.flag("head")[parent] & ~_flag(mentions, "outside")
+
+
+@MENTION.add
+def is_coordination(mentions: Mentions) -> Array:
+    """is a coordination"""
+    return mentions.coordinated
+
+
+@MENTION.add
+def length(mentions: Mentions) -> Array:
+    """length in words"""
+    return banded(mentions.span[1] - mentions.span[0] + 1)
+
+
+@MENTION.add
+def words_before_head(mentions: Mentions) -> Array:
+    """words before the head"""
+    return banded(mentions.head - mentions.span[0])
+
+
+def _core_words(mentions: Mentions) -> tuple[Array, Array]:
+    """The words near the head that a repeated mention would repeat, as (mention, node)."""
+    first, last = np.where(mentions.coordinated, mentions.span, mentions.text.phrases.core[:, mentions.head])
+    reach = _LONGEST_STRING // 2
+    return ranges(np.maximum(first, mentions.head - reach), np.minimum(last, mentions.head + reach) + 1)
+
+
+def _combine(mentions: Mentions, owner: Array, values: Array, operation: np.ufunc) -> Array:
+    combined = np.zeros(len(mentions), np.uint64)
+    starts = run_starts(owner)
+    if len(starts):
+        combined[owner[starts]] = operation.reduceat(values, starts)
+    return combined
+
+
+def _bits(hashes: Array) -> Array:
+    """Sets of words are kept as 64 bits, one for each word, so that a pair compares them in one step."""
+    return np.uint64(1) << (hashes >> np.uint64(58))
+
+
+@MENTION.add
+def string(mentions: Mentions) -> Array:
+    """whole phrase"""
+    owner, node = _core_words(mentions)
+    return _combine(mentions, owner, word_hashes(mentions.text, "word")[node], np.add)
+
+
+@MENTION.add
+def content(mentions: Mentions) -> Array:
+    """content words"""
+    owner, node = _core_words(mentions)
+    counts = mentions.text.flag("content")[node] | (node == mentions.head[owner])
+    return _combine(mentions, owner[counts], word_hashes(mentions.text, "lemma")[node[counts]], np.add)
+
+
+@MENTION.add
+def modifiers(mentions: Mentions) -> Array:
+    """modifiers"""
+    owner, node = _core_words(mentions)
+    counts = mentions.text.flag("content")[node] & (node != mentions.head[owner])
+    return _combine(mentions, owner[counts], _bits(word_hashes(mentions.text, "stem")[node[counts]]), np.bitwise_or)
+
+
+@MENTION.add
+def modifier_count(mentions: Mentions) -> Array:
+    """number of modifiers"""
+    return np.bitwise_count(numbers(mentions, "modifiers"))
+
+
+@MENTION.add
+def surroundings(mentions: Mentions) -> Array:
+    """content words around it"""
+    text = mentions.text
+    low, high = text.sentence_start[mentions.sentence], text.sentence_start[mentions.sentence + 1]
+    owner, node = ranges(np.maximum(low, mentions.head - 5), np.minimum(high, mentions.head + 6))
+    counts = text.flag("content")[node] & (node != mentions.head[owner])
+    return _combine(mentions, owner[counts], _bits(word_hashes(text, "stem")[node[counts]]), np.bitwise_or)
+
+
+def name_words(mentions: Mentions) -> tuple[Array, Array]:
+    """The words of each mention's name, wherever its head stands among them, as (mention, node)."""
+    text = mentions.text
+    owner, node = _core_words(mentions)
+    head = mentions.head[owner]
+    part = text.flag("name_part")[node] & ((text.parent[node] == head) | (text.step("parent", text.parent[node]) == head))
+    counts = (part | ((node == head) & text.flag("name")[node])) & ~mentions.coordinated[owner]
+    return owner[counts], node[counts]
+
+
+@MENTION.add
+def name(mentions: Mentions) -> Array:
+    """words of the name"""
+    owner, node = name_words(mentions)
+    hashes = word_hashes(mentions.text, "lemma")[node]
+    return _combine(mentions, owner, _bits(hashes) | _bits(hashes << np.uint64(6)), np.bitwise_or)
+
+
+@MENTION.add
+def name_length(mentions: Mentions) -> Array:
+    """words in the name"""
+    return np.bincount(name_words(mentions)[0], minlength=len(mentions))
+
+
+@MENTION.add
+def initials(mentions: Mentions) -> Symbols:
+    """initials, or the word itself if it is in capitals"""
+    form = mentions.text.column("form")
+    owner, node = _core_words(mentions)
+    capital = form.test(lambda value: value[:1].isupper())[node] & mentions.text.flag("content")[node]
+    letters = [""] * len(mentions)
+    for row, code in zip(owner[capital].tolist(), form.codes[node[capital]].tolist(), strict=True):
+        letters[row] += form.names[code][0]
+    acronym = form.map(lambda value: value.replace(".", "") if value.isupper() else "")[mentions.head]
+    spelled = acronym.where(acronym.test(lambda value: len(value) > 1), Symbols.of(letters))
+    return spelled.map(lambda value: value if len(value) > 1 else "")
+
+
+@MENTION.add
+def voice(mentions: Mentions) -> Array:
+    """who is speaking"""
+    speech = mentions.text.speech
+    quotation, speaker = speech.quotation[mentions.head], speech.speaker.codes[mentions.head]
+    return np.where(quotation > 0, len(speech.speaker.names) + quotation, speaker) + 1
+
+
+@MENTION.add
+def role_in_talk(mentions: Mentions) -> Array:
+    """grammatical person, number and voice"""
+    parts = (numbers(mentions, name) for name in ("person", "number", "voice"))
+    return row_keys(parts, len(mentions)) + 1
+
+
+@MENTION.add
+def agreement_class(mentions: Mentions) -> Symbols:
+    """person, number and gender, if a pronoun"""
+    return symbols(mentions, "person+number+gender").where(_flag(mentions, "pronoun"), "")
+
+
+def _repeats(mentions: Mentions, name: str) -> tuple[Array, Array, Array, Array]:
+    """Among the document's mentions with this value: how many come before and after, and the nearest of each."""
+    values = np.unique(numbers(mentions, name), return_inverse=True)[1]
+    keys = row_keys([mentions.document, values, mentions.coordinated], len(mentions))
+    order = np.argsort(keys, kind="stable")
+    before, after = rank_in_run(keys[order]), rank_in_run(keys[order][::-1])[::-1]
+    gaps = np.diff(mentions.sentence[order], prepend=0, append=0) + 1
+    restore = np.empty_like(order)
+    restore[order] = np.arange(len(order))
+    return before[restore], after[restore], (gaps[:-1] * (before > 0))[restore], (gaps[1:] * (after > 0))[restore]
+
+
+def _add_repetition_features(key: str) -> None:
+    descriptions = {
+        "before": "earlier mentions with its {}",
+        "after": "later mentions with its {}",
+        "gap_before": "sentences since its {} last occurred",
+        "gap_after": "sentences until its {} recurs",
+    }
+    for index, (name, description) in enumerate(descriptions.items()):
+
+        def feature(mentions: Mentions, index: int = index) -> Array:
+            for own, column in zip(descriptions, _repeats(mentions, key), strict=True):
+                mentions.features[f"{key}_{own}"] = np.minimum(banded(column), 44)
+            return np.asarray(mentions.features[f"{key}_{list(descriptions)[index]}"])
+
+        feature.__doc__ = description.format({"content": "content words"}.get(key, key))
+        MENTION[f"{key}_{name}"] = feature
+
+
+for _key in ("lemma", "content", "stem"):
+    _add_repetition_features(_key)
+
+
+@MENTION.add
+def subject_rank(mentions: Mentions) -> Array:
+    """subjects before it in its sentence"""
+    subjects = np.cumsum(_flag(mentions, "subject")) - _flag(mentions, "subject")
+    first = np.arange(len(mentions)) - rank_in_run(mentions.sentence)
+    return np.minimum(subjects - subjects[first], 5)
+
+
+@MENTION.add
+def is_speaker(mentions: Mentions) -> Array:
+    """speaks a quotation"""
+    return np.isin(mentions.head, neighbour(mentions.text, "speaker"))

@@ -1,0 +1,81 @@
+"""Coreference jsonlines: `doc_key`, `sentences`, `speakers`, and `clusters` with inclusive word indices.
+
+A document that came from plain text also gets `text`, and `char_clusters` with exclusive ends.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..document import EMPTY, Document
+from .raw import RawDocument
+from .spans import set_chains, word_ranges
+
+
+def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield RawDocument("jsonl", source, number, line.lstrip("\ufeff"))
+
+
+def _nested(value: Any, depth: int, kind: type) -> bool:
+    if depth == 0:
+        return type(value) is kind
+    return isinstance(value, list) and all(_nested(item, depth - 1, kind) for item in value)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def parse(raw: RawDocument) -> Document:
+    line = raw.first_line
+    try:
+        record = json.loads(raw.text)
+        json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair could not be written again
+    except (ValueError, RecursionError) as error:
+        raise raw.error(line, f"this is not JSON ({error}); give one whole document a line") from None
+    if not isinstance(record, dict) or not _nested(record.get("sentences"), 2, str) or not any(record["sentences"]):
+        raise raw.error(line, 'a document needs "sentences", a list of lists of words')
+    speakers = record.get("speakers") or []
+    if not _nested(speakers, 2, str):
+        raise raw.error(line, '"speakers" must be a list of lists of names, shaped like "sentences"')
+    document = Document(str(record.get("doc_key", f"document{line}")), raw.source, "jsonl", original=record)
+    for index, words in enumerate(record["sentences"]):
+        raw.check_length(len(words), line)
+        speaker = _one_line(speakers[index][0]) if index < len(speakers) and speakers[index] else "-"
+        if words:
+            comments = [] if speaker in ("", "-") else [f"# speaker = {speaker}"]
+            document.add_sentence([_one_line(word) or EMPTY for word in words], comments, line)
+    clusters = record.get("clusters") or []
+    if not _nested(clusters, 3, int):
+        raise raw.error(line, '"clusters" must be a list of lists of [first word, last word]')
+    for span in (span for cluster in clusters for span in cluster):
+        if len(span) != 2 or not 0 <= span[0] <= span[1] < len(document):
+            raise raw.error(line, f"the mention {span} is no [first, last] within words 0 to {len(document) - 1}")
+    set_chains(document, clusters)
+    return document
+
+
+def record_of(document: Document) -> dict[str, Any]:
+    position = {node: index for index, node in enumerate(document.overt_nodes())}
+    chains = word_ranges(document)
+    record: dict[str, Any]
+    if document.format == "jsonl" and isinstance(document.original, dict):
+        record = dict(document.original)
+    else:
+        sentences = [[document.form[node] for node in document.overt_nodes(s)] for s in document.sentences]
+        speakers = [
+            [sentence.comment("speaker") or "-"] * len(words)
+            for sentence, words in zip(document.sentences, sentences, strict=True)
+        ]
+        record = {"doc_key": document.name, "sentences": sentences, "speakers": speakers}
+    record["clusters"] = [[[position[first], position[last]] for first, last in chain] for chain in chains]
+    if document.text is not None and (offsets := document.offsets) is not None:
+        record["text"] = document.text
+        record["char_clusters"] = [[[offsets[first][0], offsets[last][1]] for first, last in c] for c in chains]
+    return record
+
+
+def write(document: Document, number: int) -> str:
+    return json.dumps(record_of(document), ensure_ascii=False) + "\n"

@@ -1,0 +1,38 @@
+"""A document's lines before they are parsed, and the checks that all readers share."""
+
+from dataclasses import dataclass
+
+from ..document import MAX_SENTENCE_WORDS, ROOT, UNPARSED
+from ..errors import UbiuError, error_at
+
+
+@dataclass
+class RawDocument:
+    """Splitting a file is cheap and parsing is not, so worker processes receive these."""
+
+    format: str
+    source: str
+    first_line: int
+    text: str
+    #: SemEval-2010 only: "gold" or "predicted".
+    columns: str = "gold"
+
+    def error(self, line: int, problem: str) -> UbiuError:
+        return error_at(self.source, line, problem)
+
+    def numbered_lines(self) -> "enumerate[str]":
+        """The lines and one last blank line, which ends the last sentence."""
+        return enumerate([*self.text.split("\n"), ""], self.first_line)
+
+    def check_length(self, words: int, line: int) -> None:
+        if words > MAX_SENTENCE_WORDS:
+            raise self.error(
+                line, f"this sentence has {words:,} words and the limit is {MAX_SENTENCE_WORDS:,}; split it"
+            )
+
+
+def parent_lookup(ids: "list[str] | tuple[str, ...]", start: int) -> dict[str, int]:
+    """From what a HEAD cell may say to a row number."""
+    lookup = dict(zip(ids, range(start, start + len(ids)), strict=True))
+    lookup.update({"0": ROOT, "_": UNPARSED, "-": UNPARSED})
+    return lookup

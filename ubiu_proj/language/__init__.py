@@ -1,0 +1,1 @@
+"""Language modules: loading them, and running their rules."""

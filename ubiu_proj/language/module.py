@@ -1,0 +1,179 @@
+"""A language module: a TOML file of rules that extends another, in the end the generic one."""
+
+import logging
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..errors import UbiuError, UsageError, error_at
+from ..files import read_text, shipped
+from .rules import Rewrite, Rule, RuleError, parse_rewrite, parse_rule
+
+log = logging.getLogger(__name__)
+GENERIC = "ud"
+ENTRY_POINTS = "ubiu.lang_modules"
+INHERITED = "..."
+_KEYS = ("name", "extends", "spacy", "flags", "lists", "tagsets", "text")
+T = TypeVar("T")
+
+
+@dataclass
+class TagSet:
+    """Rewrites into UD, applied to each document in which a word matches `when`, or to all if there is none."""
+
+    when: list[Rule]
+    rewrites: list[Rewrite]
+
+
+@dataclass
+class Language:
+    code: str
+    #: The (name, TOML text) of the generic module and of each that extends it. A model stores these.
+    sources: list[tuple[str, str]]
+    name: str = ""
+    #: The spaCy pipelines that suit the module, the preferred one first.
+    spacy: list[str] = field(default_factory=list)
+    flags: dict[str, list[Rule]] = field(default_factory=dict)
+    #: For each tag, its values with their rules. The first that matches wins.
+    tags: dict[str, list[tuple[str, list[Rule]]]] = field(default_factory=dict)
+    tagsets: list[TagSet] = field(default_factory=list)
+    #: How pronouns are rewritten in running text.
+    text: dict[str, str] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return compile_language, (self.code, self.sources)
+
+
+def available_modules() -> dict[str, Path]:
+    """Shipped modules, and those whose entry point names a path."""
+    from importlib.metadata import entry_points
+
+    modules = {path.stem: path for path in sorted(shipped("lang_modules").glob("*.toml"))}
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            modules.setdefault(entry.name, Path(entry.load()))
+        except (ImportError, AttributeError, TypeError) as error:
+            log.warning("the entry point '%s' does not give the path of a module: %s", entry.name, error)
+    return modules
+
+
+def is_path(name: str) -> bool:
+    return not re.fullmatch(r"[A-Za-z0-9_-]+", name)
+
+
+def _locate(name: str, folder: Path) -> Path | None:
+    if is_path(name):
+        return folder / name
+    own = shipped("lang_modules") / f"{name}.toml"
+    return own if own.exists() else available_modules().get(name)
+
+
+def language_code(name: str) -> str:
+    """`en` for en, en_gum, EN-us and modules/en.toml."""
+    return re.split(r"[-_.]", Path(name).name)[0].lower()
+
+
+def load_language(name: str) -> Language:
+    """By code or by path."""
+    path = _locate(name, Path()) or _locate(language_code(name), Path())
+    if path is None:
+        log.warning("there is no module for '%s', so the generic UD module is used", name)
+        path = shipped("lang_modules") / f"{GENERIC}.toml"
+    elif not path.is_file():
+        raise UsageError(f"{path}: no such language module; give a code or the path of a .toml file")
+    sources: list[tuple[str, str]] = []
+    while True:
+        text = read_text(path).replace("\r\n", "\n")
+        sources.insert(0, (str(path), text))
+        if path == shipped("lang_modules") / f"{GENERIC}.toml":
+            return compile_language(language_code(name), sources)
+        base = _Source(str(path), text).string("extends") or GENERIC
+        found = _locate(base, path.parent)
+        if found is None or len(sources) > 20:
+            raise _Source(str(path), text).error("extends", f"cannot extend '{base}': it is unknown or circular")
+        path = found
+
+
+def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
+    language = Language(code, [(Path(name).name, text) for name, text in sources])
+    parsed = [_Source(name, text) for name, text in sources]
+    lists: dict[str, frozenset[str]] = {}
+    for source in parsed:
+        for name in source.table("lists"):
+            lists[name] = lists.get(name, frozenset()) | set(source.string(name, source.table("lists")).split())
+    for source in parsed:
+        _extend(language, source, lists, is_generic=source is parsed[0])
+    return language
+
+
+def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[str]], is_generic: bool) -> None:
+    def rules(key: str, table: Mapping[str, Any]) -> list[Rule]:
+        return source.parse(key, table, lambda text: parse_rule(text, lists))
+
+    language.name = source.string("name") or language.code
+    language.spacy = source.string("spacy").split() or language.spacy
+    language.text |= {key: source.string(key, source.table("text")) for key in source.table("text")}
+    for flag, value in source.table("flags").items():
+        if not is_generic and flag not in language.flags:
+            raise source.error(flag, f"unknown flag '{flag}'; choose from {', '.join(language.flags)}")
+        own = rules(flag, source.table("flags"))
+        language.flags[flag] = own + (language.flags.get(flag, []) if INHERITED in value else [])
+    for tag in (key for key in source.data if key not in _KEYS):
+        if not is_generic and tag not in language.tags:
+            raise source.error(tag, f"unknown section '{tag}'; choose from {', '.join([*_KEYS, *language.tags])}")
+        values = [(value, rules(value, source.table(tag))) for value in source.table(tag)]
+        language.tags[tag] = values + language.tags.get(tag, [])
+    tagsets = []
+    for name in source.table("tagsets"):
+        table = source.table(name, source.table("tagsets"))
+        if unknown := table.keys() - {"when", "rewrite"}:
+            raise source.error(min(unknown), f"unknown key '{min(unknown)}'; a tag set has 'when' and 'rewrite'")
+        rewrites = source.parse("rewrite", table, lambda text: parse_rewrite(text, lists))
+        tagsets.append(TagSet(rules("when", table), rewrites))
+    language.tagsets = tagsets + language.tagsets
+
+
+class _Source:
+    """One file, which can say on which line a mistake stands."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text
+        try:
+            self.data = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            line = re.search(r"line (\d+)", str(error))
+            where = int(line[1]) if line else text.count("\n")
+            raise error_at(name, where, f"this is not valid TOML: {error}; put rules in single quotes") from None
+
+    def error(self, near: str, problem: str) -> UbiuError:
+        quoted = re.escape(near)
+        places = (rf"^[\[\t ]*{quoted}\s*[=\]]", rf"^[^#\n]*['\"]{quoted}['\"]", rf"^[^#\n]*{quoted}")
+        found = next(filter(None, (re.search(place, self.text, re.MULTILINE) for place in places)), None)
+        return error_at(self.name, self.text.count("\n", 0, found.start()) + 1 if found else 1, problem)
+
+    def string(self, key: str, table: Mapping[str, Any] | None = None) -> str:
+        value = (self.data if table is None else table).get(key, "")
+        if not isinstance(value, str):
+            raise self.error(key, f"'{key}' must be a string in quotes")
+        return value
+
+    def table(self, key: str, table: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        value = (self.data if table is None else table).get(key, {})
+        if not isinstance(value, dict):
+            raise self.error(key, f"'{key}' must be a section, such as [{key}]")
+        return value
+
+    def parse(self, key: str, table: Mapping[str, Any], parser: Callable[[str], T]) -> list[T]:
+        value = table.get(key, [])
+        parsed = []
+        for text in value if isinstance(value, list) else [value]:
+            if not isinstance(text, str):
+                raise self.error(key, f"'{key}' must be a rule in quotes, or a list of rules")
+            try:
+                parsed += [] if text == INHERITED else [parser(text)]
+            except RuleError as error:
+                raise self.error(text, str(error)) from None
+        return parsed

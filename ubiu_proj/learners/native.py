@@ -1,0 +1,148 @@
+"""The native engine: TiMBL's IB1, with the same answers."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..columns import Array, Symbols, row_keys, run_starts
+from ..progress import progress
+from .index import build_layout, pair_keys
+from .instances import Instances, Verdicts
+from .options import Options
+from .search import group_terms, search, workspace
+from .space import UNSEEN, build_axes, locate_queries
+from .voting import Neighbourhoods, vote, vote_weights
+from .weights import EPSILON
+
+_CHUNK = 4096
+_CELLS_AT_ONCE = 1 << 23
+
+
+def thread_count() -> int:
+    """All cores that this process may use, unless UBIU_THREADS says fewer."""
+    wanted = os.environ.get("UBIU_THREADS", "")
+    if wanted.isdecimal() and int(wanted):
+        return int(wanted)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class Voters:
+    """The stored examples that voted on one query, nearest first."""
+
+    rows: Array
+    distances: Array
+    votes: Array
+    #: (examples, features): what each feature adds to the distance.
+    terms: Array
+
+
+class NativeEngine:
+    def __init__(self, memory: Instances, options: Options) -> None:
+        self.memory, self.options = memory.compact(), options
+        self.axes = build_axes(self.memory, options)
+        self._layout = build_layout(self.memory, self.axes)
+        self._frequency = np.bincount(self.memory.labels.codes)
+
+    def classify(self, columns: Sequence[Symbols]) -> Verdicts:
+        k, voting = self.options.k, self.options.voting
+        step = max(1, _CELLS_AT_ONCE // ((k + 1) * len(self._frequency)))
+        parts = [
+            self.decide(self.search([column[start : start + step] for column in columns], [k]), k, voting)
+            for start in range(0, max(1, len(columns[0])), step)
+        ]
+        labels = Symbols(np.concatenate([part.labels.codes for part in parts]), self.memory.labels.names)
+        return Verdicts(labels, np.concatenate([p.votes for p in parts]), np.concatenate([p.distance for p in parts]))
+
+    def decide(self, near: Neighbourhoods, k: int, voting: str) -> Verdicts:
+        labels, votes, _ = vote(near, k, voting, self._frequency)
+        return Verdicts(Symbols(labels, self.memory.labels.names), votes, near.distances[:, 0])
+
+    def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
+        """The neighbourhoods from which `decide` can serve each of these k."""
+        index, depth, size = self._layout.index, self._layout.index.groups.shape[1], len(columns[0])
+        located, *space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        group_keys = row_keys(located[:depth] + 1, size)
+        keys = row_keys([group_keys, *(located[depth:] + 1)], size)
+        order = np.argsort(keys)
+        starts = run_starts(keys[order])
+        queries = np.ascontiguousarray(located[:, order[starts]].T)
+        same_group = np.ones(len(queries), bool)
+        same_group[run_starts(group_keys[order[starts]])] = False
+        floors = self._tail_floors(queries[:, depth:])
+        distances = np.empty((len(queries), max(ks) + 1))
+        counts = np.empty((*distances.shape, len(self._frequency)), np.int32)
+
+        def run(part: slice) -> None:
+            work = workspace(index, space[0], space[1], space[2], max(ks) + 1)
+            search(index, work, queries[part], same_group[part], floors[part], distances[part], counts[part])
+
+        parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
+        with ThreadPoolExecutor(thread_count()) as pool:
+            list(progress(pool.map(run, parts), "searching the memory", len(parts)))
+        distinct_query = np.empty(size, np.int64)
+        distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
+        identical = self._identical(columns) if 1 in ks else None
+        return Neighbourhoods(distances.take(distinct_query, 0), counts.take(distinct_query, 0), identical)
+
+    def voters(self, columns: Sequence[Symbols]) -> Voters:
+        """The examples behind the verdict on a single query."""
+        k, voting, levels = self.options.k, self.options.voting, self._layout.levels
+        near = self.search(columns, [k])
+        _, _, used = vote(near, k, voting, self._frequency)
+        located, *space = locate_queries(levels, columns, len(self._frequency))
+        work = workspace(self._layout.index, space[0], space[1], space[2], 1)
+        by_level = group_terms(self._layout.index, work, located[:, 0].copy(), self._stored_points)
+        distances = np.zeros(len(self.memory))
+        for level in self._layout.index.sum_order:
+            distances += by_level[:, level]
+        voting_distances = near.distances[:, : used[0]]
+        place = np.searchsorted(voting_distances[0], distances - EPSILON / 2)
+        weights = vote_weights(voting_distances, voting)[0]
+        if used[0] == 1 and near.identical is not None and near.identical.any():
+            place[self._stored_hashes != self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])] = 1
+            weights = np.ones(1)
+        rows = np.flatnonzero(place < used[0])
+        rows = rows[np.argsort(distances[rows], kind="stable")]
+        terms = np.zeros((len(rows), len(columns)))
+        terms[:, [axis.feature for axis in levels]] = by_level[rows]
+        return Voters(rows, distances[rows], weights[place[rows]], terms)
+
+    def _tail_floors(self, tails: Array) -> Array:
+        """The least distance that each query's tail adds."""
+        if not tails.shape[1]:
+            return np.zeros(len(tails))
+        weights, stored = self._layout.index.weight[-2:], self._layout.tail_pairs
+        keys = pair_keys(tails[:, 0], tails[:, 1])
+        known = stored[np.minimum(np.searchsorted(stored, keys), len(stored) - 1)] == keys
+        return np.maximum(((tails == UNSEEN) * weights).sum(1), ~known * weights.min())
+
+    @cached_property
+    def _stored_points(self) -> Array:
+        points = [axis.point_of_value[self.memory.columns[axis.feature].codes] for axis in self._layout.levels]
+        return np.ascontiguousarray(np.array(points, np.int32).reshape(-1, len(self.memory)).T)
+
+    def _hashes(self, values: Sequence[Array]) -> Array:
+        factors = np.random.default_rng(0).integers(1 << 63, size=len(values), dtype=np.uint64) * 2 + 1
+        return np.sum([column.astype(np.uint64) * factor for column, factor in zip(values, factors, strict=True)], 0)
+
+    @cached_property
+    def _stored_hashes(self) -> Array:
+        return self._hashes([self.memory.columns[axis.feature].codes for axis in self.axes])
+
+    @cached_property
+    def _vector_counts(self) -> tuple[Array, Array]:
+        hashes, vector = np.unique(self._stored_hashes, return_inverse=True)
+        classes = len(self._frequency)
+        counts = np.bincount(vector * classes + self.memory.labels.codes, minlength=len(hashes) * classes)
+        return hashes, counts.reshape(-1, classes)
+
+    def _identical(self, columns: Sequence[Symbols]) -> Array:
+        stored, counts = self._vector_counts
+        hashes = self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+        place = np.minimum(np.searchsorted(stored, hashes), len(stored) - 1)
+        return counts[place] * (stored[place] == hashes)[:, None]

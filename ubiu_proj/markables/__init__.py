@@ -1,0 +1,1 @@
+"""Finding markables: their heads first, and their spans once they are linked."""
