@@ -110,6 +110,8 @@ class Linking:
     accept: str = "label"
     #: Give a pronoun with no antecedent the closest subject, or else the least confident rejection.
     pronoun_fallback: bool = False
+    #: Keep a coordination apart from its first conjunct, and a noun object from its verb's subject.
+    constraints: bool = False
     #: Write unlinked mentions: always, never, or as the training corpus does.
     singletons: str = "always"
 

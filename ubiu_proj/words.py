@@ -3,6 +3,7 @@
 The documents stay as they are. Repaired trees and rewritten tags exist only here.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -15,6 +16,7 @@ from .document import EMPTY, Document, attribute
 from .language.module import Language
 from .language.rules import Condition, Rewrite, Rule, is_feats_entry
 
+log = logging.getLogger(__name__)
 NOWHERE = -1
 UNKNOWN = "U"
 
@@ -44,6 +46,11 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.document)
+
+    def report_repairs(self) -> None:
+        if self.repaired_arcs:
+            source = self.documents[0].source
+            log.warning("%s: %d arcs changed to repair cycles and roots, for internal use only", source, self.repaired_arcs)
 
     def column(self, name: str) -> Symbols:
         """A field of the rule language, or a tag of the language module."""

@@ -309,7 +309,7 @@ def syntax(pairs: Pairs) -> Symbols:
     return Symbols(codes, [*within.names, "other sentence"])
 
 
-def _set_relation(earlier: Array, later: Array) -> Symbols:
+def set_relation(earlier: Array, later: Array) -> Symbols:
     shared = earlier & later
     cases = {
         "neither has any": (earlier | later) == 0,
@@ -326,13 +326,13 @@ def _set_relation(earlier: Array, later: Array) -> Symbols:
 @PAIR.add
 def modifier_overlap(pairs: Pairs) -> Symbols:
     """the anaphor's modifiers, beside the antecedent's"""
-    return _set_relation(*_both(pairs, "modifiers"))
+    return set_relation(*_both(pairs, "modifiers"))
 
 
 @PAIR.add
 def name_overlap(pairs: Pairs) -> Symbols:
     """the anaphor's name, beside the antecedent's"""
-    return _set_relation(*_both(pairs, "name"))
+    return set_relation(*_both(pairs, "name"))
 
 
 @PAIR.add

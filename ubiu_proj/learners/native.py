@@ -1,6 +1,5 @@
 """The native engine: TiMBL's IB1, with the same answers."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..columns import Array, Symbols, row_keys, run_starts
 from ..progress import progress
+from ..threads import thread_count
 from .index import build_layout, pair_keys
 from .instances import Instances, Verdicts
 from .options import Options
@@ -20,14 +20,6 @@ from .weights import EPSILON
 
 _CHUNK = 4096
 _CELLS_AT_ONCE = 1 << 23
-
-
-def thread_count() -> int:
-    """All cores that this process may use, unless UBIU_THREADS says fewer."""
-    wanted = os.environ.get("UBIU_THREADS", "")
-    if wanted.isdecimal() and int(wanted):
-        return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass

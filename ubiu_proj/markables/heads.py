@@ -6,7 +6,7 @@ import numpy as np
 
 from ..columns import Array
 from ..document import Mention
-from ..mentions import Mentions, Text
+from ..mentions import Mentions, Pairs, Text
 from ..words import NOWHERE
 
 
@@ -34,6 +34,11 @@ class Annotation:
     @property
     def chained(self) -> Array:
         return np.bincount(self.entity)[self.entity] > 1
+
+    def coreferent(self, pairs: Pairs) -> Array:
+        row = self.rows_for(pairs.mentions)
+        entity = np.where(row >= 0, np.append(self.entity, 0)[row], -1 - np.arange(len(row)))
+        return entity[pairs.antecedent] == entity[pairs.anaphor]
 
     def rows_for(self, proposed: Mentions) -> Array:
         """For each proposed mention, the annotated one with its head. Of several, a chained one, then the shortest."""

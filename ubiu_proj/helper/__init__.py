@@ -1,0 +1,1 @@
+"""The learned helper: boosted trees that choose markables and span edges, prune pairs and shape the metric."""

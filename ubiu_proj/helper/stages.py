@@ -1,0 +1,70 @@
+"""The helper's stages. Training and resolving run the same ones; they differ only in where scores come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from ..columns import Array, run_starts
+from ..features import Table
+from ..markables.spans import candidate_edges
+from ..mentions import Mentions, Pairs
+from .booster import Booster
+from .draft import describe_drafts, entity_totals
+from .encoding import log_odds
+from .forest import shares
+from .lexicon import Lexicon
+
+
+class Judge(Protocol):
+    def scores(self, stage: str, table: Table) -> Sequence[Array]: ...
+
+    def describe(self, mentions: Mentions) -> None: ...
+
+
+@dataclass
+class Helper:
+    """The trained judge."""
+
+    boosters: dict[str, Booster] = field(default_factory=dict)
+    lexicon: Lexicon | None = None
+
+    def scores(self, stage: str, table: Table) -> Sequence[Array]:
+        return self.boosters[stage].scores(table)
+
+    def describe(self, mentions: Mentions) -> None:
+        if self.lexicon:
+            self.lexicon.describe(mentions)
+
+
+def rate_markables(judge: Judge, heads: Mentions) -> tuple[Array, Array]:
+    """Each head's chance of being a mention, and of being one in a chain."""
+    markable, anaphoric, chained = (1 / (1 + np.exp(-scores)) for scores in judge.scores("markables", heads))
+    for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
+        heads.learned[name] = log_odds(chance, 8)
+    return markable, chained
+
+
+def first_pass(judge: Judge, pairs: Pairs) -> Array:
+    """Each candidate's chance of being its anaphor's antecedent."""
+    return shares(judge.scores("first_pass", pairs)[0], pairs.anaphor, np.ones(len(pairs), bool), 1.0)
+
+
+def second_pass(judge: Judge, pairs: Pairs, chance: Array, survives: Array, spared: Array) -> Pairs:
+    """The surviving and the spared pairs, with the helper's scores. Sparing a pair changes no other's features."""
+    kept = np.flatnonzero(survives | spared)
+    chosen, entity = describe_drafts(pairs, chance * survives, kept)
+    counted = survives[kept]
+    refined = shares(judge.scores("second_pass", chosen)[0], chosen.anaphor, counted, 1.0)
+    whole = entity_totals(chosen, entity, refined * counted) + refined * ~counted
+    chosen.learned["pair_score"] = log_odds(refined, 16)
+    chosen.learned["helper_score"] = log_odds(whole, 16)
+    chosen.learned["anaphoricity"] = log_odds(np.bincount(chosen.anaphor, refined * counted)[chosen.anaphor], 16)
+    return chosen
+
+
+def learned_spans(judge: Judge, mentions: Mentions) -> Array:
+    edges = candidate_edges(mentions)
+    order = np.lexsort((-judge.scores("spans", edges)[0], edges.group))
+    return np.ascontiguousarray(edges.node[order[run_starts(edges.group[order])]].reshape(-1, 2).T)
