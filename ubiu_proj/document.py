@@ -4,9 +4,12 @@ A document is a table with one row a node, in CoNLL-U's columns. A node is a wor
 and is known by its row number in the document. A mention is a list of nodes plus a head.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
 
 ROOT = -1
 UNPARSED = -2
@@ -50,6 +53,12 @@ class Sentence:
                 if name.strip() in (key, f"{key} id"):
                     return value.strip()
         return None
+
+
+class Token(NamedTuple):
+    form: str
+    space_after: bool
+    nodes: list[int]
 
 
 @dataclass
@@ -97,6 +106,16 @@ class Document:
         nodes = range(sentence.start, sentence.end) if sentence else range(len(self))
         return [node for node in nodes if "." not in self.id[node]]
 
+    def tokens(self, sentence: Sentence) -> Iterator[Token]:
+        """The sentence as it is written, with a multiword token in place of its words."""
+        nodes = iter(self.overt_nodes(sentence))
+        for node in nodes:
+            form, misc, words = self.form[node], self.misc[node], [node]
+            if node in self.multiword:
+                span, form, *_, misc = self.multiword[node].split("\t")
+                words += islice(nodes, max(0, int(span.partition("-")[2]) - int(self.id[node])))
+            yield Token(form, "SpaceAfter=No" not in misc, words)
+
     def mentions(self) -> Iterator[Mention]:
         return (mention for entity in self.entities for mention in entity.mentions)
 
@@ -109,6 +128,11 @@ class Document:
 
     def words_of(self, mention: Mention) -> str:
         return " ".join(self.form[node] for node in mention.words if not self.is_zero(node)) or "∅"
+
+    def fingerprint(self) -> str:
+        """Equal for documents with the same words."""
+        words = "\n".join(self.form[node] for node in self.overt_nodes())
+        return hashlib.sha256(words.encode()).hexdigest()[:16]
 
     def add_sentence(self, forms: Sequence[str], comments: Iterable[str] = (), line: int = 0) -> Sentence:
         """Append a sentence of bare words, whose other columns the caller may then fill."""

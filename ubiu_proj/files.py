@@ -24,6 +24,19 @@ def shipped(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def cache_folder(purpose: str) -> Path:
+    """Where work is kept so that an interrupted command can resume. Only its owner may read it."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("UBIU_CACHE") or user_cache_path("ubiu")) / purpose
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    return all(map(os.path.isfile, (first, second))) and os.path.samefile(first, second)
+
+
 def display_name(path: PathLike) -> str:
     return "standard input" if str(path) == STANDARD_STREAM else str(path)
 

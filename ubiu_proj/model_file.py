@@ -129,11 +129,14 @@ def save_model(model: Model, path: PathLike) -> None:
         stream.write(data)
 
 
-def load_model(path: PathLike) -> Model:
+def read_model_bytes(path: PathLike) -> bytes:
     try:
         if Path(path).stat().st_size > MAX_UNPACKED_BYTES:
             raise UbiuError(f"{path}: the file is larger than the limit for a model, 2 GiB")
-        data = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise UbiuError(f"{path}: cannot be read: {error.strerror}") from None
-    return model_from_bytes(data, str(path))
+
+
+def load_model(path: PathLike) -> Model:
+    return model_from_bytes(read_model_bytes(path), str(path))

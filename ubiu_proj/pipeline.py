@@ -30,6 +30,7 @@ class Analysis:
     #: Every proposed head, and whether it is a mention even without a link.
     heads: Mentions
     stands_alone: Array
+    chain_chance: Array
     #: The rows of `heads` that were paired.
     paired: Array
     candidates: Pairs
@@ -76,4 +77,4 @@ def analyse(
         chance = stages.first_pass(judge, candidates)
         spared = overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool)
         pairs = stages.second_pass(judge, candidates, chance, chance >= config.helper.prune_below, spared)
-    return Analysis(config, heads, markable >= 0.5, paired, candidates, chance, pairs)
+    return Analysis(config, heads, markable >= 0.5, chained, paired, candidates, chance, pairs)

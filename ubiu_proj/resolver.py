@@ -58,6 +58,9 @@ class Resolver:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Resolver, (self.model, self.language, self.engine, self.force)
 
+    def with_model(self, model: Model) -> "Resolver":
+        return Resolver(model, self.language, self.engine, self.force)
+
     @property
     def classifier(self) -> Classifier:
         with self._lock:

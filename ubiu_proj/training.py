@@ -10,15 +10,16 @@ from .columns import Array, Symbols
 from .config import Config
 from .document import Document
 from .errors import UbiuError
-from .examples import pair_labels, with_origin
+from .precedents import pair_labels, with_origin
 from .fitness import profile_of, require_parse
 from .helper.stages import learned_spans
 from .helper.teacher import Teacher
 from .language.module import Language
-from .learners import Classifier, build_engine
+from .learners import build_engine
 from .learners.instances import Instances, Verdicts
+from .learners.native import NativeEngine
 from .learners.svm import train_svm
-from .linking import COREFERENT, UNRELATED, untuned
+from .linking import COREFERENT, Tuning, untuned
 from .markables.heads import Annotation, annotated_mentions
 from .mentions import Text
 from .model import Model
@@ -28,12 +29,7 @@ from .tuning import tune
 
 log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS = 200_000
-
-
-@dataclass
-class Corpus:
-    documents: Sequence[Document]
-    language: Language
+Corpus = tuple[Sequence[Document], Language]
 
 
 @dataclass
@@ -51,9 +47,9 @@ class Training:
 
 
 def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
-    documents = [document for corpus in corpora for document in corpus.documents]
+    documents = [document for own, _ in corpora for document in own]
     require_parse(documents, "training")
-    text = Text(documents, [corpus.language for corpus in corpora for _ in corpus.documents])
+    text = Text(documents, [language for own, language in corpora for _ in own])
     text.report_repairs()
     annotation = annotated_mentions(text)
     sources = ", ".join(dict.fromkeys(document.source for document in documents))
@@ -79,50 +75,61 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
 
 
 def _parts(text: Text, folds: int) -> Array:
-    """For each word, the unit that is held out with it: its document or, among too few, a run of sentences."""
-    if len(text.documents) >= folds:
-        return text.document
+    """For each word, the unit that is held out with it: its document or, among too few, a run of sentences.
+
+    Two parses of one text count as one document.
+    """
+    identity = Symbols.of(document.fingerprint() for document in text.documents)
+    if len(identity.names) >= folds:
+        return identity.codes[text.document]
     return text.sentence * 2 * folds // len(text.sentences)
 
 
-def build_classifier(instances: Instances, config: Config, engine: str) -> Classifier:
-    return train_svm(instances) if config.learner.kind == "svm" else build_engine(engine, instances, config.learner)
+def classify_all(memory: Instances, columns: Sequence[Symbols], configs: Sequence[Config], engine: str) -> list[Verdicts]:
+    """Verdicts under configurations whose learners differ at most in k and voting."""
+    if configs[0].learner.kind == "svm":
+        return [train_svm(memory).classify(columns)] * len(configs)
+    if engine == "native":
+        rules = [(config.learner.k, config.learner.voting) for config in configs]
+        return NativeEngine(memory, configs[0].learner).classify_with(columns, rules)
+    return [build_engine(engine, memory, config.learner).classify(columns) for config in configs]
 
 
-def held_out_rows(training: Training) -> Array:
-    """The pairs that tuning uses: all, or those of evenly spread documents."""
+def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[Tuning]:
+    """Each fold is classified by the examples of the others. A large corpus lends only some of its documents."""
+    if all(config.linking.accept != "tuned" for config in configs):
+        return [untuned() for _ in configs]
+    log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
-    return np.flatnonzero(pairs.mentions.document[pairs.anaphor] % -(-len(pairs) // _MOST_TUNING_PAIRS) == 0)
-
-
-def held_out_verdicts(training: Training, rows: Array, config: Config, engine: str) -> Verdicts:
-    """Each fold is classified by the examples of the others."""
-    columns = instance_columns(training.analysis.pairs[rows], config)
-    share, distance = np.zeros(len(rows)), np.zeros(len(rows))
-    for fold in range(config.helper.folds):
+    rows = np.flatnonzero(pairs.mentions.document[pairs.anaphor] % -(-len(pairs) // _MOST_TUNING_PAIRS) == 0)
+    columns = instance_columns(pairs[rows], configs[0])
+    shares = np.zeros((len(configs), len(rows)))
+    for fold in range(configs[0].helper.folds):
         asked = np.flatnonzero(training.fold[rows] == fold)
         others = training.instances[np.flatnonzero(training.fold[training.stored] != fold)]
         if len(asked) and len(np.unique(others.labels.codes)) > 1:
-            verdicts = build_classifier(others, config, engine).classify([column[asked] for column in columns])
-            share[asked], distance[asked] = verdicts.share(COREFERENT), verdicts.distance
-    return Verdicts(Symbols((share > 0.5).astype(np.int32), [UNRELATED, COREFERENT]), np.stack([1 - share, share], 1), distance)
+            verdicts = classify_all(others, [column[asked] for column in columns], configs, engine)
+            shares[:, asked] = [own.share(COREFERENT) for own in verdicts]
+    return [
+        tune(pairs[rows], verdicts_from(share), training.annotation, config.linking)
+        if config.linking.accept == "tuned"
+        else untuned()
+        for config, share in zip(configs, shares, strict=True)
+    ]
 
 
-def finish(training: Training, config: Config, engine: str = "native") -> Model:
+def verdicts_from(share: Array) -> Verdicts:
+    return Verdicts(pair_labels(share > 0.5), np.stack([1 - share, share], 1), np.zeros(len(share)))
+
+
+def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     analysis, text = training.analysis, training.analysis.heads.text
-    tuning = untuned()
-    if config.linking.accept == "tuned":
-        log.info("tuning thresholds on held-out documents")
-        rows = held_out_rows(training)
-        verdicts = held_out_verdicts(training, rows, config, engine)
-        tuning = tune(analysis.pairs[rows], verdicts, training.annotation, config.linking)
     memory, svm = None, None
     if config.learner.kind == "svm":
         svm = train_svm(training.instances)
     else:
         heads = analysis.pairs[training.stored].heads
-        memory = with_origin(training.instances, text, heads, config.learner.words, learned=False)
-        build_engine(engine, memory.instances[:100], config.learner)  # refuse now what resolving would refuse
+        memory = with_origin(training.instances, text, heads, config.learner.words)
     modules = {language.code: [list(source) for source in language.sources] for language in text.languages}
     about = {
         "trained on": f"{len(text.documents):,} documents, {np.count_nonzero(~text.is_zero):,} words, "
@@ -133,4 +140,10 @@ def finish(training: Training, config: Config, engine: str = "native") -> Model:
 
 
 def train(corpora: Sequence[Corpus], config: Config, engine: str = "native") -> Model:
-    return finish(prepare(corpora, config), config, engine)
+    if config.learner.kind == "memory":  # refuse at once the settings that resolving would refuse
+        probe = Symbols.of("12")
+        build_engine(engine, Instances([probe] * len(config.learner.features), probe), config.learner)
+    training = prepare(corpora, config)
+    # Both engines vote alike, so the fast one tunes unless the settings are TiMBL's alone.
+    tuner = "timbl" if config.learner.needs_timbl else "native"
+    return finish(training, config, tunings(training, [config], tuner)[0])

@@ -13,7 +13,8 @@ from .raw import RawDocument, parent_lookup
 log = logging.getLogger(__name__)
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
-_EMPTY_NODE = re.compile(r"(\d+)\.\d+")
+_EMPTY_NODE = re.compile(r"[0-9]{1,6}\.[0-9]{1,4}")
+_RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
 
 
 def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
@@ -63,7 +64,7 @@ def parse(raw: RawDocument) -> Document:
             row = line.split("\t")
             if len(row) != 10 or line[-1] in " \t":
                 row = _trimmed_row(raw, line, number)
-            if "-" in row[0]:
+            if "-" in row[0] and _RANGE.fullmatch(row[0]):
                 document.multiword[len(document) + len(rows)] = "\t".join(row)
             else:
                 rows.append(row)
@@ -199,10 +200,7 @@ def _comments(document: Document, index: int, number: int) -> list[str]:
 
 
 def sentence_text(document: Document, sentence: Sentence) -> str:
-    return "".join(
-        document.form[node] + ("" if "SpaceAfter=No" in document.misc[node] else " ")
-        for node in document.overt_nodes(sentence)
-    ).strip()
+    return "".join(token.form + " " * token.space_after for token in document.tokens(sentence)).strip()
 
 
 def _within_sentences(document: Document) -> Document:

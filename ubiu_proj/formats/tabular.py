@@ -154,9 +154,10 @@ def write(
     chains = enumerate(word_ranges(document))
     brackets = bracket_cells(((*span, str(n), str(n)) for n, chain in chains for span in chain), "|")
     lines = [f"#begin document {table.header if table and table.header else header}"]
+    given = iter(table.rows if table else ())
     for sentence in document.sentences:
         nodes = document.overt_nodes(sentence)
-        rows = [table.rows[node][:-1] for node in nodes] if table else sentence_rows(document, sentence)
+        rows = [next(given)[:-1] for _ in nodes] if table else sentence_rows(document, sentence)
         lines += ("\t".join([*row, brackets.get(node, empty)]) for node, row in zip(nodes, rows, strict=True))
         lines.append("")
     return "\n".join([*lines, "#end document\n"])

@@ -20,6 +20,9 @@ class Growth:
     rate: float
     #: "flag" learns yes or no. "choice" picks one row of each group, and "optional choice" one or none.
     task: str
+    #: The share of the features that each tree may use, and how strongly small leaves are damped.
+    features: float = 0.4
+    damping: float = 8
 
 
 @dataclass
@@ -89,8 +92,8 @@ def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array
     return result
 
 
-def grow(matrix: Array, labels: Array, group: Array, growth: Growth, seed: int) -> Forest:
-    """One thread grows a forest, so that it does not depend on the number of cores."""
+def grow(matrix: Array, labels: Array, group: Array, start: Array, growth: Growth, seed: int) -> Forest:
+    """One thread grows a forest, so that it does not depend on the number of cores. Scores begin at `start`."""
     import xgboost
 
     everything = np.ones(len(labels), bool)
@@ -98,6 +101,7 @@ def grow(matrix: Array, labels: Array, group: Array, growth: Growth, seed: int) 
 
     def gradients(scores: Array, _: Any) -> tuple[Array, Array]:
         # Any true row of a group will do, so the target is the present belief among the true rows.
+        scores = scores + start
         chance = shares(scores, rows, everything, float(growth.task != "choice"))
         return chance - shares(scores, rows, labels, 0.0) * labels, np.maximum(chance * (1 - chance), 1e-6)
 
@@ -108,10 +112,10 @@ def grow(matrix: Array, labels: Array, group: Array, growth: Growth, seed: int) 
         "max_depth": 0,
         "max_leaves": growth.leaves,
         "eta": growth.rate,
-        "lambda": 8,
+        "lambda": growth.damping,
         "min_child_weight": 1,
         "max_delta_step": 3,
-        "colsample_bytree": 0.4,
+        "colsample_bytree": growth.features,
         "base_score": 0,
         "disable_default_eval_metric": True,
     }

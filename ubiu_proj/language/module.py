@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 GENERIC = "ud"
 ENTRY_POINTS = "ubiu.lang_modules"
 INHERITED = "..."
-_KEYS = ("name", "extends", "spacy", "flags", "lists", "tagsets", "text")
+_KEYS = ("name", "extends", "spacy", "flags", "lists", "tagsets", "text", "clitics")
 T = TypeVar("T")
 
 
@@ -42,6 +42,8 @@ class Language:
     tagsets: list[TagSet] = field(default_factory=list)
     #: How pronouns are rewritten in running text.
     text: dict[str, str] = field(default_factory=dict)
+    #: The FEATS of each pronoun that may be attached to a verb.
+    clitics: dict[str, str] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return compile_language, (self.code, self.sources)
@@ -115,7 +117,8 @@ def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[st
 
     language.name = source.string("name") or language.code
     language.spacy = source.string("spacy").split() or language.spacy
-    language.text |= {key: source.string(key, source.table("text")) for key in source.table("text")}
+    for name, strings in (("text", language.text), ("clitics", language.clitics)):
+        strings |= {key: source.string(key, source.table(name)) for key in source.table(name)}
     for flag, value in source.table("flags").items():
         if not is_generic and flag not in language.flags:
             raise source.error(flag, f"unknown flag '{flag}'; choose from {', '.join(language.flags)}")

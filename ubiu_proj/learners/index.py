@@ -44,6 +44,8 @@ class Layout(NamedTuple):
     levels: list[Axis]
     #: The tail value pairs that occur anywhere in the memory, as sorted keys.
     tail_pairs: Array
+    #: For each vector, one row of the memory that has it.
+    rows: Array
 
 
 def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
@@ -91,7 +93,7 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
         second[by_second],
         _running(counts[by_second]),
     )
-    return Layout(index, levels, np.sort(pair_keys(first, second)))
+    return Layout(index, levels, np.sort(pair_keys(first, second)), vectors)
 
 
 def pair_keys(first: Array, second: Array) -> Array:

@@ -13,7 +13,7 @@ from ..threads import thread_count
 from .index import build_layout, pair_keys
 from .instances import Instances, Verdicts
 from .options import Options
-from .search import group_terms, search, workspace
+from .search import level_terms, search, vectors_at, workspace
 from .space import UNSEEN, build_axes, locate_queries
 from .voting import Neighbourhoods, vote, vote_weights
 from .weights import EPSILON
@@ -41,23 +41,33 @@ class NativeEngine:
         self._frequency = np.bincount(self.memory.labels.codes)
 
     def classify(self, columns: Sequence[Symbols]) -> Verdicts:
-        k, voting = self.options.k, self.options.voting
-        step = max(1, _CELLS_AT_ONCE // ((k + 1) * len(self._frequency)))
-        parts = [
-            self.decide(self.search([column[start : start + step] for column in columns], [k]), k, voting)
-            for start in range(0, max(1, len(columns[0])), step)
-        ]
-        labels = Symbols(np.concatenate([part.labels.codes for part in parts]), self.memory.labels.names)
-        return Verdicts(labels, np.concatenate([p.votes for p in parts]), np.concatenate([p.distance for p in parts]))
+        return self.classify_with(columns, [(self.options.k, self.options.voting)])[0]
 
-    def decide(self, near: Neighbourhoods, k: int, voting: str) -> Verdicts:
-        labels, votes, _ = vote(near, k, voting, self._frequency)
-        return Verdicts(Symbols(labels, self.memory.labels.names), votes, near.distances[:, 0])
+    def classify_with(self, columns: Sequence[Symbols], rules: Sequence[tuple[int, str]]) -> list[Verdicts]:
+        """Verdicts for each (k, voting), all from one search."""
+        ks = [k for k, _ in rules]
+        step = max(1, _CELLS_AT_ONCE // ((max(ks) + 1) * len(self._frequency)))
+        parts: list[list[tuple[Array, ...]]] = [[] for _ in rules]
+        for start in range(0, max(1, len(columns[0])), step):
+            near = self.search([column[start : start + step] for column in columns], ks)
+            for own, (k, voting) in zip(parts, rules, strict=True):
+                own.append((*vote(near, k, voting, self._frequency)[:2], near.distances[:, 0].copy()))
+        joined = ([np.concatenate(arrays) for arrays in zip(*own, strict=True)] for own in parts)
+        return [Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined]
+
+    def nearest(self, columns: Sequence[Symbols], count: int) -> tuple[Array, Array]:
+        """For each query, one stored row (or -1) at each of its nearest voting distances, and those distances."""
+        count = min(count, self.options.k)
+        near, index = self.search(columns, [count]), self._layout.index
+        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        groups, distances = near.groups[:, :count].copy(), near.distances[:, :count].copy()
+        vectors = vectors_at(index, workspace(index, space, 1), located.T.copy(), groups, distances)
+        return np.where(vectors >= 0, self._layout.rows[vectors], -1), distances
 
     def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
-        """The neighbourhoods from which `decide` can serve each of these k."""
+        """The neighbourhoods that serve each of these k."""
         index, depth, size = self._layout.index, self._layout.index.groups.shape[1], len(columns[0])
-        located, *space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
         group_keys = row_keys(located[:depth] + 1, size)
         keys = row_keys([group_keys, *(located[depth:] + 1)], size)
         order = np.argsort(keys)
@@ -68,10 +78,11 @@ class NativeEngine:
         floors = self._tail_floors(queries[:, depth:])
         distances = np.empty((len(queries), max(ks) + 1))
         counts = np.empty((*distances.shape, len(self._frequency)), np.int32)
+        groups = np.empty(distances.shape, np.int32)
 
         def run(part: slice) -> None:
-            work = workspace(index, space[0], space[1], space[2], max(ks) + 1)
-            search(index, work, queries[part], same_group[part], floors[part], distances[part], counts[part])
+            work = workspace(index, space, max(ks) + 1)
+            search(index, work, queries[part], same_group[part], floors[part], (distances[part], counts[part], groups[part]))
 
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
@@ -79,25 +90,27 @@ class NativeEngine:
         distinct_query = np.empty(size, np.int64)
         distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
         identical = self._identical(columns) if 1 in ks else None
-        return Neighbourhoods(distances.take(distinct_query, 0), counts.take(distinct_query, 0), identical)
+        distances, counts, groups = (found.take(distinct_query, 0) for found in (distances, counts, groups))
+        return Neighbourhoods(distances, counts, groups, identical)
 
     def voters(self, columns: Sequence[Symbols]) -> Voters:
         """The examples behind the verdict on a single query."""
         k, voting, levels = self.options.k, self.options.voting, self._layout.levels
         near = self.search(columns, [k])
         _, _, used = vote(near, k, voting, self._frequency)
-        located, *space = locate_queries(levels, columns, len(self._frequency))
-        work = workspace(self._layout.index, space[0], space[1], space[2], 1)
-        by_level = group_terms(self._layout.index, work, located[:, 0].copy(), self._stored_points)
+        located, space = locate_queries(levels, columns, len(self._frequency))
+        work = workspace(self._layout.index, space, 1)
+        by_level = level_terms(self._layout.index, work, located[:, 0].copy(), self._stored_points)
         distances = np.zeros(len(self.memory))
         for level in self._layout.index.sum_order:
             distances += by_level[:, level]
         voting_distances = near.distances[:, : used[0]]
         place = np.searchsorted(voting_distances[0], distances - EPSILON / 2)
         weights = vote_weights(voting_distances, voting)[0]
-        if used[0] == 1 and near.identical is not None and near.identical.any():
-            place[self._stored_hashes != self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])] = 1
-            weights = np.ones(1)
+        if near.identical is not None and near.identical.any():
+            different = self._stored_hashes != self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+            place[different & (place == 0)] = used[0]
+            weights = np.ones(1) if used[0] == 1 else weights
         rows = np.flatnonzero(place < used[0])
         rows = rows[np.argsort(distances[rows], kind="stable")]
         terms = np.zeros((len(rows), len(columns)))

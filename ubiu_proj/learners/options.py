@@ -39,6 +39,10 @@ class Options:
         if not all(math.isfinite(weight) and weight >= 0 for weight in self.weights):
             raise UsageError("feature weights must be numbers from 0 up")
 
+    @property
+    def needs_timbl(self) -> bool:
+        return bool(self.timbl or self.weighting in ("sv", "sd") or re.search("[SELCD]", self.metric))
+
     def metrics(self, features: int) -> list[str]:
         """The metric of each feature."""
         default, *exceptions = self.metric.split(":")

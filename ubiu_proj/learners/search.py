@@ -14,7 +14,7 @@ from numba import njit
 
 from ..columns import Array
 from .index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, POINT, Index
-from .space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN
+from .space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN, Points
 from .weights import EPSILON
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
@@ -39,17 +39,21 @@ class Workspace(NamedTuple):
     slot: Array
     counts: Array
     found: Array
+    #: By row of `counts`, one group that was counted there.
+    witness: Array
     #: The groups that the last descent met, for the next queries that differ only in the tail.
     met: Array
     met_distance: Array
 
 
-def workspace(index: Index, points: Array, axis_start: Array, rank: Array, k: int) -> Workspace:
+def workspace(index: Index, space: Points, k: int) -> Workspace:
+    points, axis_start, rank = space
     levels, classes, groups = len(index.kind) + 1, index.running.shape[1], len(index.groups)
     return Workspace(
         *(points, axis_start, rank, np.full(len(points), UNSEEN, np.int32), np.zeros(len(points)), np.zeros(levels)),
         *(np.zeros(levels, np.int64), np.zeros(levels), np.zeros((levels, 2), np.int64)),
         *(np.zeros(k), np.arange(k), np.zeros((k, classes), np.int32), np.zeros(classes, np.int32)),
+        np.zeros(k, np.int64),
         *(np.zeros(groups, np.int64), np.zeros(groups)),
     )
 
@@ -111,7 +115,7 @@ def _bound(work: Workspace) -> float:
 
 
 @kernel
-def _admit(work: Workspace, distance: float) -> None:
+def _admit(work: Workspace, distance: float, group: int) -> None:
     """Add the class counts in `found` at this distance, if it is among the nearest."""
     last = len(work.best) - 1
     place = last + 1
@@ -123,7 +127,7 @@ def _admit(work: Workspace, distance: float) -> None:
         freed = work.slot[last]
         for shifted in range(last, place, -1):
             work.best[shifted], work.slot[shifted] = work.best[shifted - 1], work.slot[shifted - 1]
-        work.best[place], work.slot[place] = distance, freed
+        work.best[place], work.slot[place], work.witness[freed] = distance, freed, group
         for label in range(len(work.found)):
             work.counts[freed, label] = 0
     for label in range(len(work.found)):
@@ -156,7 +160,7 @@ def _visit(index: Index, work: Workspace, query: Array, group: int, groups_end: 
         for label in range(len(work.found)):
             work.found[label] = running[high, label] - running[low, label]
         _measure(index, work, query, group)
-        _admit(work, _total(index, work))
+        _admit(work, _total(index, work), group)
         return
     first_low, first_high = _equal_range(index.tail_first, low, high, query[depth])
     both_low, both_high = _equal_range(index.tail_second, first_low, first_high, query[depth + 1])
@@ -179,7 +183,7 @@ def _visit(index: Index, work: Workspace, query: Array, group: int, groups_end: 
                 _measure(index, work, query, group)
                 measured = True
             work.terms[depth], work.terms[depth + 1] = first_term, second_term
-            _admit(work, _total(index, work))
+            _admit(work, _total(index, work), group)
 
 
 @kernel
@@ -251,9 +255,10 @@ def _descend(index: Index, work: Workspace, query: Array, floor: float) -> int:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def search(
-    index: Index, work: Workspace, queries: Array, same_group: Array, floors: Array, distances: Array, counts: Array
+    index: Index, work: Workspace, queries: Array, same_group: Array, floors: Array, out: tuple[Array, Array, Array]
 ) -> None:
     """Fill in each query's nearest distances and their class counts. Distances that do not exist stay infinite."""
+    distances, counts, witnesses = out
     met, radius, ranked = 0, -1.0, False
     for number in range(len(queries)):
         query, floor = queries[number], floors[number]
@@ -275,13 +280,30 @@ def search(
             met, ranked = _descend(index, work, query, floor), False
             radius = _bound(work) - floor
         for place in range(len(work.best)):
-            distances[number, place] = work.best[place]
+            distances[number, place], witnesses[number, place] = work.best[place], work.witness[work.slot[place]]
             for label in range(len(work.found)):
                 counts[number, place, label] = work.counts[work.slot[place], label] * (work.best[place] < np.inf)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def group_terms(index: Index, work: Workspace, query: Array, groups: Array) -> Array:
+def vectors_at(index: Index, work: Workspace, queries: Array, groups: Array, distances: Array) -> Array:
+    """In each group that the search named, a vector at the distance that it named, or -1."""
+    vectors, depth = np.full(groups.shape, -1), index.groups.shape[1]
+    for number, place in np.ndindex(groups.shape):
+        query, group = queries[number], groups[number, place]
+        _measure(index, work, query, group)
+        for vector in range(index.group_start[group], index.group_start[group + 1]):
+            if depth < len(query):
+                work.terms[depth] = index.weight[depth] * (index.tail_first[vector] != query[depth])
+                work.terms[depth + 1] = index.weight[depth + 1] * (index.tail_second[vector] != query[depth + 1])
+            if abs(_total(index, work) - distances[number, place]) < EPSILON:
+                vectors[number, place] = vector
+                break
+    return vectors
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def level_terms(index: Index, work: Workspace, query: Array, groups: Array) -> Array:
     """Each level's weighted distance from the query to these vectors, for showing why they are near."""
     terms = np.zeros(groups.shape)
     for row in range(len(groups)):

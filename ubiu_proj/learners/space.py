@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -64,9 +65,11 @@ class Axis:
 def build_axes(memory: Instances, options: Options) -> list[Axis]:
     """The features that are not ignored, in the order in which TiMBL sums them. `memory` must be compact."""
     metrics = options.metrics(len(memory.columns))
-    unknown = set(metrics) - {*_KINDS, "I"} | {options.weighting} & {"sv", "sd"}
-    if unknown or options.timbl:
-        raise UsageError(f"'{options.timbl or min(unknown)}' is known to TiMBL alone; add --engine timbl")
+    if options.needs_timbl:
+        raise UsageError(
+            "the native engine has the metrics O, M, J and N, the weightings none, gr, ig and x2, and no further "
+            "TiMBL options; add --engine timbl"
+        )
     if len(memory) * len(memory.labels.names) > _MAX_CELLS:
         raise UbiuError(f"instances times classes may be at most {_MAX_CELLS:,}; is the class in the last column?")
     axes = [
@@ -96,8 +99,15 @@ def _axis(feature: int, kind: int, column: Symbols, labels: Symbols, options: Op
     return Axis(feature, kind, weight, weights["gr"], index, point_of_value.ravel().astype(np.int32), points)
 
 
-def locate_queries(axes: Sequence[Axis], columns: Sequence[Symbols], classes: int) -> tuple[Array, Array, Array, Array]:
-    """The queries' points by axis; all points; where each axis starts among them; and each point's stored rank."""
+class Points(NamedTuple):
+    coordinates: Array
+    axis_start: Array
+    #: Where each point stands, or would stand, among its axis's stored ones.
+    rank: Array
+
+
+def locate_queries(axes: Sequence[Axis], columns: Sequence[Symbols], classes: int) -> tuple[Array, Points]:
+    """The queries' points by axis, and the table of points that they refer to."""
     queries = np.zeros((len(axes), len(columns[0])), np.int32)
     points, ranks, starts = [np.zeros((0, classes))], [np.zeros(0, int)], [0]
     for level, axis in enumerate(axes):
@@ -105,4 +115,4 @@ def locate_queries(axes: Sequence[Axis], columns: Sequence[Symbols], classes: in
         points += [axis.points, np.outer(numbers, np.ones(classes))]
         ranks += [np.arange(len(axis.points)), np.searchsorted(axis.points[:, 0], numbers)]
         starts.append(starts[-1] + len(axis.points) + len(numbers))
-    return queries, np.concatenate(points), np.array(starts), np.concatenate(ranks)
+    return queries, Points(np.concatenate(points), np.array(starts), np.concatenate(ranks))

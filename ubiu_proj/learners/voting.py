@@ -14,6 +14,8 @@ class Neighbourhoods:
     distances: Array
     #: (queries, distances, classes)
     counts: Array
+    #: (queries, distances): a group of the index that holds an example at that distance.
+    groups: Array
     #: (queries, classes): the counts of the stored vector that is identical to the query. Needed for k = 1 alone.
     identical: Array | None = None
 
@@ -59,13 +61,16 @@ def _leaders(votes: Array, frequency: Array) -> tuple[Array, Array]:
 
 def vote(near: Neighbourhoods, k: int, voting: str, frequency: Array) -> tuple[Array, Array, Array]:
     """Each query's class, its votes, and the number of distances that voted."""
-    votes = _tally(near.distances, near.counts, k, voting)
+    counts, stored = near.counts[:, : k + 1], np.zeros(len(near.counts), bool)
     if k == 1 and near.identical is not None:
-        stored = near.identical.any(1)
-        votes[stored] = near.identical[stored]
+        # An identical vector hides all others at distance 0, in a second vote too.
+        counts, stored = counts.copy(), near.identical.any(1)
+        counts[stored, 0] = near.identical[stored]
+    votes = _tally(near.distances, counts, k, voting)
+    votes[stored] = counts[stored, 0]
     leader, tied = _leaders(votes, frequency)
     again = np.flatnonzero(tied)
-    wider = _tally(near.distances[again], near.counts[again], k + 1, voting)
+    wider = _tally(near.distances[again], counts[again], k + 1, voting)
     wider_leader, still_tied = _leaders(wider, frequency)
     settled = again[~still_tied]
     leader[settled], votes[settled] = wider_leader[~still_tied], wider[~still_tied]

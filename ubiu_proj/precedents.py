@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from .columns import Array, Symbols, as_symbols, concatenate
+from .columns import Array, Symbols, concatenate
 from .learners.instances import Instances
 from .linking import COREFERENT, UNRELATED
 from .mentions import Text
@@ -16,14 +16,14 @@ def pair_labels(coreferent: Array) -> Symbols:
     return Symbols(coreferent.astype(np.int32), [UNRELATED, COREFERENT])
 
 
-def with_origin(instances: Instances, text: Text, heads: tuple[Array, Array], words: bool, learned: bool) -> Examples:
+def with_origin(instances: Instances, text: Text, heads: tuple[Array, Array], words: bool, learned: bool = False) -> Examples:
     documents = text.documents
     sentences = Symbols.of(d.sentence_id(number) for d in documents for number in range(len(d.sentences)))
     ids = Symbols.of(chain.from_iterable(document.id for document in documents))
     shown = text.column("form" if words else "upos")
     origin = {
         "document": Symbols.of(document.name for document in documents)[text.document[heads[1]]],
-        "learned": as_symbols(np.full(len(instances), learned)),
+        "learned": Symbols.of(d.fingerprint() if learned else "" for d in documents)[text.document[heads[1]]],
     }
     for role, nodes in zip(("antecedent", "anaphor"), heads, strict=True):
         origin |= {f"{role}_sentence": sentences[text.sentence[nodes]], f"{role}_id": ids[nodes], f"{role}_word": shown[nodes]}

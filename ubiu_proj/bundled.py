@@ -1,0 +1,27 @@
+"""The models that come with UBIU."""
+
+import logging
+from pathlib import Path
+
+from .errors import UsageError
+from .files import PathLike, shipped
+from .language.module import language_code
+
+log = logging.getLogger(__name__)
+UNIVERSAL = "universal"
+
+
+def bundled_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("models").glob("*.ubiu"))}
+
+
+def model_path(model: PathLike | None, lang: str | None = None) -> Path:
+    """A model file, a bundled model by name, or else the bundled model that suits `lang`."""
+    bundled = bundled_models()
+    if model is not None:
+        return Path(model) if Path(model).is_file() else bundled.get(str(model), Path(model))
+    if lang is None:
+        raise UsageError("give --lang for a bundled model, or -m for your own")
+    if language_code(lang) not in bundled:
+        log.info("no model comes with UBIU for '%s', so the universal one is used", language_code(lang))
+    return bundled.get(language_code(lang), bundled[UNIVERSAL])

@@ -1,0 +1,65 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from .. import __version__
+from ..errors import UbiuError, UsageError
+from . import languages, memory, models, projecting, resolving, scoring, sweeping
+
+
+class _Messages(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        return prefix + record.getMessage()
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="ubiu")
+def ubiu() -> None:
+    """UBIU finds which words in a text refer to the same thing."""
+
+
+for _command in (
+    *(resolving.demo, resolving.resolve, resolving.explain, resolving.convert, scoring.test, scoring.score),
+    *(models.train, models.learn, models.info, memory.instances, memory.classify),
+    *(sweeping.sweep, languages.lang, projecting.project),
+):
+    ubiu.add_command(_command)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Exit status 0 on success, 1 on bad data and 2 on bad usage."""
+    log, handler = logging.getLogger("ubiu_proj"), logging.StreamHandler()
+    handler.setFormatter(_Messages())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        return int(ubiu.main(arguments, "ubiu", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        log.error("interrupted")
+        return 130
+    except UbiuError as error:
+        log.error("%s", error)
+        return 2 if isinstance(error, UsageError) else 1
+    except (OSError, MemoryError) as error:
+        log.error("%s", str(error) or "out of memory")
+        return 1
+    finally:
+        log.removeHandler(handler)
+
+
+def main() -> None:
+    # Nothing here multiplies matrices, and idle BLAS threads spin. Documents are many objects with no cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial outputs are cleared away
+    sys.exit(run())

@@ -1,0 +1,72 @@
+"""instances and classify: the engines on TiMBL's own files."""
+
+import json
+from collections.abc import Iterable
+from itertools import islice
+
+import click
+
+from ..files import atomic_output
+from . import options
+
+
+def _write_lines(path: str, lines: Iterable[str]) -> None:
+    remaining = iter(lines)
+    with atomic_output(path) as stream:
+        while block := list(islice(remaining, 10_000)):
+            stream.write(("\n".join(block) + "\n").encode())
+
+
+@click.command()
+@click.argument("data")
+@click.option("--lang", metavar="L", required=True, help=options.LANGUAGE)
+@options.config
+@click.option("-m", "--model", metavar="MODEL", help="Write the pairs that this model would classify.")
+@options.columns
+@options.output("The instances.", required=True)
+def instances(
+    data: str, lang: str, config_name: str, settings: tuple[str, ...], model: str | None, columns: str, output: str
+) -> None:
+    """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
+    from ..inputs import annotated_corpora
+    from ..learners.instances import tabbed_lines
+    from ..learning import labelled_instances
+    from ..training import prepare
+
+    options.protect(output, data, model)
+    corpora = annotated_corpora([data], [lang], None, columns)
+    if model:
+        found = labelled_instances(options.chosen_resolver(model, lang, False), corpora[0][0])
+    else:
+        found = prepare(corpora, options.chosen_config(config_name, settings)).instances
+    _write_lines(output, tabbed_lines([*found.columns, found.labels]))
+
+
+@click.command()
+@click.argument("train")
+@click.argument("test")
+@click.option("-k", type=int, default=3, show_default=True, help="How many nearest distances vote.")
+@click.option("--metric", default="O", show_default=True, help="O, M, J or N, or a mix such as O:N3,5-7:I2.")
+@click.option("--weighting", default="gr", show_default=True, help="none, gr, ig or x2.")
+@click.option("--voting", default="Z", show_default=True, help="Z, ID, IL or ED:a[:b].")
+@click.option("--timbl", metavar="OPTIONS", default="", help="Further options for --engine timbl, such as '-a1 +D'.")
+@options.engine
+@options.output("A JSON object a line.", required=True)
+def classify(
+    train: str, test: str, k: int, metric: str, weighting: str, voting: str, timbl: str, engine: str, output: str
+) -> None:
+    """Classify the instances of TEST by those of TRAIN. Both are in TiMBL's Tabbed format."""
+    from ..learners import Options, build_engine
+    from ..learners.instances import read_tabbed
+
+    options.protect(output, train, test)
+    settings, memory = Options(k, metric, weighting, voting, timbl=timbl), read_tabbed(train)
+    queries = read_tabbed(test, len(memory.columns) + 1)
+    verdicts = build_engine(engine, memory, settings).classify(queries.columns)
+    names = [json.dumps(name, ensure_ascii=False) for name in verdicts.labels.names]
+
+    def line(label: int, votes: list[float], distance: float) -> str:
+        tally = ", ".join([f"{name}: {vote}" for name, vote in zip(names, votes, strict=True) if vote])
+        return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}'
+
+    _write_lines(output, map(line, verdicts.labels.codes.tolist(), verdicts.votes.tolist(), verdicts.distance.tolist()))

@@ -1,0 +1,87 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import UsageError
+from ..files import same_file
+
+if TYPE_CHECKING:
+    from ..config import Config
+    from ..resolver import Resolver
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl"]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _check_parser(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value and not re.fullmatch(r"spacy(:.+)?", value):
+        raise click.BadParameter("give spacy, or spacy:NAME for a pipeline of your choice")
+    return value
+
+
+def output(help: str, **settings: Any) -> Decorator:
+    return click.option("-o", "--output", metavar="PATH", help=help, **settings)
+
+
+LANGUAGE = "A language code, or the path of a language module."
+engine = click.option("--engine", type=click.Choice(["native", "timbl"]), default="native", help="The k-NN engine.")
+parser = click.option("--parser", metavar="spacy[:NAME]", callback=_check_parser, help="Parse the words afresh.")
+columns = click.option(
+    "--columns", type=click.Choice(["gold", "predicted"]), default="gold", help="Which SemEval-2010 columns to read."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+gold_mentions = click.option("--gold-mentions", is_flag=True, help="Use the data's own mentions.")
+force = click.option("--force", is_flag=True, help="Accept input that does not look like the model's language or tags.")
+model = _together(
+    click.option("-m", "--model", metavar="MODEL", help="A model file. Without it, the bundled model for --lang."),
+    click.option("--lang", metavar="L", help=LANGUAGE),
+    force,
+)
+config = _together(
+    click.option("--config", "config_name", metavar="NAME|FILE", default="default", show_default=True),
+    click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting of the configuration."),
+)
+scoring = _together(
+    click.option("--match", type=click.Choice(["head", "exact", "partial"]), default="head", show_default=True),
+    click.option("--singletons", is_flag=True, help="Score entities of one mention too."),
+)
+workers = _together(
+    click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Use N processes of one thread each."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster."),
+)
+
+
+def chosen_config(name: str, settings: Iterable[str]) -> "Config":
+    from ..config import load_config, parse_settings
+
+    return load_config(name).with_values(parse_settings(settings))
+
+
+def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: str = "native") -> "Resolver":
+    from ..bundled import model_path
+    from ..model_file import load_model
+    from ..resolver import Resolver, model_language
+
+    loaded = load_model(model_path(model, lang))
+    return Resolver(loaded, model_language(loaded, lang), engine, force)
+
+
+def protect(output: str | None, *inputs: str | None) -> None:
+    from ..formats import input_files
+
+    for file in (file for path in inputs if path and output for file in input_files(path)):
+        if output and same_file(file, output):
+            raise UsageError(f"{output} is an input too, and would be lost; give -o another name")

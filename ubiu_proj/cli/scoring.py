@@ -1,0 +1,117 @@
+"""test and score."""
+
+import json
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..errors import UsageError
+from . import options
+
+
+def signature(match: str, singletons: bool) -> str:
+    return f"ubiu:{__version__}|match:{match}|singletons:{'kept' if singletons else 'dropped'}|zeros:dependent"
+
+
+def _table(scores: dict[str, Any]) -> str:
+    from tabulate import tabulate
+
+    rows = [[name, *own.values()] if isinstance(own, dict) else [name, None, None, own] for name, own in scores.items()]
+    return tabulate(rows, ["metric", "recall", "precision", "F1"], floatfmt=".2f")
+
+
+@click.command()
+@click.argument("key")
+@click.argument("response")
+@click.argument("other", required=False)
+@options.scoring
+@options.as_json
+def score(key: str, response: str, other: str | None, match: str, singletons: bool, as_json: bool) -> None:
+    """Score a response against a key. With OTHER, compare two responses by a paired bootstrap."""
+    from ..evaluation.bootstrap import RESAMPLES, paired_difference
+    from ..evaluation.metrics import summarise
+    from ..evaluation.scorer import document_counts, usable_match
+    from ..formats import read_corpus
+
+    truth = read_corpus([key])
+    match = usable_match(truth, match)
+    counts = [document_counts(truth, read_corpus([path]), match, singletons) for path in (response, other) if path]
+    scores, signed = list(map(summarise, counts)), signature(match, singletons)
+    if other:
+        paired: dict[str, Any] = paired_difference(counts[0], counts[1])
+        signed += f"|bootstrap:{RESAMPLES}"
+        verdict = "second less first: {difference:+.2f} CoNLL F1, 95% interval {interval[0]:+.2f} to {interval[1]:+.2f}, p = {p:.3f}"
+        shown = f"{response}\n{_table(scores[0])}\n\n{other}\n{_table(scores[1])}\n\n{verdict.format(**paired)}"
+        click.echo(json.dumps({"first": scores[0], "second": scores[1], **paired}) if as_json else shown)
+    else:
+        click.echo(json.dumps(scores[0]) if as_json else _table(scores[0]))
+    click.echo(signed, err=as_json)
+
+
+@click.command()
+@click.argument("data")
+@options.model
+@options.gold_mentions
+@options.output("Write the predicted chains. A name that ends in .html gets a page with the differences from the key.")
+@options.scoring
+@click.option("--errors", is_flag=True, help="Add the error breakdown to the JSON.")
+@options.parser
+@options.columns
+@options.engine
+@options.as_json
+def test(
+    data: str,
+    model: str | None,
+    lang: str | None,
+    force: bool,
+    gold_mentions: bool,
+    output: str | None,
+    match: str,
+    singletons: bool,
+    errors: bool,
+    parser: str | None,
+    columns: str,
+    engine: str,
+    as_json: bool,
+) -> None:
+    """Resolve annotated data with its answers hidden, and score the result."""
+    from ..evaluation.breakdown import error_breakdown
+    from ..evaluation.scorer import compare, usable_match
+    from ..evaluation.scorer import score as score_documents
+    from ..files import write_text
+    from ..formats import WRITERS, output_format, read_corpus, write_documents
+    from ..inputs import split_file, with_parser
+    from ..progress import progress
+
+    options.protect(output, data, model)
+    resolver = options.chosen_resolver(model, lang, force, engine)
+    key = read_corpus([split_file(data, "dev") or data], columns)
+    format, match = output_format(output or "", key[0].format), usable_match(key, match)
+    if format not in (*WRITERS, "html"):
+        raise UsageError(f"test cannot write {format}; give -o a name that ends in .conllu or .html")
+    inputs = with_parser(key, resolver.language, parser)
+    if output and format == "html":
+        from ..report.explanation import Explainer
+        from ..report.page import sections, whole_page
+
+        resolution = resolver.run(inputs, gold_mentions)
+        response = resolution.chains.documents
+        differences = list(compare(key, response, match, singletons))
+        write_text(output, whole_page(sections(Explainer(resolver, resolution), range(1, len(key) + 1), differences)))
+    else:
+        response = list(progress(resolver.resolve(inputs, gold_mentions), "resolving", len(key), "document"))
+        if output:
+            write_documents(response, output, format)
+    scores = score_documents(key, response, match, singletons)
+    if gold_mentions:
+        # Identification asks which mentions were found, so it must not depend on which of them were linked.
+        scores["mentions"] = score_documents(key, response, match, singletons=True)["mentions"]
+    breakdown = error_breakdown(key, response, resolver.language, match, singletons) if errors or not as_json else {}
+    if as_json:
+        click.echo(json.dumps({**scores, "errors": breakdown} if errors else scores))
+    else:
+        from tabulate import tabulate
+
+        by_type = tabulate([{"mention type": kind, **tally} for kind, tally in breakdown.items()], "keys")
+        click.echo(f"{_table(scores)}\n\n{by_type}\n\n{signature(match, singletons)}")

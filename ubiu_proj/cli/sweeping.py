@@ -1,0 +1,60 @@
+"""sweep."""
+
+from pathlib import Path
+
+import click
+
+from . import options
+from .scoring import signature
+
+
+@click.command()
+@click.argument("corpora", metavar="CORPUS_DIR...", nargs=-1, required=True)
+@options.config
+@click.option("-k", metavar="1,3,5")
+@click.option("--metric", metavar="O,M,J")
+@click.option("--weighting", metavar="none,gr,ig")
+@click.option("--voting", metavar="Z,ID")
+@click.option("--vary", metavar="KEY=A,B", multiple=True, help="Any other setting, with the values to try.")
+@click.option("--lang", "langs", metavar="L", multiple=True, help="One, or one a corpus. Default: the folder's name.")
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="Cross-validate on train, by document.")
+@options.gold_mentions
+@options.scoring
+@options.engine
+@options.workers
+@options.output("A folder for results.json, results.csv, plot.png and best.toml.")
+@options.as_json
+def sweep(
+    corpora: tuple[str, ...],
+    config_name: str,
+    settings: tuple[str, ...],
+    vary: tuple[str, ...],
+    langs: tuple[str, ...],
+    folds: int | None,
+    gold_mentions: bool,
+    match: str,
+    singletons: bool,
+    engine: str,
+    jobs: int | None,
+    scheduler: str | None,
+    output: str | None,
+    as_json: bool,
+    **named: str | None,
+) -> None:
+    """Rank a grid of settings by the final chains. Each corpus is a folder with train and dev.
+
+    An interrupted sweep resumes when it is run again.
+    """
+    from ..parallel import Workers
+    from ..sweep import grid, ranking
+    from ..sweep.running import Sweep, run_sweep
+
+    config = options.chosen_config(config_name, settings)
+    given = [f"learner.{key}={named[key]}" for key in ("k", "metric", "weighting", "voting") if named[key]]
+    tried = grid.settings_of(config, grid.parse_axes([*given, *vary]) or grid.default_axes(config))
+    plan = Sweep(grid.load_splits(corpora, langs, folds), engine, match, singletons, gold_mentions)
+    rows = ranking.rank(tried, run_sweep(plan, tried, Workers(jobs, scheduler)))
+    signed = f"{signature(match, singletons)}|config:{config.name}|on:{f'{folds} folds' if folds else 'dev'}"
+    click.echo(ranking.as_json(rows, signed) if as_json else ranking.as_table(rows, signed))
+    if output:
+        ranking.write_files(rows, signed, Path(output))

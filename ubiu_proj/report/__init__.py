@@ -1,0 +1,1 @@
+"""Showing results: in a terminal, as a page, and with their reasons."""

@@ -1,0 +1,1 @@
+"""Trying a grid of settings on several corpora."""
