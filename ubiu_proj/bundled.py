@@ -9,6 +9,8 @@ from .language.module import language_code
 
 log = logging.getLogger(__name__)
 UNIVERSAL = "universal"
+#: Like the universal model, but trained without Spanish. Projection uses it, so that its Spanish results are fair.
+TRANSFER = "transfer"
 
 
 def bundled_models() -> dict[str, Path]:

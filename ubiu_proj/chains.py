@@ -10,7 +10,7 @@ from .columns import Array
 from .document import Document, Entity, Mention, sort_entities
 from .linking import Links, Tuning
 from .markables.heads import Annotation
-from .markables.spans import untangle
+from .markables.spans import spanned_mentions
 from .mentions import Mentions
 from .pipeline import Analysis
 
@@ -37,14 +37,8 @@ def build_chains(
     if given:
         written = {row: Mention(given.originals[row].words, given.originals[row].head) for row in rows.tolist()}
     else:
-        span = np.ascontiguousarray(spans_of(heads[rows]))
-        kept = untangle(heads.head[rows], span, len(text))
-        rows, span = rows[kept], span[:, kept]
-        local = np.array([*span, heads.head[rows]]) - text.document_start[heads.document[rows]]
-        written = {
-            row: Mention(tuple(range(first, last + 1)), head)
-            for row, first, last, head in zip(rows.tolist(), *local.tolist(), strict=True)
-        }
+        chosen = heads[rows]
+        written = {int(rows[row]): mention for row, mention in spanned_mentions(chosen, spans_of(chosen)).items()}
     linked = np.flatnonzero(links.chosen >= 0)
     pair = links.chosen[linked]
     antecedents, confidences = paired[analysis.pairs.antecedent[pair]], tuning.confidence(links.share[pair])
@@ -52,7 +46,7 @@ def build_chains(
         if row in written:
             written[row].antecedent, written[row].confidence = written.get(antecedent), confidence
     members: list[dict[int, list[Mention]]] = [defaultdict(list) for _ in text.documents]
-    for (row, mention), document in zip(written.items(), heads.document[rows].tolist(), strict=True):
+    for (row, mention), document in zip(written.items(), heads.document[list(written)].tolist(), strict=True):
         members[document][entity[row]].append(mention)
     documents = [
         document.with_entities(sort_entities(map(Entity, own.values())))

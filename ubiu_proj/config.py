@@ -122,6 +122,23 @@ class Linking:
 
 
 @dataclass(frozen=True)
+class Projection:
+    #: In Setting 2, weigh the English chains against the source side's own evidence. Else just carry them back.
+    combine: bool = True
+    #: The share that the English chains have in a link's score: between nouns and names, and with a pronoun.
+    english_weight: float = 0.3
+    pronoun_weight: float = 0.1
+    #: The least score for a link from a pronoun, a name and a noun.
+    thresholds: tuple[float, ...] = (0.1, 0.3, 0.3)
+
+    def __post_init__(self) -> None:
+        if len(self.thresholds) != 3:
+            raise UsageError("projection.thresholds needs three numbers: for pronouns, names and nouns")
+        _within("projection.english_weight", self.english_weight, 0, 1)
+        _within("projection.pronoun_weight", self.pronoun_weight, 0, 1)
+
+
+@dataclass(frozen=True)
 class Config:
     name: str = ""
     markables: Markables = field(default_factory=Markables)
@@ -129,6 +146,7 @@ class Config:
     helper: Helper = field(default_factory=Helper)
     learner: Learner = field(default_factory=Learner)
     linking: Linking = field(default_factory=Linking)
+    projection: Projection = field(default_factory=Projection)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -11,11 +11,12 @@ from .document import Document
 from .errors import UbiuError
 from .helper.draft import best_rows
 from .learners.instances import Instances
+from .linking import pair_labels
 from .markables.heads import Annotation, annotated_mentions
 from .mentions import Text
 from .model import Examples, Model
 from .pipeline import Analysis
-from .precedents import join, pair_labels, select, with_origin
+from .precedents import join, select, with_origin
 from .resolver import Resolver
 
 

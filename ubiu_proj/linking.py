@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from .columns import Array, run_starts
+from .columns import Array, Symbols, run_starts
 from .config import Linking
 from .features.mention import numbers, symbols
 from .learners.instances import Verdicts
@@ -15,6 +15,14 @@ COREFERENT, UNRELATED = "yes", "no"
 FAMILIES = ("pronoun", "name", "noun")
 #: Why a pair was linked or was not.
 REJECTED, LINKED, MERGED, OUTSCORED, BLOCKED, CLOSEST_SUBJECT, WEAKEST_REJECTION = range(7)
+
+
+def pair_labels(coreferent: Array) -> Symbols:
+    return Symbols(coreferent.astype(np.int32), [UNRELATED, COREFERENT])
+
+
+def verdicts_from(share: Array) -> Verdicts:
+    return Verdicts(pair_labels(share > 0.5), np.stack([1 - share, share], 1), np.zeros(len(share)))
 
 
 @dataclass

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .columns import Array, ranges, row_keys, run_starts
+from .columns import Array, as_symbols, ranges, row_keys, run_starts
 from .config import Pairing, Source
 from .errors import UsageError
-from .features.mention import mention_feature, name_words, numbers
+from .features.mention import mention_feature, name_words, numbers, symbols
 from .features.pair import known_values
-from .features.word import names_person, neighbour
+from .features.word import names_person, neighbour, word_feature
 from .mentions import Mentions, Pairs
 
 _NAME_MATCHES = 4
@@ -78,12 +78,22 @@ def _related(mentions: Mentions) -> Iterator[Candidates]:
     yield _ordered(participants, mentions.at(neighbour(text, "speaker")[mentions.head[participants]]))
 
     owner, node = name_words(mentions)
-    names = (owner, text.column("lemma").codes[node])
+    names = (owner, as_symbols(word_feature(text, "stem")).codes[node])
     yield _nearest(mentions, names, names, _NAME_MATCHES)
 
     speaker = text.speech.speaker[mentions.head]
     named = np.flatnonzero(names_person(text, mentions.head, speaker))
-    yield _nearest(mentions, (participants, speaker.codes[participants]), (named, speaker.codes[named]), 1)
+    speakers = np.concatenate([named, participants[symbols(mentions, "person").equals("1")[participants]]])
+    for people in (text.speech.speaker, text.speech.addressee, text.speech.next_speaker):
+        asking = (participants, people.codes[mentions.head[participants]])
+        yield _nearest(mentions, asking, (named, speaker.codes[named]), 1)
+        yield _nearest(mentions, asking, (speakers, speaker.codes[speakers]), 1)
+
+    # A noun may repeat an earlier apposition or title, which is often no mention of its own.
+    nouns, lemma = np.flatnonzero(numbers(mentions, "is_noun")), text.column("lemma").codes
+    titles = np.flatnonzero(text.flag("noun") & (text.flag("apposition") | text.flag("name_part")))
+    titles = titles[mentions.at(text.parent[titles]) >= 0]
+    yield _nearest(mentions, (nouns, lemma[mentions.head[nouns]]), (mentions.at(text.parent[titles]), lemma[titles]), 1)
 
 
 def _ordered(rows: Array, others: Array) -> Candidates:

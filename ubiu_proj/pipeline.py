@@ -63,7 +63,7 @@ def analyse(
     heads = given.mentions if given else propose_heads(text, config.markables.heads, coordinations=learned)
     markable, chained = np.ones(len(heads)), np.ones(len(heads))
     if learned or config.helper.first_pass:
-        judge.describe(heads)
+        judge.describe(text)
     if learned:
         chances = stages.rate_markables(judge, heads)
         markable, chained = (markable, chained) if given else chances

@@ -7,13 +7,8 @@ import numpy as np
 
 from .columns import Array, Symbols, concatenate
 from .learners.instances import Instances
-from .linking import COREFERENT, UNRELATED
 from .mentions import Text
 from .model import Examples
-
-
-def pair_labels(coreferent: Array) -> Symbols:
-    return Symbols(coreferent.astype(np.int32), [UNRELATED, COREFERENT])
 
 
 def with_origin(instances: Instances, text: Text, heads: tuple[Array, Array], words: bool, learned: bool = False) -> Examples:

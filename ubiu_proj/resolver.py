@@ -18,7 +18,7 @@ from .linking import Linker, Links
 from .markables.heads import Annotation, annotated_mentions
 from .mentions import Mentions, Text
 from .model import Model
-from .pipeline import Analysis, analyse
+from .pipeline import Analysis, Overrides, analyse
 
 #: Short documents are resolved together, since each array operation has a fixed cost.
 BATCH_WORDS = 25_000
@@ -80,14 +80,14 @@ class Resolver:
         links = Linker(analysis.pairs, verdicts, self.model.config.linking).link(self.model.tuning)
         return Resolution(analysis, verdicts, links, self.chains(analysis, links, given))
 
-    def analyse(self, documents: Sequence[Document], gold_mentions: bool = False) -> tuple[Analysis, Annotation | None]:
+    def analyse(self, documents: Sequence[Document], gold_mentions: bool = False, overrides: Overrides | None = None) -> tuple[Analysis, Annotation | None]:
         require_parse(documents, "resolving")
         text = Text([without_answers(d, gold_mentions) for d in documents], [self.language] * len(documents))
         text.report_repairs()
         if not self.force:
             check_fit(text, self.model.profile)
         given = annotated_mentions(text) if gold_mentions else None
-        return analyse(text, self.model.config, self.model.helper, given, self._corrections), given
+        return analyse(text, self.model.config, self.model.helper, given, overrides or self._corrections), given
 
     def chains(self, analysis: Analysis, links: Links, given: Annotation | None) -> Chains:
         setting = self.model.config.linking.singletons

@@ -10,7 +10,7 @@ from .columns import Array, Symbols
 from .config import Config
 from .document import Document
 from .errors import UbiuError
-from .precedents import pair_labels, with_origin
+from .precedents import with_origin
 from .fitness import profile_of, require_parse
 from .helper.stages import learned_spans
 from .helper.teacher import Teacher
@@ -19,7 +19,7 @@ from .learners import build_engine
 from .learners.instances import Instances, Verdicts
 from .learners.native import NativeEngine
 from .learners.svm import train_svm
-from .linking import COREFERENT, Tuning, untuned
+from .linking import COREFERENT, Tuning, pair_labels, untuned, verdicts_from
 from .markables.heads import Annotation, annotated_mentions
 from .mentions import Text
 from .model import Model
@@ -116,10 +116,6 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
         else untuned()
         for config, share in zip(configs, shares, strict=True)
     ]
-
-
-def verdicts_from(share: Array) -> Verdicts:
-    return Verdicts(pair_labels(share > 0.5), np.stack([1 - share, share], 1), np.zeros(len(share)))
 
 
 def finish(training: Training, config: Config, tuning: Tuning) -> Model:

@@ -1,3 +1,107 @@
+"""project."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
+
+from ..errors import UbiuError, UsageError
+from . import options
+
+if TYPE_CHECKING:
+    from ..document import Document
+    from ..projection.projector import Plan
+
+
+def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
+    """Setting 1 uses no tools. Setting 2 parses plain text, and else needs a parse unless mentions are given."""
+    from ..fitness import require_parse
+    from ..formats import input_files, split_documents
+    from ..inputs import parsed_document, with_parser
+    from ..projection.tokenising import tokenised
+
+    documents = []
+    for raw in (raw for file in input_files(input, plain_text=True) for raw in split_documents(file)):
+        if raw.format == "text" and (plan.setting == 1 or not plan.translator):
+            document = tokenised(raw.text, Path(raw.source).name.partition(".")[0], raw.source, not plan.translator)
+            documents += [document] if plan.setting == 1 else with_parser([document], plan.language, parser or "spacy")
+        else:
+            documents.append(parsed_document(raw, plan.language, parser))
+    if not documents:
+        raise UbiuError(f"{input}: no documents found; the input is empty")
+    if plan.setting == 2 and (plan.config.projection.combine or not plan.gold_mentions):
+        require_parse(documents, "Setting 2")
+    return documents
+
+
 @click.command()
-def project(): pass
+@click.argument("input")
+@click.option("--lang", metavar="L", required=True, help=options.LANGUAGE)
+@click.option("--setting", type=click.IntRange(1, 2), default=2, help="1: no tools for the language. 2 (default): a parse.")
+@options.config
+@click.option("--translator", metavar="T", help="apertium[:MODE], hf[:NAME or FOLDER] or command:COMMAND.")
+@click.option("--translation", metavar="FILE", help="The English, one line a sentence.")
+@click.option("--english-chains", metavar="FILE", help="The English with another tool's chains, sentence by sentence.")
+@click.option("--aligner", metavar="A", default="statistical", help="statistical, embedding[:MODEL] or pharaoh:FILE.")
+@click.option("--dictionary", metavar="FILE", help="Word pairs for the statistical aligner: source, tab, English.")
+@click.option("--parallel", metavar="FILE", help="More sentence pairs for it, in the same form.")
+@click.option("--save-english", metavar="FILE", help="Also write the resolved English, for another tool or to look at.")
+@options.gold_mentions
+@options.parser
+@options.workers
+@options.output("The annotated corpus.", required=True)
+@options.as_json
+def project(
+    input: str,
+    lang: str,
+    setting: int,
+    config_name: str,
+    settings: tuple[str, ...],
+    translator: str | None,
+    translation: str | None,
+    english_chains: str | None,
+    aligner: str,
+    dictionary: str | None,
+    parallel: str | None,
+    save_english: str | None,
+    gold_mentions: bool,
+    parser: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    output: str,
+    as_json: bool,
+) -> None:
+    """Annotate text by translating it, resolving the English and projecting the chains back.
+
+    Give the output to 'ubiu train'. With --config rahman_ng2012, Setting 2 is the paper's own.
+    """
+    from tabulate import tabulate
+
+    from ..files import STANDARD_STREAM
+    from ..formats import WRITERS, format_of_name, write_documents
+    from ..language.module import load_language
+    from ..parallel import Workers
+    from ..projection import projector
+    from ..projection.alignment import choose_aligner
+    from ..projection.translation import choose_translator
+
+    if sum(map(bool, (translator, translation, english_chains))) > 1:
+        raise UsageError("give only one of --translator, --translation and --english-chains")
+    if gold_mentions and setting == 1:
+        raise UsageError("--gold-mentions belongs to --setting 2")
+    for path in (output, save_english):
+        options.protect(path, input, translation, english_chains, dictionary, parallel, aligner.partition(":")[2])
+    language = load_language(lang)
+    plan = projector.Plan(
+        *(language, options.chosen_config(config_name, settings), setting, choose_aligner(aligner, dictionary, parallel)),
+        None if translation or english_chains else choose_translator(translator, language),
+        *(translation, english_chains, gold_mentions, aligner.startswith("pharaoh")),
+    )
+    result = projector.project(_read(input, plan, parser), plan, Workers(jobs, scheduler))
+    for path, documents in ((output, result.documents), (save_english, result.english)):
+        if path:
+            named = format_of_name(path) or ""
+            write_documents(documents, path, named if named in WRITERS else "conllu")
+    report = json.dumps(result.report) if as_json else tabulate(result.report.items(), tablefmt="plain", intfmt=",")
+    click.echo(report, err=output == STANDARD_STREAM)

@@ -10,7 +10,7 @@ from .mention import mention_feature
 from .pair import pair_feature
 
 Table = Mentions | Pairs | Edges
-_HOLDS_A_WORD = re.compile(r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats)\b")
+_HOLDS_A_WORD = re.compile(r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats|context|possessor)\b")
 
 
 def feature(table: Table, name: str) -> Column:

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
 from ..mentions import Mentions
-from ..words import UNKNOWN
 from .registry import MENTION, banded
 from .word import feature_at, neighbour, word_hashes
 
@@ -67,24 +66,16 @@ def family(mentions: Mentions) -> Symbols:
     return Symbols.choice({"pronoun": _flag(mentions, "pronoun"), "name": _flag(mentions, "name")}, "noun")
 
 
-def _agreeing(mentions: Mentions, tag: str) -> Symbols:
-    """A zero with no value of its own takes that of the word that it depends on."""
-    text, head = mentions.text, mentions.head
-    column = text.column(tag)
-    zero = text.is_zero[head] & column.equals(UNKNOWN)[head] & (text.parent[head] >= 0)
-    return column[np.where(zero & text.flag("subject")[head], text.parent[head], head)]
-
-
 @MENTION.add
 def number(mentions: Mentions) -> Symbols:
     """number"""
-    return _agreeing(mentions, "number").where(~mentions.coordinated, "Pl")
+    return mentions.text.column("number")[mentions.head].where(~mentions.coordinated, "Pl")
 
 
 @MENTION.add
 def person(mentions: Mentions) -> Symbols:
     """grammatical person"""
-    return _agreeing(mentions, "person").where(_flag(mentions, "pronoun"), "3")
+    return mentions.text.column("person")[mentions.head].where(_flag(mentions, "pronoun"), "3")
 
 
 @MENTION.add
@@ -109,7 +100,7 @@ def is_personal(mentions: Mentions) -> Array:
 def is_human(mentions: Mentions) -> Array:
     """is likely a person"""
     known = symbols(mentions, "entity_class").equals("PER")
-    return known | (mentions.learned["animacy"] > 50) if "animacy" in mentions.learned else known  # type: ignore[operator]
+    return known | (numbers(mentions, "animacy") > 50) if "animacy" in mentions.text.features else known
 
 
 @MENTION.add
@@ -200,9 +191,13 @@ def surroundings(mentions: Mentions) -> Array:
 def name_words(mentions: Mentions) -> tuple[Array, Array]:
     """The words of each mention's name, wherever its head stands among them, as (mention, node)."""
     text = mentions.text
-    owner, node = _core_words(mentions)
+    low, high = text.sentence_start[mentions.sentence], text.sentence_start[mentions.sentence + 1]
+    owner, node = ranges(np.maximum(low, mentions.head - 4), np.minimum(high, mentions.head + 5))
     head = mentions.head[owner]
     part = text.flag("name_part")[node] & ((text.parent[node] == head) | (text.step("parent", text.parent[node]) == head))
+    # A parser often breaks a name apart, so names that touch count as one.
+    run = np.cumsum(~(text.flag("name") & np.append(False, text.flag("name")[:-1])))
+    part |= text.flag("name")[node] & (run[node] == run[head]) & (node != head)
     counts = (part | ((node == head) & text.flag("name")[node])) & ~mentions.coordinated[owner]
     return owner[counts], node[counts]
 
@@ -211,8 +206,24 @@ def name_words(mentions: Mentions) -> tuple[Array, Array]:
 def name(mentions: Mentions) -> Array:
     """words of the name"""
     owner, node = name_words(mentions)
-    hashes = word_hashes(mentions.text, "lemma")[node]
+    hashes = word_hashes(mentions.text, "stem")[node]
     return _combine(mentions, owner, _bits(hashes) | _bits(hashes << np.uint64(6)), np.bitwise_or)
+
+
+@MENTION.add
+def last_name(mentions: Mentions) -> Symbols:
+    """last word of the name"""
+    owner, node = name_words(mentions)
+    last = np.full(len(mentions), -1)
+    last[owner] = node
+    return as_symbols(feature_at(mentions.text, last, "stem"))
+
+
+@MENTION.add
+def possessor(mentions: Mentions) -> Symbols:
+    """possessor"""
+    nominative = symbols(mentions, "possessive.nominative")
+    return nominative.where(~nominative.equals("NA"), symbols(mentions, "possessive.lemma"))
 
 
 @MENTION.add

@@ -19,7 +19,7 @@ from ..mentions import Pairs
 from ..words import UNKNOWN
 from .mention import mention_feature, numbers, symbols
 from .registry import PAIR, banded
-from .word import names_person, neighbour, word_hashes
+from .word import lemma_letters, names_person, neighbour, word_feature, word_hashes
 
 _UNKNOWN_VALUES = (UNKNOWN, "", "_", "NA")
 _LONGEST_STRING = 40
@@ -39,7 +39,7 @@ def pair_feature(pairs: Pairs, name: str) -> Column:
     if prefix == "both":
         return pair_feature(pairs, f"antecedent.{rest}+anaphor.{rest}")
     if prefix == "same":
-        return _verdict(*_agreement(pairs, rest))
+        return _verdict(*agreement(pairs, rest))
     raise UsageError(f"unknown feature '{name}'; docs/features.md lists them")
 
 
@@ -50,7 +50,7 @@ def known_values(column: Column) -> Array:
     return column + np.int8(1) if column.dtype == bool else column
 
 
-def _agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
+def agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
     key = f"{name}?"
     if key not in pairs.mentions.features:
         pairs.mentions.features[key] = known_values(mention_feature(pairs.mentions, name))
@@ -174,7 +174,7 @@ def caseless_substring_match(pairs: Pairs) -> Symbols:
 def alias(pairs: Pairs) -> Symbols:
     """one is an acronym or abbreviation of the other"""
     shape = symbols(pairs.mentions, "shape").equals("AA")
-    acronym = _agreement(pairs, "initials")[0] & (shape[pairs.antecedent] | shape[pairs.anaphor])
+    acronym = agreement(pairs, "initials")[0] & (shape[pairs.antecedent] | shape[pairs.anaphor])
     word = symbols(pairs.mentions, "word")
     short = word.test(lambda value: len(value) > 2 and value.endswith("."))
     rows = np.flatnonzero(short[pairs.antecedent] != short[pairs.anaphor])
@@ -243,10 +243,7 @@ def speech(pairs: Pairs) -> Symbols:
     """how they relate in dialogue"""
     text, (earlier, later) = pairs.mentions.text, pairs.heads
     talk = text.speech
-    speaker, addressee = talk.speaker, talk.addressee
-    known = ~speaker.equals("")[later]
-    people = Symbols.of([*speaker.names, *addressee.names]).codes
-    speaks, hears = people[speaker.codes], people[len(speaker.names) :][addressee.codes]
+    known, speaks, hears = ~talk.speaker.equals("")[later], talk.speaker.codes, talk.addressee.codes
     first, second = talk.quotation[earlier], talk.quotation[later]
     cases = {
         "speaks the anaphor": talk.quoted_by[later] == earlier,
@@ -255,9 +252,12 @@ def speech(pairs: Pairs) -> Symbols:
         "two quotations": (first > 0) & (second > 0),
         "quoted, then not": first > 0,
         "not quoted, then quoted": second > 0,
+        "same speaker and addressee": known & (speaks[earlier] == speaks[later]) & (hears[earlier] == hears[later]),
         "same speaker": known & (speaks[earlier] == speaks[later]),
+        "they talk to each other": known & (hears[earlier] == speaks[later]) & (speaks[earlier] == hears[later]),
         "addressee speaks": known & (hears[earlier] == speaks[later]),
         "speaker is addressed": known & (speaks[earlier] == hears[later]),
+        "speaker speaks next": known & (speaks[earlier] == talk.next_speaker.codes[later]),
         "other speaker": known,
     }
     return Symbols.choice(cases, "narration")
@@ -265,12 +265,12 @@ def speech(pairs: Pairs) -> Symbols:
 
 @PAIR.add
 def speaker_named(pairs: Pairs) -> Array:
-    """one is the name of the other's speaker (1, 2) or addressee (3, 4)"""
+    """one is the name of the other's speaker (1, 2), addressee (3, 4) or next speaker (5, 6)"""
     text, (earlier, later) = pairs.mentions.text, pairs.heads
     result = np.zeros(len(pairs), np.int8)
     rows = np.flatnonzero(~text.speech.speaker.equals("")[later])
     earlier, later = earlier[rows], later[rows]
-    for value, people in ((3, text.speech.addressee), (1, text.speech.speaker)):
+    for value, people in ((5, text.speech.next_speaker), (3, text.speech.addressee), (1, text.speech.speaker)):
         result[rows[names_person(text, later, people[earlier])]] = value + 1
         result[rows[names_person(text, earlier, people[later])]] = value
     return result
@@ -355,6 +355,54 @@ def head_as_modifier(pairs: Pairs) -> Array:
     return ((earlier & bit[pairs.anaphor]) != 0) + np.int8(2) * ((later & bit[pairs.antecedent]) != 0)
 
 
+def _shared_letters(pairs: Pairs, backward: bool) -> Array:
+    """Up to 8; and 10 more where those letters are the whole of one lemma, as in a compound."""
+    letters = lemma_letters(pairs.mentions.text, backward)[pairs.mentions.head]
+    difference = letters[pairs.antecedent] ^ letters[pairs.anaphor]
+    shared = np.bitwise_count(~difference & (difference - np.uint64(1))) // 8
+    return shared + np.uint8(10) * ((shared >= 3) & (shared >= np.minimum(*_both(pairs, "lemma_length"))))
+
+
+@PAIR.add
+def shared_beginning(pairs: Pairs) -> Array:
+    """first letters in common"""
+    return _shared_letters(pairs, False)
+
+
+@PAIR.add
+def shared_ending(pairs: Pairs) -> Array:
+    """last letters in common"""
+    return _shared_letters(pairs, True)
+
+
+@PAIR.add
+def type_affinity(pairs: Pairs) -> Array:
+    """how likely they are of one entity type"""
+    shares = np.asarray(word_feature(pairs.mentions.text, "type_shares"))[pairs.mentions.head]
+    return np.round(40 * np.einsum("ij,ij->i", shares[pairs.antecedent], shares[pairs.anaphor])).astype(np.int8)
+
+
+@PAIR.add
+def title_match(pairs: Pairs) -> Array:
+    """one's lemma is that of the other's apposition"""
+    text, (earlier, later) = pairs.mentions.text, pairs.heads
+    lemma, title = text.column("lemma").codes, neighbour(text, "apposition")
+    title = np.where(title >= 0, lemma[title], -1)
+    return (title[earlier] == lemma[later]) | (title[later] == lemma[earlier])
+
+
+@PAIR.add
+def nouns_between(pairs: Pairs) -> Array:
+    """nouns between them, paired or not"""
+    return banded(_between(pairs, np.cumsum(pairs.mentions.text.flag("noun"))))
+
+
+@PAIR.add
+def is_agreeing_noun(pairs: Pairs) -> Array:
+    """the antecedent is the nearest noun that agrees"""
+    return neighbour(pairs.mentions.text, "agreeing_noun")[pairs.heads[1]] == pairs.heads[0]
+
+
 def _rank_among(pairs: Pairs, counted: Array) -> Array:
     """How many closer candidates of the same anaphor are counted."""
     before = np.cumsum(counted) - counted
@@ -362,7 +410,7 @@ def _rank_among(pairs: Pairs, counted: Array) -> Array:
 
 
 def _agree(pairs: Pairs) -> Array:
-    return ~(_agreement(pairs, "number")[1] | _agreement(pairs, "gender")[1] | _agreement(pairs, "person")[1])
+    return ~(agreement(pairs, "number")[1] | agreement(pairs, "gender")[1] | agreement(pairs, "person")[1])
 
 
 @PAIR.add
@@ -382,6 +430,18 @@ def salient_rank(pairs: Pairs) -> Array:
 def human_rank(pairs: Pairs) -> Array:
     """closer people that agree"""
     return _rank_among(pairs, _agree(pairs) & numbers(pairs.mentions, "is_human")[pairs.antecedent])
+
+
+@PAIR.add
+def type_rank(pairs: Pairs) -> Array:
+    """closer candidates of the anaphor's likely type"""
+    return _rank_among(pairs, np.equal(*_both(pairs, "likely_type")) & ~agreement(pairs, "number")[1])
+
+
+@PAIR.add
+def name_rank(pairs: Pairs) -> Array:
+    """closer names that agree"""
+    return _rank_among(pairs, _agree(pairs) & numbers(pairs.mentions, "is_name")[pairs.antecedent])
 
 
 @PAIR.add

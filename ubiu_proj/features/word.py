@@ -1,6 +1,7 @@
 """Features of a single word, and the neighbours that a feature name can step to."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -85,6 +86,28 @@ def speaker(text: Text) -> Array:
     return text.speech.quoted_by
 
 
+@NEIGHBOUR.add
+def agreeing_noun(text: Text) -> Array:
+    """the nearest earlier noun that agrees with it"""
+    nodes, number, gender = np.arange(len(text)), text.column("number"), text.column("gender")
+    nominal = (text.flag("noun") | text.flag("name")) & ~text.flag("name_part")
+    kinds = number.codes * len(gender.names) + gender.codes
+    nearest = np.full(len(text), NOWHERE)
+    for kind in np.unique(kinds[text.flag("pronoun")]).tolist():
+        fits = nominal.copy()
+        for column, code in zip((number, gender), divmod(kind, len(gender.names)), strict=True):
+            fits &= (column.codes == code) | column.equals(UNKNOWN) | (column.names[code] == UNKNOWN)
+        asking = text.flag("pronoun") & (kinds == kind)
+        nearest[asking] = np.maximum.accumulate(np.where(fits, nodes, NOWHERE))[asking]
+    return np.where(nearest >= text.document_start[text.document], nearest, NOWHERE)
+
+
+@WORD.add
+def context(text: Text) -> Symbols:
+    """function and parent"""
+    return joined(text.column("function"), as_symbols(feature_at(text, np.arange(len(text)), "parent.lemma")))
+
+
 @WORD.add
 def nominative(text: Text) -> Symbols:
     """nominative form, if a pronoun"""
@@ -108,7 +131,21 @@ def fine_tag(text: Text) -> Symbols:
 @WORD.add
 def stem(text: Text) -> Symbols:
     """first five letters"""
-    return text.column("lemma").map(lambda lemma: lemma[:5])
+    return text.column("lemma").map(stem_of)
+
+
+def stem_of(word: str) -> str:
+    return (word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))[:5]
+
+
+def lemma_letters(text: Text, backward: bool) -> Array:
+    """A lemma's first or last eight letters as the bytes of one number, so that pairs compare them in one step."""
+    key = f"letters{backward}"
+    if key not in text.features:
+        lemma = text.column("lemma")
+        letters = np.array([name[::-1] for name in lemma.names] if backward else lemma.names, "U8").view(np.uint32)
+        text.features[key] = np.where(letters > 0, letters % 255 + 1, 0).astype(np.uint8).view("<u8")[lemma.codes]
+    return np.asarray(text.features[key])
 
 
 @WORD.add
@@ -136,9 +173,9 @@ def shape(text: Text) -> Symbols:
 
 
 @WORD.add
-def letters(text: Text) -> Array:
+def lemma_length(text: Text) -> Array:
     """length in letters"""
-    word = text.column("word")
+    word = text.column("lemma")
     return banded(np.fromiter(map(len, word.names), int, len(word.names)))[word.codes]
 
 

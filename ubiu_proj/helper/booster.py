@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..columns import Array
-from ..features import Table, feature, holds_words
+from ..features import Table, feature
 from ..threads import thread_count
 from .encoding import Encoder, fit_encoder
 from .forest import Forest, Growth, grow
@@ -50,7 +50,7 @@ def fit_booster(
     """
     encoders, matrix = [], np.empty((len(features), len(table)), np.uint8)
     for row, name in zip(matrix, features, strict=True):
-        encoder, row[:] = fit_encoder(name, feature(table, name), lesson.targets[-1], lesson.part, holds_words(name))
+        encoder, row[:] = fit_encoder(name, feature(table, name), lesson.targets[-1], lesson.part)
         encoders.append(encoder)
     fold = lesson.part % folds
     scores = [np.zeros(len(table), np.float32) for _ in lesson.targets]

@@ -23,35 +23,42 @@ class Lookup:
             raise ValueError("a lookup table is malformed")
 
     @classmethod
-    def of(cls, column: Symbols, values: Array, default: int) -> "Lookup":
-        """`values` has one entry for each of the column's names."""
-        keys, first = np.unique(column.name_hashes(), return_index=True)
+    def of(cls, hashes: Array, values: Array, default: int) -> "Lookup":
+        keys, first = np.unique(hashes, return_index=True)
         informative = values[first] != default
         return cls(keys[informative], values[first][informative].astype(np.uint8), int(default))
 
+    def find(self, hashes: Array) -> Array:
+        if not len(self.keys):
+            return np.full(len(hashes), self.default, np.uint8)
+        place = np.minimum(np.searchsorted(self.keys, hashes), len(self.keys) - 1)
+        return np.where(self.keys[place] == hashes, self.values[place], self.default).astype(np.uint8)
+
     def __call__(self, column: Symbols) -> Array:
-        hashes = column.name_hashes()
-        place = np.searchsorted(self.keys, hashes)
-        known = np.append(self.keys, 0)[place] == hashes
-        return np.where(known, np.append(self.values, 0)[place], self.default).astype(np.uint8).take(column.codes)
+        return self.find(column.name_hashes()).take(column.codes)
 
 
-def rates(column: Symbols, target: Array, counted: Array, part: Array, smoothing: float) -> tuple[Array, Array, float]:
-    """The target's smoothed mean for each symbol; the same for each row, but without its own part; and overall.
+class Rates:
+    """How often something is true of each symbol."""
 
-    A row that saw its own document's labels would teach the trees to trust rare words far too much.
-    """
-    prior = (float((target * counted).sum()) + 0.5) / (float(counted.sum()) + 1)
-    parts = int(part.max(initial=0)) + 1
-    cells, cell = distinct(column.codes.astype(np.int64) * parts + part)
-    seen = np.bincount(cell, counted, len(cells))
-    # One document that repeats a word is weaker evidence than as many documents.
-    weight = np.sqrt(seen)
-    hits = np.bincount(cell, target * counted, len(cells)) / np.maximum(weight, 1)
-    symbol = cells // parts
-    all_hits, all_weight = (np.bincount(symbol, values, len(column.names)) for values in (hits, weight))
-    others = (all_hits[symbol] - hits + smoothing * prior) / (all_weight[symbol] - weight + smoothing)
-    return (all_hits + smoothing * prior) / (all_weight + smoothing), others[cell], prior
+    def __init__(self, column: Symbols, part: Array) -> None:
+        parts = int(part.max(initial=0)) + 1
+        cells, self._cell = distinct(column.codes.astype(np.int64) * parts + part)
+        self._symbol, self.hashes = cells // parts, column.name_hashes()
+
+    def of(self, target: Array, counted: Array, smoothing: float) -> tuple[Array, Array, float]:
+        """The smoothed rate by symbol; the same by row, but without the row's own part; and the overall rate.
+
+        A row that saw its own document's labels would teach the trees to trust rare words far too much.
+        """
+        prior = (np.count_nonzero(target & counted) + 0.5) / (np.count_nonzero(counted) + 1)
+        symbol = self._symbol
+        # One document that repeats a word is weaker evidence than as many documents.
+        weight = np.sqrt(np.bincount(self._cell[counted], minlength=len(symbol)))
+        hits = np.bincount(self._cell[target & counted], minlength=len(symbol)) / np.maximum(weight, 1)
+        all_hits, all_weight = (np.bincount(symbol, values, len(self.hashes)) for values in (hits, weight))
+        others = (all_hits[symbol] - hits + smoothing * prior) / (all_weight[symbol] - weight + smoothing)
+        return (all_hits + smoothing * prior) / (all_weight + smoothing), others[self._cell], prior
 
 
 def log_odds(chance: Array | float, steps: int) -> Array:
@@ -80,17 +87,18 @@ class Encoder:
         return table.take(column.astype(np.int64) - low, mode="clip")
 
 
-def fit_encoder(name: str, column: Column, labels: Array, part: Array, open_class: bool) -> tuple[Encoder, Array]:
+def fit_encoder(name: str, column: Column, labels: Array, part: Array) -> tuple[Encoder, Array]:
     """The encoder, and the bytes to train on."""
     if not isinstance(column, Symbols):
         steps = distinct(np.append(column, 0).astype(np.int64))[0]
         encoder = Encoder(name, None, steps[:: len(steps) // 256 + 1])
         return encoder, encoder(column)
-    by_symbol, by_row, prior = rates(column, labels, np.ones(len(labels)), part, 2.0)
     counts = np.bincount(column.codes, minlength=len(column.names))
-    if open_class or np.count_nonzero(counts) > _RANKED:
-        lookup = Lookup.of(column, log_odds(by_symbol, 6), int(log_odds(prior, 6)))
+    rates = Rates(column, part)
+    by_symbol, by_row, prior = rates.of(labels, np.ones(len(labels), bool), 2.0)
+    if np.count_nonzero(counts) > _RANKED:
+        lookup = Lookup.of(rates.hashes, log_odds(by_symbol, 6), int(log_odds(prior, 6)))
         return Encoder(name, lookup, np.zeros(0, int)), log_odds(by_row, 6)
-    ranks = np.unique(np.append(np.where(counts >= 5, by_symbol, prior), prior), return_inverse=True)[1]
-    encoder = Encoder(name, Lookup.of(column, ranks[:-1], ranks[-1]), np.zeros(0, int))
+    ranks = np.unique(np.append(np.where(counts >= 10, by_symbol, prior), prior), return_inverse=True)[1]
+    encoder = Encoder(name, Lookup.of(rates.hashes, ranks[:-1], ranks[-1]), np.zeros(0, int))
     return encoder, encoder(column)

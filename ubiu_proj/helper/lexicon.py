@@ -6,32 +6,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, Symbols
+from ..columns import Array, Symbols, as_symbols
 from ..features.mention import numbers, symbols
+from ..features.word import word_feature
 from ..markables.heads import Annotation
-from ..mentions import Mentions
-from .encoding import Lookup, rates
+from ..mentions import Text
+from .encoding import Lookup, Rates
 
 _TYPES = 6
-_KEYS = ("lemma", "ending")
+#: A trait is looked up by a word's lemma; by its ending, for lemmas that training did not see; and by its place under
+#: its parent, which tells something even about a pronoun or a zero.
+_KEYS = {"": "lemma", "_by_ending": "ending", "_by_context": "context"}
 
 
 @dataclass
 class Lexicon:
-    #: For each trait, a percentage by lemma, and one by ending for the lemmas that training did not see.
+    #: For each trait, one table of percentages for each key.
     traits: dict[str, list[Lookup]]
 
-    def describe(self, mentions: Mentions) -> None:
-        keys = [symbols(mentions, key) for key in _KEYS]
-        _set_traits(mentions, {name: [f(key) for f, key in zip(fs, keys, strict=True)] for name, fs in self.traits.items()})
+    def describe(self, text: Text) -> None:
+        keys = [as_symbols(word_feature(text, key)) for key in _KEYS.values()]
+        hashes = [key.name_hashes() for key in keys]
+        found = {
+            name: [table.find(own)[key.codes] for table, key, own in zip(tables, keys, hashes, strict=True)]
+            for name, tables in self.traits.items()
+        }
+        _set_traits(text, found)
 
 
-def _set_traits(mentions: Mentions, traits: dict[str, list[Array]]) -> None:
-    for name, (by_lemma, by_ending) in traits.items():
-        mentions.learned[name], mentions.learned[f"{name}_by_ending"] = by_lemma, by_ending
-    types = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.int64)
-    blended = 2 * types[:, 0] + types[:, 1]
-    mentions.learned["likely_type"] = Symbols(blended.argmax(0).astype(np.int32), [f"type{n}" for n in range(_TYPES)])
+def _set_traits(text: Text, traits: dict[str, list[Array]]) -> None:
+    for name, columns in traits.items():
+        text.features |= {name + suffix: column for suffix, column in zip(_KEYS, columns, strict=True)}
+    types = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.float32) + 2
+    blended = np.where(text.flag("pronoun"), types[:, 2], types[:, 0] * np.sqrt(types[:, 1] * types[:, 2]))
+    text.features["type_shares"] = (blended / blended.sum(0)).T
+    text.features["likely_type"] = Symbols(blended.argmax(0).astype(np.int32), [f"type{n}" for n in range(_TYPES)])
 
 
 def _targets(annotation: Annotation) -> Iterator[tuple[str, Array, Array]]:
@@ -56,21 +65,25 @@ def _targets(annotation: Annotation) -> Iterator[tuple[str, Array, Array]]:
         yield f"type{n}", (types == common[n] if n < len(common) else np.zeros(entities, bool)), types != ""
 
 
-def fit_lexicon(mentions: Mentions, annotation: Annotation, part: Array, words: bool) -> Lexicon:
-    """Also describes `mentions`, each by what the other documents tell."""
-    row = annotation.rows_for(mentions)
-    keys = [symbols(mentions, key) for key in _KEYS]
+def fit_lexicon(annotation: Annotation, part: Array, words: bool) -> Lexicon:
+    """Also describes the training words, each by what the other documents tell."""
+    text = annotation.mentions.text
+    entity = np.full(len(text), -1)
+    entity[annotation.mentions.head] = annotation.entity
+    is_head = entity >= 0
+    targets = [(name, target[entity], is_head & evidence[entity]) for name, target, evidence in _targets(annotation)]
+    targets.append(("mentionhood", is_head, np.ones(len(text), bool)))
+    keys = [Rates(as_symbols(word_feature(text, key)), part) for key in _KEYS.values()]
     lookups: dict[str, list[Lookup]] = {}
     held_out: dict[str, list[Array]] = {}
 
     def percent(rate: Array | float) -> Array:
         return (np.round(np.asarray(rate) * 25) * 4).astype(np.uint8)
 
-    for name, target, evidence in _targets(annotation):
-        counted = (row >= 0) & evidence[annotation.entity[row]] & words
+    for name, target, counted in targets:
         for key in keys:
-            by_word, by_row, prior = rates(key, target[annotation.entity[row]], counted, part, 0.7)
-            lookups.setdefault(name, []).append(Lookup.of(key, percent(by_word), int(percent(prior))))
+            by_word, by_row, prior = key.of(target, counted & words, 0.7)
+            lookups.setdefault(name, []).append(Lookup.of(key.hashes, percent(by_word), int(percent(prior))))
             held_out.setdefault(name, []).append(percent(by_row))
-    _set_traits(mentions, held_out)
+    _set_traits(text, held_out)
     return Lexicon(lookups)

@@ -9,7 +9,7 @@ import numpy as np
 from ..columns import Array, run_starts
 from ..features import Table
 from ..markables.spans import candidate_edges
-from ..mentions import Mentions, Pairs
+from ..mentions import Mentions, Pairs, Text
 from .booster import Booster
 from .draft import describe_drafts, entity_totals
 from .encoding import log_odds
@@ -20,7 +20,7 @@ from .lexicon import Lexicon
 class Judge(Protocol):
     def scores(self, stage: str, table: Table) -> Sequence[Array]: ...
 
-    def describe(self, mentions: Mentions) -> None: ...
+    def describe(self, text: Text) -> None: ...
 
 
 @dataclass
@@ -33,9 +33,9 @@ class Helper:
     def scores(self, stage: str, table: Table) -> Sequence[Array]:
         return self.boosters[stage].scores(table)
 
-    def describe(self, mentions: Mentions) -> None:
+    def describe(self, text: Text) -> None:
         if self.lexicon:
-            self.lexicon.describe(mentions)
+            self.lexicon.describe(text)
 
 
 def rate_markables(judge: Judge, heads: Mentions) -> tuple[Array, Array]:
@@ -43,6 +43,9 @@ def rate_markables(judge: Judge, heads: Mentions) -> tuple[Array, Array]:
     markable, anaphoric, chained = (1 / (1 + np.exp(-scores)) for scores in judge.scores("markables", heads))
     for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
         heads.learned[name] = log_odds(chance, 8)
+    by_word = np.zeros(len(heads.text), np.uint8)
+    by_word[heads.head] = heads.learned["markable_chance"]
+    heads.text.features["head_chance"] = by_word
     return markable, chained
 
 

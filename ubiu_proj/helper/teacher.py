@@ -10,7 +10,7 @@ from ..columns import Array, rank_in_run
 from ..config import Config
 from ..features import Table, usable
 from ..markables.heads import Annotation
-from ..mentions import Edges, Mentions, Pairs
+from ..mentions import Edges, Mentions, Pairs, Text
 from .booster import Lesson, fit_booster
 from .forest import Growth
 from .lexicon import fit_lexicon
@@ -33,9 +33,8 @@ class Teacher:
         self.helper = Helper()
         self._config, self._annotation, self._part = config, annotation, part
 
-    def describe(self, mentions: Mentions) -> None:
-        part = self._part[mentions.head]
-        self.helper.lexicon = fit_lexicon(mentions, self._annotation, part, self._config.learner.words)
+    def describe(self, text: Text) -> None:
+        self.helper.lexicon = fit_lexicon(self._annotation, self._part, self._config.learner.words)
 
     def scores(self, stage: str, table: Table) -> Sequence[Array]:
         config = self._config

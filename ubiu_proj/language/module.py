@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 GENERIC = "ud"
 ENTRY_POINTS = "ubiu.lang_modules"
 INHERITED = "..."
-_KEYS = ("name", "extends", "spacy", "flags", "lists", "tagsets", "text", "clitics")
+_KEYS = ("name", "extends", "spacy", "apertium", "flags", "lists", "tagsets", "text", "clitics")
 T = TypeVar("T")
 
 
@@ -36,6 +36,8 @@ class Language:
     name: str = ""
     #: The spaCy pipelines that suit the module, the preferred one first.
     spacy: list[str] = field(default_factory=list)
+    #: Apertium's mode for translating into English.
+    apertium: str = ""
     flags: dict[str, list[Rule]] = field(default_factory=dict)
     #: For each tag, its values with their rules. The first that matches wins.
     tags: dict[str, list[tuple[str, list[Rule]]]] = field(default_factory=dict)
@@ -117,6 +119,7 @@ def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[st
 
     language.name = source.string("name") or language.code
     language.spacy = source.string("spacy").split() or language.spacy
+    language.apertium = source.string("apertium") or language.apertium
     for name, strings in (("text", language.text), ("clitics", language.clitics)):
         strings |= {key: source.string(key, source.table(name)) for key in source.table(name)}
     for flag, value in source.table("flags").items():

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from ..columns import Array, ranges
+from ..document import Mention
 from ..mentions import Edges, Mentions
 
 _NEAR = 2
@@ -37,8 +38,19 @@ def candidate_edges(mentions: Mentions) -> Edges:
     return Edges(mentions, mention[keep], is_right[keep], node[keep])
 
 
+def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
+    """By row, the mentions of the documents, with spans that are well nested and all different."""
+    span = np.array(span, order="C")
+    rows = np.flatnonzero(_untangle(mentions.head, span, len(mentions.text)))
+    local = (np.array([*span, mentions.head]) - mentions.text.document_start[mentions.document])[:, rows]
+    return {
+        row: Mention(tuple(range(first, last + 1)), head)
+        for row, first, last, head in zip(rows.tolist(), *local.tolist(), strict=True)
+    }
+
+
 @njit(cache=True)
-def untangle(head: Array, span: Array, nodes: int) -> Array:
+def _untangle(head: Array, span: Array, nodes: int) -> Array:
     """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept."""
     widest = np.full(nodes, -1)
     has_own_word = np.zeros(nodes, np.bool_)

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from ..columns import Array, run_starts
+from ..columns import Array, Symbols, concatenate, run_starts
 from ..words import NOWHERE, Words
 
 _LONGEST_QUOTATION = 300
@@ -26,6 +26,21 @@ def _number_quotations(mark: Array, opens: Array, closes: Array, turn: Array, re
     return quotation
 
 
+def _turns(words: Words, speaker: Array, nobody: int) -> tuple[Array, Array, Array]:
+    """By node: the number of its turn, and the speakers of the turns before and after.
+
+    A voice that never says "I" or "you", as in stage directions, takes no turn.
+    """
+    voice = words.document * (int(speaker.max(initial=0)) + 1) + speaker
+    personal = words.flag("pronoun") & words.column("person").test(("1", "2").__contains__)
+    spoken = np.flatnonzero(np.isin(voice, voice[personal]) & (speaker != nobody))
+    starts = spoken[run_starts(voice[spoken])]
+    turn = np.searchsorted(starts, np.arange(len(words)), "right")
+    who, where = np.pad(speaker[starts], (2, 1), constant_values=nobody), np.pad(words.document[starts], (2, 1))
+    before, after = (np.where(where[turn + n] == words.document, who[turn + n], nobody) for n in (0, 2))
+    return turn, before, after
+
+
 class Speech:
     def __init__(self, words: Words) -> None:
         flag = words.flag
@@ -33,9 +48,12 @@ class Speech:
         reset[words.sentence_start[:-1]] = [sentence.comment("newpar") is not None for sentence in words.sentences]
         reset[words.document_start[:-1]] = True
         self.paragraph = np.cumsum(reset)
-        self.speaker, self.addressee = words.by_sentence("speaker"), words.by_sentence("addressee")
-        #: Changes whenever the given speaker does.
-        self.turn = np.cumsum(np.diff(self.speaker.codes, prepend=-1) != 0)
+        people = concatenate([words.by_sentence("speaker"), words.by_sentence("addressee"), Symbols.of([""])])
+        #: By node, with one code for one person: who speaks, to whom, and who speaks next.
+        self.speaker, given = people[: len(words)], people[len(words) : -1]
+        self.turn, previous, following = _turns(words, self.speaker.codes, int(people.codes[-1]))
+        self.addressee = Symbols(np.where(given.equals(""), previous, given.codes), people.names)
+        self.next_speaker = Symbols(following, people.names)
         #: By node: the number of its quotation, or 0.
         self.quotation = _number_quotations(
             flag("quote_mark"), flag("quote_open"), flag("quote_close"), flag("turn"), reset

@@ -84,6 +84,20 @@ def parse_text(text: str, name: str, language: Language, parser: str | None = No
     return restore(document, language, clitics=True)
 
 
+def tokenise_lines(lines: Sequence[str], name: str, language: Language, at_spaces: bool) -> Document:
+    """A document with one sentence a line, ready for `reparse`."""
+    nlp, document = _pipeline(language, None), Document(name, name, "text")
+    for line in lines:
+        if at_spaces:
+            document.add_sentence(line.split())
+            continue
+        tokens = list(nlp.make_doc(" ".join(line.split())))
+        for node, token in enumerate(tokens[:-1], document.add_sentence([token.text for token in tokens]).start):
+            if not token.whitespace_:
+                document.add_misc(node, "SpaceAfter=No")
+    return document
+
+
 def from_doc(doc: Any, language: Language) -> Document:
     """A spaCy document that is parsed already."""
     document = Document("text", "text", "text", text=doc.text, offsets=[])

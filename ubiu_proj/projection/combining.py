@@ -1,0 +1,100 @@
+"""Beyond the paper: links from all the evidence at once.
+
+- The English chains count by the confidence of their alignments, and hardly at all for pronouns, which translators guess.
+- A model without words, trained on other languages, judges the source side's own trees.
+- Syntax ties a relative pronoun to its noun and an apposition to its head, and agreement rules out pronoun links.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..columns import Array, run_starts
+from ..config import Projection
+from ..document import Document, Mention
+from ..features import feature
+from ..features.mention import numbers, symbols
+from ..features.pair import agreement
+from ..learners.instances import Verdicts
+from ..linking import COREFERENT, FAMILIES, Linker, untuned, verdicts_from
+from ..markables.heads import propose_heads
+from ..mentions import Mentions, Pairs, Text
+from ..pipeline import Analysis, analyse
+from ..resolver import Resolver
+from .mapping import Bitext, map_mentions
+
+
+class _Overrides:
+    """Has the transfer model weigh the mentions that the language module finds, and the links that others propose."""
+
+    def __init__(self, bitexts: Sequence[Bitext], report: Counter[str]) -> None:
+        self._bitexts, self._report = bitexts, report
+        self.entity, self.trust = np.zeros(0, int), np.zeros(0)
+
+    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
+        nominal = heads.text.flag("head")[heads.head]
+        bound = numbers(heads, "is_zero") | (nominal & numbers(heads, "is_relative"))
+        markable[:] = np.where(bound, 1, markable * nominal * ~numbers(heads, "is_reflexive"))
+        chained[:] = np.where(bound, 1, chained * (markable > 0))
+
+    def spared(self, pairs: Pairs) -> Array:
+        self.entity, self.trust = english_entities(pairs.mentions, self._bitexts, self._report)
+        same = (self.entity[pairs.antecedent] == self.entity[pairs.anaphor]) & (self.entity[pairs.anaphor] >= 0)
+        return same | _tied_by_syntax(pairs) | (numbers(pairs.mentions, "is_zero")[pairs.anaphor] & _agree(pairs))
+
+
+def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Counter[str]) -> tuple[Array, Array]:
+    """For each mention, the English entity of its partner or -1, and how far that can be trusted.
+
+    A mention whose head is aligned to an English head takes that partner. The paper's rules map the rest.
+    """
+    entity, trust = np.full(len(mentions), -1), np.zeros(len(mentions))
+    starts = np.searchsorted(mentions.document, np.arange(len(bitexts) + 1))
+    for number, bitext in enumerate(bitexts):
+        rows = np.arange(starts[number], starts[number + 1])
+        local = np.array([*mentions.span[:, rows], mentions.head[rows]]) - mentions.text.document_start[number]
+        own = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
+        entity_of = {id(m): n for n, english in enumerate(bitext.english.entities) for m in english.mentions}
+        by_head = {m.head: m for m in sorted(bitext.english.mentions(), key=lambda m: -len(m.words))}
+        for row, mention, partner in zip(rows.tolist(), own, map_mentions(bitext, own, report), strict=True):
+            direct = [(chance, by_head[n]) for n, chance in bitext.to_english.get(mention.head, ()) if n in by_head]
+            chance, partner = max(direct, key=lambda option: option[0]) if direct and not mentions.coordinated[row] else (0.4, partner)
+            if partner is not None and id(partner) in entity_of:
+                entity[row], trust[row] = entity_of[id(partner)], chance * (0.5 + (partner.confidence or 1) / 2)
+    return entity, trust
+
+
+def _tied_by_syntax(pairs: Pairs) -> Array:
+    relation, mentions = feature(pairs, "syntax"), pairs.mentions
+    assert not isinstance(relation, np.ndarray)
+    relative = numbers(mentions, "is_relative")[pairs.anaphor] & relation.equals("its clause's noun")
+    return relative & ~mentions.coordinated[pairs.antecedent]
+
+
+def _agree(pairs: Pairs) -> Array:
+    return ~(agreement(pairs, "number")[1] | agreement(pairs, "person")[1])
+
+
+def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Overrides, settings: Projection) -> Array:
+    pairs, mentions = analysis.pairs, analysis.pairs.mentions
+    entity, trust, pronoun = overrides.entity, overrides.trust, numbers(mentions, "is_pronoun")
+    same = (entity[pairs.antecedent] == entity[pairs.anaphor]) & (entity[pairs.anaphor] >= 0)
+    guessed = pronoun[pairs.antecedent] | pronoun[pairs.anaphor]
+    weight = np.where(guessed, settings.pronoun_weight, settings.english_weight)
+    weight = weight * np.sqrt(trust[pairs.antecedent] * trust[pairs.anaphor])
+    share = (1 - weight) * verdicts.share(COREFERENT) + weight * same
+    bound = numbers(mentions, "is_personal")[pairs.anaphor] & ~numbers(mentions, "is_possessive")[pairs.anaphor]
+    share[bound & ~_agree(pairs)] = 0
+    share[_tied_by_syntax(pairs)] = 1
+    return share
+
+
+def combine(bitexts: Sequence[Bitext], transfer: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]) -> list[Document]:
+    overrides = _Overrides(bitexts, report)
+    analysis, given = transfer.analyse([bitext.source for bitext in bitexts], gold_mentions, overrides)
+    share = combined_shares(analysis, transfer.classifier.classify(analysis.columns), overrides, settings)
+    tuning = replace(untuned(), thresholds=list(settings.thresholds))
+    links = Linker(analysis.pairs, verdicts_from(share), transfer.model.config.linking).link(tuning)
+    return transfer.chains(analysis, links, given).documents
