@@ -13,7 +13,7 @@ from .errors import UbiuError
 from .precedents import with_origin
 from .fitness import profile_of, require_parse
 from .helper.stages import learned_spans
-from .helper.teacher import Teacher
+from .helper.teacher import Teacher, fold_count
 from .language.module import Language
 from .learners import build_engine
 from .learners.instances import Instances, Verdicts
@@ -55,7 +55,8 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     sources = ", ".join(dict.fromkeys(document.source for document in documents))
     if not annotation.chained.any():
         raise UbiuError(f"{sources}: there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'")
-    part = _parts(text, config.helper.folds)
+    folds = fold_count(config, len(text))
+    part = _parts(text, folds)
     teacher = Teacher(config, annotation, part)
     analysis = analyse(text, config, teacher)
     if config.markables.span_features:
@@ -71,7 +72,7 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
             "kind; give more text, or see with 'ubiu lang check' whether the language module finds the mentions"
         )
     instances = Instances(instance_columns(pairs[stored], config), pair_labels(coreferent[stored]))
-    return Training(analysis, annotation, teacher, stored, instances, part[pairs.heads[1]] % config.helper.folds)
+    return Training(analysis, annotation, teacher, stored, instances, part[pairs.heads[1]] % folds)
 
 
 def _parts(text: Text, folds: int) -> Array:
@@ -104,7 +105,7 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     rows = np.flatnonzero(pairs.mentions.document[pairs.anaphor] % -(-len(pairs) // _MOST_TUNING_PAIRS) == 0)
     columns = instance_columns(pairs[rows], configs[0])
     shares = np.zeros((len(configs), len(rows)))
-    for fold in range(configs[0].helper.folds):
+    for fold in np.unique(training.fold).tolist():
         asked = np.flatnonzero(training.fold[rows] == fold)
         others = training.instances[np.flatnonzero(training.fold[training.stored] != fold)]
         if len(asked) and len(np.unique(others.labels.codes)) > 1:

@@ -37,8 +37,6 @@ class Lesson:
     part: Array
     #: The rows to grow trees on. All are scored.
     sample: Array
-    #: Scores that the trees only correct.
-    start: Array | None = None
 
 
 def fit_booster(
@@ -58,8 +56,7 @@ def fit_booster(
     def fit(job: int) -> Forest:
         target, held_out = divmod(job, folds)
         rows = np.flatnonzero(lesson.sample & ((fold != held_out) | (folds == 1)))
-        start = np.zeros(len(rows)) if lesson.start is None else lesson.start[rows]
-        forest = grow(matrix.take(rows, 1), lesson.targets[target][rows], lesson.group[rows], start, growth, job)
+        forest = grow(matrix.take(rows, 1), lesson.targets[target][rows], lesson.group[rows], growth, job)
         scores[target][fold == held_out] = forest.scores(matrix.compress(fold == held_out, 1))
         return forest
 

@@ -11,6 +11,7 @@ from numba import njit
 from ..columns import Array
 
 _BLOCK = 2048
+_BINS = 64
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,8 @@ class Growth:
     rate: float
     #: "flag" learns yes or no. "choice" picks one row of each group, and "optional choice" one or none.
     task: str
-    #: The share of the features that each tree may use, and how strongly small leaves are damped.
-    features: float = 0.4
-    damping: float = 8
+    #: The share of the features that each tree may use.
+    features: float
 
 
 @dataclass
@@ -92,8 +92,8 @@ def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array
     return result
 
 
-def grow(matrix: Array, labels: Array, group: Array, start: Array, growth: Growth, seed: int) -> Forest:
-    """One thread grows a forest, so that it does not depend on the number of cores. Scores begin at `start`."""
+def grow(matrix: Array, labels: Array, group: Array, growth: Growth, seed: int) -> Forest:
+    """One thread grows a forest, so that it does not depend on the number of cores."""
     import xgboost
 
     everything = np.ones(len(labels), bool)
@@ -101,7 +101,6 @@ def grow(matrix: Array, labels: Array, group: Array, start: Array, growth: Growt
 
     def gradients(scores: Array, _: Any) -> tuple[Array, Array]:
         # Any true row of a group will do, so the target is the present belief among the true rows.
-        scores = scores + start
         chance = shares(scores, rows, everything, float(growth.task != "choice"))
         return chance - shares(scores, rows, labels, 0.0) * labels, np.maximum(chance * (1 - chance), 1e-6)
 
@@ -112,16 +111,17 @@ def grow(matrix: Array, labels: Array, group: Array, start: Array, growth: Growt
         "max_depth": 0,
         "max_leaves": growth.leaves,
         "eta": growth.rate,
-        "lambda": growth.damping,
+        "lambda": 8,
         "min_child_weight": 1,
         "max_delta_step": 3,
         "colsample_bytree": growth.features,
         "base_score": 0,
+        "max_bin": _BINS,
         "disable_default_eval_metric": True,
     }
     trees = []
     if len(labels):
-        data = xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1)
+        data = xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1, max_bin=_BINS)
         booster = xgboost.train(parameters, data, growth.trees, obj=gradients)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     shape = (len(trees), 2 * growth.leaves)

@@ -18,13 +18,19 @@ from .stages import Helper
 
 log = logging.getLogger(__name__)
 GROWTH = {
-    "markables": Growth(100, 24, 0.15, "flag"),
-    "first_pass": Growth(120, 32, 0.2, "optional choice"),
-    "second_pass": Growth(150, 24, 0.08, "optional choice"),
-    "spans": Growth(80, 32, 0.25, "choice"),
+    "markables": Growth(120, 24, 0.12, "flag", 0.3),
+    "first_pass": Growth(70, 32, 0.3, "optional choice", 0.5),
+    "second_pass": Growth(300, 32, 0.08, "optional choice", 0.25),
+    "spans": Growth(80, 32, 0.25, "choice", 0.4),
 }
-#: Rows beyond these add time and no accuracy worth it.
-_MOST_ROWS = {"markables": 250_000, "first_pass": 900_000, "second_pass": 500_000, "spans": 250_000}
+#: Rows beyond these add much time and little accuracy.
+_MOST_ROWS = {"markables": 400_000, "first_pass": 800_000, "second_pass": 1_000_000, "spans": 250_000}
+_SMALL_CORPUS = 60_000
+
+
+def fold_count(config: Config, words: int) -> int:
+    """A small corpus can spare fewer documents, and can afford more folds."""
+    return config.helper.folds * (2 if words < _SMALL_CORPUS and config.helper.first_pass else 1)
 
 
 class Teacher:
@@ -49,7 +55,7 @@ class Teacher:
         share = _MOST_ROWS[stage] / max(1, int(lesson.sample.sum()))
         lesson.sample &= np.random.default_rng(0).random(lesson.group.max(initial=0) + 1)[lesson.group] < share
         growth = replace(GROWTH[stage], trees=max(1, round(GROWTH[stage].trees * config.helper.effort)))
-        folds = 1 if stage == "spans" else config.helper.folds
+        folds = 1 if stage == "spans" else fold_count(config, len(self._part))
         self.helper.boosters[stage], scores = fit_booster(table, usable(names, config.learner.words), lesson, growth, folds)
         return scores
 

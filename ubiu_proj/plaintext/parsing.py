@@ -74,7 +74,7 @@ def parse_text(text: str, name: str, language: Language, parser: str | None = No
                 spaces = [visible[start + t.idx + len(t) : start + t.idx + len(t) + 1].strip() == "" for t in tokens]
                 doc = Doc(nlp.vocab, [token.text for token in tokens], spaces)
                 for own, token in zip(doc, tokens, strict=True):
-                    own.norm = token.norm
+                    own.norm_ = token.norm_
                 yield doc, ([start + token.idx for token in tokens], is_paragraph)
 
     document = Document(name, source or name, "text", text=text, offsets=[])

@@ -1,0 +1,104 @@
+"""What the benchmarks share: their arguments, the corpora, cached models and timed processes."""
+
+import argparse
+import logging
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tabulate import tabulate
+
+from ubiu_proj.config import load_config
+from ubiu_proj.document import Document
+from ubiu_proj.evaluation.scorer import score
+from ubiu_proj.formats import read_corpus, write_documents
+from ubiu_proj.inputs import with_parser
+from ubiu_proj.language.module import Language, load_language
+from ubiu_proj.model import Model
+from ubiu_proj.model_file import load_model, save_model
+from ubiu_proj.resolver import Resolver
+from ubiu_proj.training import train
+
+CORPORA = ("en_gum", "es_ancora", "de_pcc", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor")
+HERE = Path(__file__).parent
+#: Models and parses are kept here between runs. Delete it after a change to the code.
+WORK = HERE / "work"
+UBIU = [sys.executable, "-m", "ubiu_proj"]
+
+
+def arguments(description: str | None, parts: tuple[str, ...] = (), xrenner: bool = False) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", type=Path, help="the folder that holds en_gum and the other corpus folders")
+    parser.add_argument("parts", nargs="*", default=parts, help=f"run only some of: {', '.join(parts)}")
+    if xrenner:
+        parser.add_argument("--xrenner", metavar="PYTHON", help="a Python that has xrenner; see docs/results.md")
+    logging.basicConfig(level=logging.ERROR)
+    WORK.mkdir(exist_ok=True)
+    return parser.parse_args()
+
+
+@dataclass
+class Corpus:
+    folder: Path
+
+    @property
+    def language(self) -> Language:
+        return load_language(self.folder.name[:2])
+
+    def path(self, split: str) -> Path:
+        return self.folder / f"{split}.conllu"
+
+    def read(self, split: str) -> list[Document]:
+        return read_corpus([self.path(split)])
+
+    def parsed(self, split: str) -> list[Document]:
+        """With spaCy's parse in place of the given one."""
+        path = WORK / f"{self.folder.name}.{split}.spacy.conllu"
+        if not path.exists():
+            write_documents(with_parser(self.read(split), self.language, "spacy"), path, "conllu")
+        return read_corpus([path])
+
+    def model_file(self, config: str) -> Path:
+        path = WORK / f"{self.folder.name}.{config}.ubiu"
+        if not path.exists():
+            save_model(train([(self.read("train"), self.language)], load_config(config)), path)
+        return path
+
+    def model(self, config: str) -> Model:
+        return load_model(self.model_file(config))
+
+
+def resolved(model: Model, language: Language, documents: list[Document], gold_mentions: bool = False) -> list[Document]:
+    return list(Resolver(model, language, force=True).resolve(documents, gold_mentions))
+
+
+def conll(model: Model, language: Language, key: list[Document], inputs: list[Document] | None = None) -> float:
+    return score(key, resolved(model, language, inputs or key))["conll"]
+
+
+def first_words(documents: list[Document], words: int) -> list[Document]:
+    """Evenly spread documents with about so many words in all."""
+    share = words / sum(map(len, documents))
+    return [d for n, d in enumerate(documents) if share >= 1 or int((n + 1) * share) > int(n * share)]
+
+
+def show(title: str, header: list[str], rows: list[list[object]]) -> None:
+    print(f"\n{title}\n\n{tabulate(rows, header, 'github', floatfmt='.1f', intfmt=',', missingval='')}", flush=True)
+
+
+def one_core() -> None:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
+def timed(command: list[object], cores: int = 1) -> tuple[float, float]:
+    """The whole process's wall seconds and peak megabytes."""
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, preexec_fn=one_core if cores == 1 else None)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(map(str, command))}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
