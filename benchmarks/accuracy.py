@@ -27,8 +27,7 @@ PLAIN_FEATURES = [
 
 
 def helper_verdicts(pairs):
-    chance = [1 / (1 + np.exp((128 - pairs.learned[name].astype(float)) / 16)) for name in ("helper_score", "pair_score")]
-    return verdicts_from(0.9 * chance[0] + 0.1 * chance[1])
+    return verdicts_from(pairs.learned["helper_chance"])
 
 
 def calibration_error(key, response):
@@ -48,14 +47,20 @@ def measure(corpus):
 
     settings = {"learner.features": PLAIN_FEATURES, "metric": "M", "weighting": "gr", "k": 25, "voting": "IL"}
     plain, pairs = config.with_values(settings), training.analysis.pairs
-    bare = replace(training, instances=replace(training.instances, columns=instance_columns(pairs[training.stored], plain)))
+    bare = replace(
+        training, instances=replace(training.instances, columns=instance_columns(pairs[training.stored], plain))
+    )
     row.append(conll(finish(bare, plain, tunings(bare, [plain], "native")[0]), language, key))
 
     resolver = Resolver(model, language)
     analysis, _ = resolver.analyse(key)
     tuning = tune(pairs, helper_verdicts(pairs), training.annotation, config.linking)
     links = Linker(analysis.pairs, helper_verdicts(analysis.pairs), config.linking).link(tuning)
-    return [*row, score(key, resolver.chains(analysis, links, None).documents)["conll"], calibration_error(key, responses[1])]
+    return [
+        *row,
+        score(key, resolver.chains(analysis, links, None).documents)["conll"],
+        calibration_error(key, responses[1]),
+    ]
 
 
 def xrenner_chains(document, brackets):
@@ -79,13 +84,26 @@ def beside_xrenner(corpus, python):
     key = [document for document, _ in done]
     systems = {"xrenner, rules only": [xrenner_chains(*pair) for pair in done]}
     systems |= {config: resolved(corpus.model(config), corpus.language, key) for config in ("ubiu2010", "default")}
-    rows = [[name, *(score(key, response, m)["conll"] for m in ("head", "exact"))] for name, response in systems.items()]
+    rows = [
+        [name, *(score(key, response, m)["conll"] for m in ("head", "exact"))] for name, response in systems.items()
+    ]
     show(f"The {len(key)} documents of en_gum dev that xrenner can process", ["system", "head", "exact"], rows)
 
 
 if __name__ == "__main__":
     given = arguments(__doc__, CORPORA, xrenner=True)
-    header = ["corpus", "ubiu2010 head", "exact", "default head", "exact", "plain metric", "helper alone", "calibration error"]
-    show("CoNLL F1", header, [[name, *measure(Corpus(given.corpora / name))] for name in given.parts if name in CORPORA])
+    header = [
+        "corpus",
+        "ubiu2010 head",
+        "exact",
+        "default head",
+        "exact",
+        "plain metric",
+        "helper alone",
+        "calibration error",
+    ]
+    show(
+        "CoNLL F1", header, [[name, *measure(Corpus(given.corpora / name))] for name in given.parts if name in CORPORA]
+    )
     if given.xrenner:
         beside_xrenner(Corpus(given.corpora / "en_gum"), given.xrenner)

@@ -1,6 +1,7 @@
 """Rebuild the bundled models from the corpus folders, and measure them.
 
-`left-out` trains the universal model without each language in turn. `genres` compares the choices for German and French.
+`left-out` trains the universal model without each language in turn.
+`genres` compares the choices for German and French.
 """
 
 from dataclasses import replace
@@ -22,11 +23,21 @@ SOURCES = {
     "es_ancora": ("news", "ODbL 1.0", "AnCora-CO: Recasens and Martí (2010), CLiC, University of Barcelona"),
     "de_gerdracor": ("drama, 1730 to 1920", "CC0 1.0", "GerDraCor-Coref: Pagel and Reiter (2020)"),
     "nl_openboek": ("novels, 1860 to 1918", "CC BY 4.0", "OpenBoek: van Cranenburgh and van Noord (2022)"),
-    "fr_litbank": ("novels, mostly people annotated", "CC BY-SA", "French LitBank: Lattice laboratory; Landragin (2016)"),
+    "fr_litbank": (
+        "novels, mostly people annotated",
+        "CC BY-SA",
+        "French LitBank: Lattice laboratory; Landragin (2016)",
+    ),
     "hu_korkor": ("news and Wikipedia", "CC BY 4.0", "KorKor: Vadász (2022)"),
 }
 #: Words taken from each corpus. fr_litbank would teach that only people are mentions.
-UNIVERSAL_WORDS = {"en_gum": 80_000, "es_ancora": 60_000, "nl_openboek": 50_000, "de_gerdracor": 35_000, "hu_korkor": 20_000}
+UNIVERSAL_WORDS = {
+    "en_gum": 80_000,
+    "es_ancora": 60_000,
+    "nl_openboek": 50_000,
+    "de_gerdracor": 35_000,
+    "hu_korkor": 20_000,
+}
 LEFT_OUT = {"es": "es_ancora", "de": "de_pcc", "nl": "nl_openboek", "hu": "hu_korkor"}
 #: Corpora too narrow to stand alone.
 NARROW = ("de", "fr")
@@ -71,7 +82,7 @@ def completed(documents, language):
 
 
 def language_model(code, widened):
-    """Users' parses are spaCy's or a treebank's, so the model sees both: every document twice where they differ much."""
+    """Users' parses are spaCy's or a treebank's, so the model sees both. For English they differ most."""
     source, path = own_corpus(code), WORK / f"bundled-{code}-{widened}.ubiu"
     if not path.exists():
         plain, parsed = source.read("train"), source.parsed("train")
@@ -85,20 +96,36 @@ for part in given.parts:
     if part in (UNIVERSAL, TRANSFER):
         model, names = wordless("es" if part == TRANSFER else "")
         tests = ["es_ancora"] if part == TRANSFER else [*names, "de_pcc"]
-        bundle(part, model, names, {name: conll(model, corpus(name).language, corpus(name).read("dev")) for name in tests})
+        bundle(
+            part, model, names, {name: conll(model, corpus(name).language, corpus(name).read("dev")) for name in tests}
+        )
     elif part == "left-out":
-        rows = [[n, conll(wordless(code)[0], corpus(n).language, corpus(n).read("dev"))] for code, n in LEFT_OUT.items()]
+        rows = [
+            [n, conll(wordless(code)[0], corpus(n).language, corpus(n).read("dev"))] for code, n in LEFT_OUT.items()
+        ]
         show("The universal model without the language", ["corpus", "CoNLL F1"], rows)
     elif part == "genres":
         rows = []
         for code in NARROW:
             language, pcc = load_language(code), corpus("de_pcc").read("dev") if code == "de" else None
-            models = {"own corpus": language_model(code, False), "widened": language_model(code, True), UNIVERSAL: wordless()[0]}
+            models = {
+                "own corpus": language_model(code, False),
+                "widened": language_model(code, True),
+                UNIVERSAL: wordless()[0],
+            }
             tests = (own_corpus(code).read("dev"), pcc, read_news(language))
             rows += [[code, name, *(t and conll(model, language, t) for t in tests)] for name, model in models.items()]
         show("CoNLL F1 by genre", ["language", "model", "own dev", "de_pcc", "news"], rows)
     else:
         source, model = own_corpus(part), language_model(part, part in NARROW)
         key = source.read("dev")
-        scores = {"given parse": conll(model, source.language, key), "spaCy's parse": conll(model, source.language, key, source.parsed("dev"))}
-        bundle(part, model, list(dict.fromkeys([source.folder.name, *(wordless(part)[1] if part in NARROW else [])])), scores)
+        scores = {
+            "given parse": conll(model, source.language, key),
+            "spaCy's parse": conll(model, source.language, key, source.parsed("dev")),
+        }
+        bundle(
+            part,
+            model,
+            list(dict.fromkeys([source.folder.name, *(wordless(part)[1] if part in NARROW else [])])),
+            scores,
+        )

@@ -71,7 +71,9 @@ class Corpus:
         return load_model(self.model_file(config))
 
 
-def resolved(model: Model, language: Language, documents: list[Document], gold_mentions: bool = False) -> list[Document]:
+def resolved(
+    model: Model, language: Language, documents: list[Document], gold_mentions: bool = False
+) -> list[Document]:
     return list(Resolver(model, language, force=True).resolve(documents, gold_mentions))
 
 
@@ -97,7 +99,9 @@ def timed(command: list[object], cores: int = 1) -> tuple[float, float]:
     """The whole process's wall seconds and peak megabytes."""
     start = time.perf_counter()
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, preexec_fn=one_core if cores == 1 else None)
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=quiet, stderr=quiet, preexec_fn=one_core if cores == 1 else None
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")

@@ -1,4 +1,4 @@
-"""Short news texts in German and French, written and labelled by a language model, for a check outside the corpora's genres.
+"""Short news texts in German and French, written and labelled by a language model.
 
 In `news/`, a line is a document, and `[3 words]` is a mention of entity 3.
 """

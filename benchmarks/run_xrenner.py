@@ -1,6 +1,6 @@
 """Resolve a CoNLL-U file with xrenner's rules. This runs in xrenner's own environment.
 
-Usage: run_xrenner.py INPUT OUTPUT. The output has a line a document: its brackets word by word, or null if xrenner fails.
+Usage: run_xrenner.py INPUT OUTPUT. The output has a line a document: its brackets word by word, or null.
 """
 
 import json

@@ -6,7 +6,9 @@ from ubiu_proj.errors import UbiuError
 from ubiu_proj.files import atomic_output
 
 
-@pytest.mark.parametrize(("failure", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), UbiuError)])
+@pytest.mark.parametrize(
+    ("failure", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), UbiuError)]
+)
 def test_an_interrupt_or_a_full_disk_leaves_the_earlier_output(tmp_path, failure, seen):
     (tmp_path / "out").write_text("earlier")
     with pytest.raises(seen), atomic_output(tmp_path / "out") as stream:

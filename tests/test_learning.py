@@ -38,7 +38,9 @@ def test_learning_halves_the_error_and_spares_other_documents():
     taught = model.learn(documents[::3])
 
     def scores(key):
-        return [ubiu_proj.score(key, [result.document for result in own.stream(key)])["conll"] for own in (model, taught)]
+        return [
+            ubiu_proj.score(key, [result.document for result in own.stream(key)])["conll"] for own in (model, taught)
+        ]
 
     (before, after), (others_before, others_after) = scores(documents[::3]), scores(documents[1::3])
     assert 100 - after < (100 - before) / 2 and others_after > others_before - 1

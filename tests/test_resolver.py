@@ -26,7 +26,9 @@ def test_a_trained_model_resolves_a_new_story(small_model):
 def test_results_do_not_depend_on_the_batch_or_the_thread(english):
     documents = ubiu_proj.read(TRAIN)
     with ThreadPoolExecutor(4) as pool:
-        assert [r.to_json() for r in pool.map(english.resolve, documents)] == [r.to_json() for r in english.stream(documents)]
+        assert [r.to_json() for r in pool.map(english.resolve, documents)] == [
+            r.to_json() for r in english.stream(documents)
+        ]
 
 
 def test_mentions_have_offsets_heads_and_confidences(english):
@@ -41,16 +43,25 @@ def test_mentions_have_offsets_heads_and_confidences(english):
 def test_odd_documents_keep_everything_but_their_chains(model, paper_model):
     resolver = ubiu_proj.load(paper_model if model == "paper" else model, force=True)
     rng = random.Random(0)
-    for document in [parse(ODD), sketch("./PUNCT/0/root"), sketch("I/PRON/1/nsubj"), *(random_document(rng) for _ in range(5))]:
+    for document in [
+        parse(ODD),
+        sketch("./PUNCT/0/root"),
+        sketch("I/PRON/1/nsubj"),
+        *(random_document(rng) for _ in range(5)),
+    ]:
         result = resolver.resolve(document)
         assert conllu.write(result.document.with_entities([]), 1) == conllu.write(document.with_entities([]), 1)
         assert chains_of(parse(result.to("conllu"))) == chains_of(result.document)
         assert result.to("text") and result.to("html")
 
 
-@pytest.mark.parametrize("parent", [lambda n: n - 1, lambda n: min(n - 1, 1), lambda n: n % 5000 + 1], ids=["deep", "flat", "cycle"])
+@pytest.mark.parametrize(
+    "parent", [lambda n: n - 1, lambda n: min(n - 1, 1), lambda n: n % 5000 + 1], ids=["deep", "flat", "cycle"]
+)
 def test_a_sentence_of_5000_words(english, parent):
-    document = sketch(" ".join(f"{'it' if n % 2 else 'the'}/{'PRON' if n % 2 else 'NOUN'}/{parent(n)}/nmod" for n in range(1, 5001)))
+    document = sketch(
+        " ".join(f"{'it' if n % 2 else 'the'}/{'PRON' if n % 2 else 'NOUN'}/{parent(n)}/nmod" for n in range(1, 5001))
+    )
     assert len(english.resolve(document).document) == 5000
 
 

@@ -13,7 +13,13 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Chain", "Document", "Result", "Span", "Ubiu", "UbiuError", "load", "read", "score", "train"]
-_HOMES = {"Document": "document", "score": "evaluation.scorer", "Chain": "results", "Result": "results", "Span": "results"}
+_HOMES = {
+    "Document": "document",
+    "score": "evaluation.scorer",
+    "Chain": "results",
+    "Result": "results",
+    "Span": "results",
+}
 
 
 def __getattr__(name: str) -> Any:

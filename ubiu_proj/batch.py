@@ -187,8 +187,14 @@ def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Wo
     targets: dict[Path, Path] = {}
     for path in map(Path, inputs):
         for file in input_files(path, plain_text=True):
-            if not (path.is_dir() and path.resolve() in folder.resolve().parents and folder.resolve() in file.resolve().parents):
-                targets[file] = folder / _output_name(file.relative_to(path) if path.is_dir() else Path(file.name), job.format)
+            if not (
+                path.is_dir()
+                and path.resolve() in folder.resolve().parents
+                and folder.resolve() in file.resolve().parents
+            ):
+                targets[file] = folder / _output_name(
+                    file.relative_to(path) if path.is_dir() else Path(file.name), job.format
+                )
     sources = {file.resolve() for file in targets}
     owners: dict[Path, Path] = {}
     for file, target in targets.items():
@@ -196,7 +202,9 @@ def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Wo
             raise UsageError(f"the output of {file} would replace {target}; give -o another folder, or rename the file")
 
     def state(file: Path) -> str:
-        stats = [(path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None for path in (file, targets[file])]
+        stats = [
+            (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None for path in (file, targets[file])
+        ]
         return hashlib.sha256(json.dumps([signature, str(file.resolve()), stats]).encode()).hexdigest()
 
     record = folder / _RECORD
@@ -207,8 +215,8 @@ def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Wo
     finished = 0
     for index, format, part in _resolved_files(job, files, workers, one_output=False):
         _write(targets[files[index]], format, [part])
-        with open(record, "a") as file:
-            file.write(state(files[index]) + "\n")
+        with open(record, "a") as notes:
+            notes.write(state(files[index]) + "\n")
         finished += 1
     return len(files) - finished
 

@@ -33,7 +33,9 @@ def build_chains(
     heads, paired, text = analysis.heads, analysis.paired, analysis.heads.text
     entity = np.arange(len(heads))
     entity[paired] = paired[links.entity]
-    rows = np.flatnonzero((np.bincount(entity)[entity] > 1) | (analysis.stands_alone & (singletons or given is not None)))
+    rows = np.flatnonzero(
+        (np.bincount(entity)[entity] > 1) | (analysis.stands_alone & (singletons or given is not None))
+    )
     if given:
         written = {row: Mention(given.originals[row].words, given.originals[row].head) for row in rows.tolist()}
     else:
@@ -42,7 +44,9 @@ def build_chains(
     linked = np.flatnonzero(links.chosen >= 0)
     pair = links.chosen[linked]
     antecedents, confidences = paired[analysis.pairs.antecedent[pair]], tuning.confidence(links.share[pair])
-    for row, antecedent, confidence in zip(paired[linked].tolist(), antecedents.tolist(), confidences.tolist(), strict=True):
+    for row, antecedent, confidence in zip(
+        paired[linked].tolist(), antecedents.tolist(), confidences.tolist(), strict=True
+    ):
         if row in written:
             written[row].antecedent, written[row].confidence = written.get(antecedent), confidence
     members: list[dict[int, list[Mention]]] = [defaultdict(list) for _ in text.documents]

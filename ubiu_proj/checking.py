@@ -64,7 +64,9 @@ def check_language(language: Language, documents: Sequence[Document], top: int) 
 def _patterns(text: Text, wrong: Array, true: Array, top: int) -> list[Pattern]:
     """By UPOS and relation, or by XPOS where the module has not yet given a word its UPOS."""
     tags = zip(*(text.column(name).strings() for name in ("upos", "xpos", "deprel")), strict=True)
-    rules = [f"xpos={xpos} deprel={deprel}" if upos == "_" else f"upos={upos} deprel={deprel}" for upos, xpos, deprel in tags]
+    rules = [
+        f"xpos={xpos} deprel={deprel}" if upos == "_" else f"upos={upos} deprel={deprel}" for upos, xpos, deprel in tags
+    ]
     totals, hits = Counter(rules), Counter(rules[node] for node in np.flatnonzero(true).tolist())
     nodes = np.flatnonzero(wrong).tolist()
     first = {rules[node]: node for node in reversed(nodes)}
@@ -77,4 +79,6 @@ def _patterns(text: Text, wrong: Array, true: Array, top: int) -> list[Pattern]:
 def _in_context(text: Text, node: int) -> str:
     start, end = text.sentence_start[text.sentence[node] : text.sentence[node] + 2]
     form = text.column("form")
-    return " ".join(f"[{form.at(n)}]" if n == node else form.at(n) for n in range(max(start, node - 3), min(end, node + 3)))
+    return " ".join(
+        f"[{form.at(n)}]" if n == node else form.at(n) for n in range(max(start, node - 3), min(end, node + 3))
+    )

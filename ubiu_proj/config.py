@@ -74,7 +74,9 @@ class Helper:
     first_pass: tuple[str, ...] = ()
     #: What the second pass sees besides the first pass's features.
     second_pass: tuple[str, ...] = ()
-    prune_below: float = 0.01
+    #: The least chance in the first pass for reaching the second, and in the second for reaching the memory.
+    prune_below: float = 0.004
+    vote_above: float = 0.05
     folds: int = 3
     #: Scales the number of trees.
     effort: float = 1.0
@@ -82,6 +84,7 @@ class Helper:
     def __post_init__(self) -> None:
         _within("helper.folds", self.folds, 2, 20)
         _within("helper.effort", self.effort, 0.01, 20)
+        _within("helper.vote_above", self.vote_above, 0, 1)
         _within("helper.prune_below", self.prune_below, 0, 1)
 
 
@@ -110,7 +113,8 @@ class Linking:
     accept: str = "label"
     #: Give a pronoun with no antecedent the closest subject, or else the least confident rejection.
     pronoun_fallback: bool = False
-    #: Keep a coordination apart from its first conjunct, and a noun object from its verb's subject.
+    #: Keep a coordination apart from its first conjunct and a noun object from its subject. Join a repeated name to
+    #: its last mention whenever that pair wins its vote.
     constraints: bool = False
     #: Write unlinked mentions: always, never, or as the training corpus does.
     singletons: str = "always"

@@ -22,13 +22,17 @@ NO_MENTION = "none"
 
 
 def context(table: Mentions | Pairs) -> list[Symbols]:
-    return [as_symbols(feature(table, name)) for name in (HEAD_CONTEXT if isinstance(table, Mentions) else PAIR_CONTEXT)]
+    return [
+        as_symbols(feature(table, name)) for name in (HEAD_CONTEXT if isinstance(table, Mentions) else PAIR_CONTEXT)
+    ]
 
 
 class Corrections:
     def __init__(self, memories: Mapping[str, Examples]) -> None:
         self._memories = {name: examples.instances for name, examples in memories.items() if len(examples.instances)}
-        self._engines = {name: build_engine("native", m, Options(1, weighting="none")) for name, m in self._memories.items()}
+        self._engines = {
+            name: build_engine("native", m, Options(1, weighting="none")) for name, m in self._memories.items()
+        }
 
     def _recall(self, memory: str, table: Mentions | Pairs) -> tuple[Array, Symbols]:
         """The rows that have a stored example at distance 0, and its label."""
@@ -57,5 +61,8 @@ class Corrections:
         for row, label in zip(rows.tolist(), labels.strings(), strict=True):
             if label != NO_MENTION:
                 (before, after), head, sentence = map(int, label.split(":")), mentions.head[row], mentions.sentence[row]
-                spans[:, row] = max(head - abs(before), start[sentence]), min(head + abs(after), start[sentence + 1] - 1)
+                spans[:, row] = (
+                    max(head - abs(before), start[sentence]),
+                    min(head + abs(after), start[sentence + 1] - 1),
+                )
         return spans

@@ -1,4 +1,4 @@
-"""Whether input suits a model. Text without a parse, in another tag set or in another language would get poor chains."""
+"""Whether input suits a model. Text with no parse, or with another tag set or language, would get poor chains."""
 
 from collections.abc import Iterable
 
@@ -55,7 +55,9 @@ def profile_of(text: Text, annotation: Annotation, words: bool) -> Profile:
 def check_fit(text: Text, profile: Profile) -> None:
     def share(hits: Array, counted: Array, enough: int) -> Array:
         sizes = np.bincount(text.document, counted, len(text.documents))
-        return np.where(sizes >= enough, np.bincount(text.document, hits & counted, len(sizes)) / np.maximum(sizes, 1), 1)
+        return np.where(
+            sizes >= enough, np.bincount(text.document, hits & counted, len(sizes)) / np.maximum(sizes, 1), 1
+        )
 
     def refuse(failing: Array, problem: str) -> None:
         for number in np.flatnonzero(failing)[:1].tolist():
@@ -71,4 +73,6 @@ def check_fit(text: Text, profile: Profile) -> None:
         refuse(rare, f"has {what} that the model does not know; add its tag set to the language module")
     if common := profile.common_words.get(code := text.languages[0].code):
         familiar = share(text.column("word").test({*common}.__contains__), _is_word(text), _ENOUGH_WORDS)
-        refuse(familiar < _FEWEST_COMMON_WORDS, f"does not look like the model's language, '{code}'; choose another model")
+        refuse(
+            familiar < _FEWEST_COMMON_WORDS, f"does not look like the model's language, '{code}'; choose another model"
+        )

@@ -31,7 +31,9 @@ def learned_documents(model: Model) -> list[str]:
 def forget(model: Model, names: Collection[str]) -> Model:
     known = learned_documents(model)
     if unknown := [name for name in names if name not in known]:
-        raise UbiuError(f"the model has learned no document '{unknown[0]}'; it has learned {', '.join(known) or 'none'}")
+        raise UbiuError(
+            f"the model has learned no document '{unknown[0]}'; it has learned {', '.join(known) or 'none'}"
+        )
     return _without(model, "document", names)
 
 
@@ -62,7 +64,9 @@ def learn(resolver: Resolver, documents: Sequence[Document]) -> Model:
     if analysis.chance is not None:
         model = _remember(model, "pairs", _pruned_links(analysis, analysis.chance, annotation))
         analysis, _ = resolver.with_model(model).analyse(documents)
-    examples = with_origin(_instances(analysis, annotation), analysis.heads.text, analysis.pairs.heads, model.config.learner.words, True)
+    examples = with_origin(
+        _instances(analysis, annotation), analysis.heads.text, analysis.pairs.heads, model.config.learner.words, True
+    )
     return replace(model, memory=join([memory, examples]))
 
 
@@ -97,9 +101,9 @@ def _corrected_heads(resolver: Resolver, analysis: Analysis, annotation: Annotat
 
 
 def _pruned_links(analysis: Analysis, chance: Array, annotation: Annotation) -> Examples:
-    """For each anaphor whose true candidates were all pruned, the likeliest of them."""
+    """Each anaphor's likeliest true candidate, where that was pruned."""
     true = np.flatnonzero(annotation.coreferent(analysis.candidates))
     best = true[best_rows(analysis.candidates[true], chance[true])]
-    pairs = analysis.candidates[best[chance[best] < analysis.config.helper.prune_below]]
+    pairs = analysis.candidates[best[analysis.pruned[best]]]
     instances = Instances(context(pairs), pair_labels(np.ones(len(pairs), bool)))
     return with_origin(instances, pairs.mentions.text, pairs.heads, words=False, learned=True)

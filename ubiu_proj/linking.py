@@ -7,6 +7,7 @@ from numba import njit
 
 from .columns import Array, Symbols, run_starts
 from .config import Linking
+from .features.likeness import repeats_name
 from .features.mention import numbers, symbols
 from .learners.instances import Verdicts
 from .mentions import Pairs
@@ -69,10 +70,11 @@ class Linker:
         self._family = symbols(pairs.mentions, "family").codes[pairs.anaphor]
         rows = np.flatnonzero(self.share > 0)
         if settings.choose == "best":
-            helper = pairs.learned.get("pair_score")
-            tie_break = -helper[rows].astype(int) if isinstance(helper, np.ndarray) else self._distance[rows]
+            helper = pairs.learned.get("helper_chance")
+            tie_break = -helper[rows] if isinstance(helper, np.ndarray) else self._distance[rows]
             rows = rows[np.lexsort((tie_break, -self.share[rows]))]
         self._ranked = rows
+        self._same_name = repeats_name(pairs) & (self.share > 0.5) if settings.constraints else False
         self._rival = _rivals(pairs) if settings.constraints else np.full(len(pairs.mentions), -1)
 
     def link(self, tuning: Tuning) -> Links:
@@ -86,7 +88,8 @@ class Linker:
         outcome[rows] = LINKED
         if self._settings.pronoun_fallback:
             rows = np.concatenate([rows, self._fall_back(accepted, outcome)])
-        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, self.share >= tuning.merge, self._rival, outcome)
+        sure = (self.share >= tuning.merge) | self._same_name
+        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, sure, self._rival, outcome)
         return Links(self.share, outcome, chosen, entity)
 
     def _fall_back(self, accepted: Array, outcome: Array) -> Array:
@@ -123,14 +126,21 @@ def _find(parent: Array, mention: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _join(rows: Array, antecedent: Array, anaphor: Array, sure: Array, rival: Array, outcome: Array) -> tuple[Array, Array]:
+def _join(
+    rows: Array, antecedent: Array, anaphor: Array, sure: Array, rival: Array, outcome: Array
+) -> tuple[Array, Array]:
     """Take the rows in order. Each entity keeps a ring of its cannot-link partners, and the shorter ring is checked."""
     mentions = len(rival)
     parent, chosen = np.arange(mentions), np.full(mentions, -1)
     partner, ring = np.full(3 * mentions, -1), np.arange(3 * mentions)
     size = np.ones(mentions, np.int64)
-    for mention in np.flatnonzero(rival >= 0):
-        for slot, own, other in ((mentions + mention, mention, rival[mention]), (2 * mentions + mention, rival[mention], mention)):
+    for mention in range(mentions):
+        if rival[mention] < 0:
+            continue
+        for slot, own, other in (
+            (mentions + mention, mention, rival[mention]),
+            (2 * mentions + mention, rival[mention], mention),
+        ):
             partner[slot], ring[slot], ring[own] = other, ring[own], slot
             size[own] += 1
     for row in rows:

@@ -9,7 +9,7 @@ from .learners.instances import Instances
 from .learners.svm import LinearSvm
 from .linking import Tuning
 
-#: For each stored example: where its two heads stand, and, if it was learned after training, its document's fingerprint.
+#: For each stored example: where its heads stand and, if it was learned after training, its document's fingerprint.
 ORIGIN = (
     *("document", "learned"),
     *("antecedent_sentence", "antecedent_id", "antecedent_word"),

@@ -46,7 +46,9 @@ def _passing(mentions: Mentions, condition: str) -> Array:
 
 def _from_source(mentions: Mentions, source: Source) -> Candidates:
     values = known_values(mention_feature(mentions, source.same)) if source.same else np.ones(len(mentions), int)
-    anaphors, offered = (np.flatnonzero(_passing(mentions, c) & (values != 0)) for c in (source.anaphor, source.antecedent))
+    anaphors, offered = (
+        np.flatnonzero(_passing(mentions, c) & (values != 0)) for c in (source.anaphor, source.antecedent)
+    )
     earliest = None
     if source.sentences >= 0:
         earliest = np.searchsorted(mentions.sentence, mentions.sentence[anaphors] - source.sentences)

@@ -35,14 +35,19 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
 
-    def map(self, function: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]) -> Iterator[Outcome]:
+    def map(
+        self, function: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]
+    ) -> Iterator[Outcome]:
         """Only a few tasks are under way at once, so memory does not grow with their number."""
         if not self.scheduler and (self.jobs or 1) == 1:
             with _one_thread(self.jobs == 1):
                 yield from (function(shared, task) for task in tasks)
             return
         token = uuid.uuid4().hex
-        with (_cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared)) as (submit, size):
+        with _cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared) as (
+            submit,
+            size,
+        ):
             pending: deque[Any] = deque()
             for task in tasks:
                 pending.append(submit(_call, token, function, task))

@@ -40,6 +40,14 @@ class Analysis:
     pairs: Pairs
 
     @cached_property
+    def pruned(self) -> Array:
+        """For each candidate, whether it did not reach the learner."""
+        offered, voted = (p.anaphor * len(p.mentions) - p.antecedent for p in (self.candidates, self.pairs))
+        pruned = np.ones(len(offered), bool)
+        pruned[np.searchsorted(offered, voted)] = False
+        return pruned
+
+    @cached_property
     def columns(self) -> list[Symbols]:
         return instance_columns(self.pairs, self.config)
 
@@ -76,5 +84,5 @@ def analyse(
     if config.helper.first_pass:
         chance = stages.first_pass(judge, candidates)
         spared = overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool)
-        pairs = stages.second_pass(judge, candidates, chance, chance >= config.helper.prune_below, spared)
+        pairs = stages.second_pass(judge, candidates, chance, spared, config.helper)
     return Analysis(config, heads, markable >= 0.5, chained, paired, candidates, chance, pairs)

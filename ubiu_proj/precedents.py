@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import chain
 
-import numpy as np
-
 from .columns import Array, Symbols, concatenate
 from .learners.instances import Instances
 from .mentions import Text
 from .model import Examples
 
 
-def with_origin(instances: Instances, text: Text, heads: tuple[Array, Array], words: bool, learned: bool = False) -> Examples:
+def with_origin(
+    instances: Instances, text: Text, heads: tuple[Array, Array], words: bool, learned: bool = False
+) -> Examples:
     documents = text.documents
     sentences = Symbols.of(d.sentence_id(number) for d in documents for number in range(len(d.sentences)))
     ids = Symbols.of(chain.from_iterable(document.id for document in documents))
@@ -21,7 +21,11 @@ def with_origin(instances: Instances, text: Text, heads: tuple[Array, Array], wo
         "learned": Symbols.of(d.fingerprint() if learned else "" for d in documents)[text.document[heads[1]]],
     }
     for role, nodes in zip(("antecedent", "anaphor"), heads, strict=True):
-        origin |= {f"{role}_sentence": sentences[text.sentence[nodes]], f"{role}_id": ids[nodes], f"{role}_word": shown[nodes]}
+        origin |= {
+            f"{role}_sentence": sentences[text.sentence[nodes]],
+            f"{role}_id": ids[nodes],
+            f"{role}_word": shown[nodes],
+        }
     return select(Examples(instances, origin), slice(None))
 
 

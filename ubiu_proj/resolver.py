@@ -42,7 +42,9 @@ def model_language(model: Model, lang: str | None) -> Language:
     if code in model.modules:
         return compile_language(code, [(name, text) for name, text in model.modules[code]])
     if len(model.modules) == 1 and model.config.learner.words and GENERIC not in model.modules:
-        raise UbiuError(f"the model is for '{next(iter(model.modules))}', not for '{code}'; leave out --lang or the model")
+        raise UbiuError(
+            f"the model is for '{next(iter(model.modules))}', not for '{code}'; leave out --lang or the model"
+        )
     return load_language(lang or GENERIC)
 
 
@@ -80,7 +82,9 @@ class Resolver:
         links = Linker(analysis.pairs, verdicts, self.model.config.linking).link(self.model.tuning)
         return Resolution(analysis, verdicts, links, self.chains(analysis, links, given))
 
-    def analyse(self, documents: Sequence[Document], gold_mentions: bool = False, overrides: Overrides | None = None) -> tuple[Analysis, Annotation | None]:
+    def analyse(
+        self, documents: Sequence[Document], gold_mentions: bool = False, overrides: Overrides | None = None
+    ) -> tuple[Analysis, Annotation | None]:
         require_parse(documents, "resolving")
         text = Text([without_answers(d, gold_mentions) for d in documents], [self.language] * len(documents))
         text.report_repairs()

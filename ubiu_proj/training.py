@@ -10,7 +10,6 @@ from .columns import Array, Symbols
 from .config import Config
 from .document import Document
 from .errors import UbiuError
-from .precedents import with_origin
 from .fitness import profile_of, require_parse
 from .helper.stages import learned_spans
 from .helper.teacher import Teacher, fold_count
@@ -25,6 +24,7 @@ from .mentions import Text
 from .model import Model
 from .pairing import soon_pairs
 from .pipeline import Analysis, analyse, instance_columns
+from .precedents import with_origin
 from .tuning import tune
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,9 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     annotation = annotated_mentions(text)
     sources = ", ".join(dict.fromkeys(document.source for document in documents))
     if not annotation.chained.any():
-        raise UbiuError(f"{sources}: there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'")
+        raise UbiuError(
+            f"{sources}: there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'"
+        )
     folds = fold_count(config, len(text))
     part = _parts(text, folds)
     teacher = Teacher(config, annotation, part)
@@ -86,7 +88,9 @@ def _parts(text: Text, folds: int) -> Array:
     return text.sentence * 2 * folds // len(text.sentences)
 
 
-def classify_all(memory: Instances, columns: Sequence[Symbols], configs: Sequence[Config], engine: str) -> list[Verdicts]:
+def classify_all(
+    memory: Instances, columns: Sequence[Symbols], configs: Sequence[Config], engine: str
+) -> list[Verdicts]:
     """Verdicts under configurations whose learners differ at most in k and voting."""
     if configs[0].learner.kind == "svm":
         return [train_svm(memory).classify(columns)] * len(configs)

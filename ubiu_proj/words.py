@@ -50,7 +50,9 @@ class Words:
     def report_repairs(self) -> None:
         if self.repaired_arcs:
             source = self.documents[0].source
-            log.warning("%s: %d arcs changed to repair cycles and roots, for internal use only", source, self.repaired_arcs)
+            log.warning(
+                "%s: %d arcs changed to repair cycles and roots, for internal use only", source, self.repaired_arcs
+            )
 
     def column(self, name: str) -> Symbols:
         """A field of the rule language, or a tag of the language module."""

@@ -29,7 +29,9 @@ def test_help_and_the_import_load_nothing_heavy():
 def test_train_test_and_score_agree(ubiu, config):
     ubiu("train", TRAIN, "--lang", "en", "--config", config, "--set", "effort=0.3", "-o", "model")
     scores = json.loads(ubiu("test", TRAIN, "-m", "model", "-o", "out.conllu", "--json").out)
-    assert list(scores) == ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions", "conll"] and scores["conll"] > 15
+    assert (
+        list(scores) == ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions", "conll"] and scores["conll"] > 15
+    )
     assert json.loads(ubiu("score", TRAIN, "out.conllu", "--json").out) == scores
     assert config in ubiu("info", "model").out
     validate("out.conllu")
@@ -81,7 +83,14 @@ def test_both_engines_write_the_same_file_on_de_pcc(ubiu):
 
 
 @needs_shared
-@pytest.mark.parametrize("path", ["corpora/es_ancora/dev.conllu", "corpora/hu_korkor/dev.conllu", "formats/gum_original/GUM_interview_cyclone.conllu"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "corpora/es_ancora/dev.conllu",
+        "corpora/hu_korkor/dev.conllu",
+        "formats/gum_original/GUM_interview_cyclone.conllu",
+    ],
+)
 def test_resolved_corpora_pass_the_validator(ubiu, path):
     ubiu("resolve", SHARED / path, "--lang", "en" if "gum" in path else path[8:10], "-o", "out.conllu")
     validate("out.conllu")
@@ -101,7 +110,11 @@ def test_comparing_two_responses(ubiu, paper_model):
         (["test", TRAIN, "-m", TRAIN], 1, "not a UBIU model"),
         (["train", TRAIN, "--lang", "en", "--set", "kk=1", "-o", "out"], 2, "names no single setting"),
         (["train", TRAIN, "--lang", "en", "--set", "k=many", "-o", "out"], 2, "must be a whole number"),
-        (["train", TRAIN, "--lang", "en", "--config", "ubiu2010", "--set", 'learner.features=["nope"]', "-o", "out"], 2, "unknown feature"),
+        (
+            ["train", TRAIN, "--lang", "en", "--config", "ubiu2010", "--set", 'learner.features=["nope"]', "-o", "out"],
+            2,
+            "unknown feature",
+        ),
         (["train", "bare.jsonl", "--lang", "en", "-o", "out"], 1, "no dependency parse"),
         (["train", "empty.conllu", "--lang", "en", "-o", "out"], 1, "no documents"),
         (["train", "story.conllu", "--lang", "en", "-o", "story.conllu"], 2, "would be lost"),

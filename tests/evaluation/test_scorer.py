@@ -39,10 +39,16 @@ def random_chains(rng):
 def test_metrics_against_their_definitions(seed):
     rng = random.Random(seed)
     key, response = random_chains(rng), random_chains(rng)
-    ours, swapped = (score([with_chains(WORDS, *a)], [with_chains(WORDS, *b)], "exact", True) for a, b in ((key, response), (response, key)))
+    ours, swapped = (
+        score([with_chains(WORDS, *a)], [with_chains(WORDS, *b)], "exact", True)
+        for a, b in ((key, response), (response, key))
+    )
     bcub = sum(len({*k} & {*r}) ** 2 / len(k) for k in key for r in response) / sum(map(len, key))
     padded = response + [[]] * len(key)
-    ceafe = max(sum(2 * len({*k} & {*r}) / len(k + r) for k, r in zip(key, order, strict=True)) for order in itertools.permutations(padded, len(key)))
+    ceafe = max(
+        sum(2 * len({*k} & {*r}) / len(k + r) for k, r in zip(key, order, strict=True))
+        for order in itertools.permutations(padded, len(key))
+    )
     assert ours["bcub"]["recall"] == pytest.approx(100 * bcub)
     assert ours["ceafe"]["recall"] == pytest.approx(100 * ceafe / len(key))
     for metric in REPORTED:

@@ -50,7 +50,9 @@ def test_every_format_reads_what_it_wrote(tmp_path, format, seed):
     documents = [random_document(rng, f"d{n}") for n in range(3)]
     write_documents(documents, tmp_path / "unnamed", format)
     again = read_corpus([tmp_path / "unnamed"])
-    assert [(d.format, d.name, d.form, chains_of(d)) for d in again] == [(format, d.name, d.form, chains_of(d)) for d in documents]
+    assert [(d.format, d.name, d.form, chains_of(d)) for d in again] == [
+        (format, d.name, d.form, chains_of(d)) for d in documents
+    ]
     if format != "semeval":
         assert again[0].sentences[0].comment("speaker") == documents[0].sentences[0].comment("speaker")
     if format in ("conllu", "semeval"):
@@ -80,7 +82,10 @@ def test_files_as_people_save_them(tmp_path, format, way):
     [
         (PHRASE.format("Entity=(e1--1", "_"), r":1: .*not closed"),
         (PHRASE.format("_", "Entity=e1)"), r":2: .*never opened"),
-        (PHRASE.format("Entity=(e1--1", "_") + "\n" + PHRASE.format("Entity=e1)", "_"), r":1: .*not closed in its sentence"),
+        (
+            PHRASE.format("Entity=(e1--1", "_") + "\n" + PHRASE.format("Entity=e1)", "_"),
+            r":1: .*not closed in its sentence",
+        ),
         (PHRASE.format("Entity=(e1--3)", "_"), r":1: .*from 1 to 1"),
         (PHRASE.format("Entity=(e1[1/2]--1)", "_"), r":1: .*lacks its next part"),
         (PHRASE.format("_", "_")[:-12], r":2: .*10 columns"),
@@ -148,7 +153,11 @@ def test_damaged_files_give_a_result_or_a_clear_error(tmp_path, format):
         text = clean
         for _ in range(rng.randint(1, 3)):
             place = rng.randrange(len(text) + 1)
-            text = text[:place] + rng.choice(["", *'\t\n()[]-_.#|0 9"{²', "\n\n"]) + text[place + rng.choice([0, 1, 1, 5, 999]) :]
+            text = (
+                text[:place]
+                + rng.choice(["", *'\t\n()[]-_.#|0 9"{²', "\n\n"])
+                + text[place + rng.choice([0, 1, 1, 5, 999]) :]
+            )
         with suppress(UbiuError):
             for document in read(tmp_path, text, f"x.{format}"):
                 survivors += all(write(document, 1) for write in WRITERS.values())
@@ -162,5 +171,7 @@ def test_other_peoples_files_keep_their_chains_in_every_format(tmp_path):
         assert documents[0].entities
         for format in WRITERS:
             write_documents(documents, tmp_path / "out", format)
-            sizes = [sorted(len(e.mentions) for e in d[0].entities) for d in (documents, read_corpus([tmp_path / "out"]))]
+            sizes = [
+                sorted(len(e.mentions) for e in d[0].entities) for d in (documents, read_corpus([tmp_path / "out"]))
+            ]
             assert sizes[0] == sizes[1], (path, format)

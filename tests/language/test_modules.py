@@ -19,10 +19,22 @@ def heads(text):
     ("lang", "sentence", "expected"),
     [
         ("en", "She/_/2/SBJ/_/_/PRP spoke/_/0/ROOT/_/_/VBD of/_/2/ADV/_/_/IN law/_/3/PMOD/_/_/NN", "Sg F Sg U"),
-        ("de", "Regierung/_/2/SUBJ/cas=n|num=sg|gend=fem/_/NN half/_/0/ROOT/_/_/VVFIN ihnen/_/2/OBJD/num=pl/_/PPER", "Sg F Pl U"),
+        (
+            "de",
+            "Regierung/_/2/SUBJ/cas=n|num=sg|gend=fem/_/NN half/_/0/ROOT/_/_/VVFIN ihnen/_/2/OBJD/num=pl/_/PPER",
+            "Sg F Pl U",
+        ),
         ("nl", "Jan/_/2/su/type=name|num=singular/_/N zag/_/0/ROOT/_/_/WW haar/_/2/obj1/_/_/VNW", "Sg U Sg F"),
-        ("es", "Ana/_/2/suj/postype=proper|gen=f/_/n vio/_/0/sentence/_/_/v coches/_/2/cd/postype=common|gen=m|num=p/_/n", "U F Pl M"),
-        ("ca", "Ella/_/2/suj/postype=personal|gen=f|num=s/_/p veu/_/0/sentence/_/_/v gats/_/2/cd/postype=common|num=p/_/n", "Sg F Pl U"),
+        (
+            "es",
+            "Ana/_/2/suj/postype=proper|gen=f/_/n vio/_/0/sentence/_/_/v coches/_/2/cd/postype=common|gen=m|num=p/_/n",
+            "U F Pl M",
+        ),
+        (
+            "ca",
+            "Ella/_/2/suj/postype=personal|gen=f|num=s/_/p veu/_/0/sentence/_/_/v gats/_/2/cd/postype=common|num=p/_/n",
+            "Sg F Pl U",
+        ),
         ("it", "Maria/_/2/SUBJ/_/_/SPN vede/_/0/ROOT/_/_/VI gatti/_/2/OBJ/_/_/SP", "U U Pl U"),
     ],
 )
@@ -34,7 +46,12 @@ def test_the_semeval_tag_sets(lang, sentence, expected):
 
 
 def test_spacys_english_becomes_ud():
-    text = text_of(sketch("Tom/PROPN/2/compound/_/NER=B-PERSON Reed/PROPN/3/nsubj/_/NER=I-PERSON sat/VERB/0/root on/ADP/3/prep it/PRON/4/pobj"), "en")
+    text = text_of(
+        sketch(
+            "Tom/PROPN/2/compound/_/NER=B-PERSON Reed/PROPN/3/nsubj/_/NER=I-PERSON sat/VERB/0/root on/ADP/3/prep it/PRON/4/pobj"
+        ),
+        "en",
+    )
     assert text.parent.tolist() == [2, 0, -1, 4, 2]
     assert text.column("deprel").strings() == ["nsubj", "flat", "root", "case", "obl"]
 
@@ -99,7 +116,11 @@ def test_list_new_and_check(ubiu, tmp_path):
     assert "generic UD module" in generic.err and ubiu("lang", "check", "xx.toml", TRAIN).out == generic.out
     (tmp_path / "xx.toml").write_bytes("\ufeff[flags]\r\nhead = 'upos=NOUN|PROPN'".encode())
     missed = json.loads(ubiu("lang", "check", "xx.toml", TRAIN, "--json").out)["missed"][0]
-    assert (missed["rule"], missed["mentions"], missed["example"]) == ("upos=PRON deprel=nsubj", 100, "[She] climbs the")
+    assert (missed["rule"], missed["mentions"], missed["example"]) == (
+        "upos=PRON deprel=nsubj",
+        100,
+        "[She] climbs the",
+    )
 
 
 @needs_shared

@@ -27,14 +27,18 @@ def test_a_coordination_and_its_first_conjunct_are_two_mentions_with_one_head():
 def test_spans_end_up_nested_distinct_and_around_their_heads(seed):
     rng, text = np.random.default_rng(seed), text_of(COUPLE)
     head = np.sort(rng.integers(0, 6, 6))
-    found = spanned_mentions(Mentions(text, head, head < 0), np.array([rng.integers(0, head + 1), rng.integers(head, 6)]))
+    found = spanned_mentions(
+        Mentions(text, head, head < 0), np.array([rng.integers(0, head + 1), rng.integers(head, 6)])
+    )
     assert found and all(mention.head in mention.words for mention in found.values())
     for a, b in itertools.combinations(({*mention.words} for mention in found.values()), 2):
         assert a < b or b < a or not a & b
 
 
 def test_a_quotation_gets_the_subject_of_its_tag():
-    speech = text_of(sketch('"/PUNCT/3/punct I/PRON/3/nsubj go/VERB/5/ccomp "/PUNCT/3/punct said/VERB/0/root Ann/PROPN/5/nsubj')).speech
+    speech = text_of(
+        sketch('"/PUNCT/3/punct I/PRON/3/nsubj go/VERB/5/ccomp "/PUNCT/3/punct said/VERB/0/root Ann/PROPN/5/nsubj')
+    ).speech
     assert speech.quotation.tolist() == [1, 1, 1, 1, 0, 0] and speech.quoted_by[1] == 5
 
 

@@ -15,9 +15,19 @@ ANN = "Ann/PROPN/2/nsubj saw/VERB/0/root her/PRON/4/nmod:poss/Poss=Yes brother/N
     [
         ("en", [DOGS, "I/PRON/2/nsubj fed/VERB/0/root them/PRON/2/obj"], [[(0, 1), 5]], "I fed the dogs"),
         ("en", [DOGS, "Their/PRON/2/nmod:poss/Poss=Yes tails/NOUN/0/root"], [[(0, 1), 3]], "The dogs' tails"),
-        ("en", [DOGS, "They/PRON/3/nsubj/_/SpaceAfter=No 're/AUX/3/cop fast/ADJ/0/root"], [[(0, 1), 3]], "They're fast"),
+        (
+            "en",
+            [DOGS, "They/PRON/3/nsubj/_/SpaceAfter=No 're/AUX/3/cop fast/ADJ/0/root"],
+            [[(0, 1), 3]],
+            "They're fast",
+        ),
         ("en", [ANN, "He/PRON/2/nsubj left/VERB/0/root"], [[0, 2], [(2, 3), 4]], "Ann's brother left"),
-        ("en", [ANN, "She/PRON/2/nsubj hurt/VERB/0/root herself/PRON/2/obj/Reflex=Yes"], [[0, 4, 6]], "Ann hurt herself"),
+        (
+            "en",
+            [ANN, "She/PRON/2/nsubj hurt/VERB/0/root herself/PRON/2/obj/Reflex=Yes"],
+            [[0, 4, 6]],
+            "Ann hurt herself",
+        ),
         ("en", ["He/PRON/0/root", "He/PRON/0/root"], [[0, 1]], "He"),
         ("de", ["Maria/PROPN/0/root", "sie/PRON/2/nsubj lacht/VERB/0/root"], [[0, 1]], "sie [Maria] lacht"),
     ],

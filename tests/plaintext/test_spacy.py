@@ -11,7 +11,9 @@ from ..cli.test_commands import validate
 from ..helpers import STORY, TRAIN
 from ..needs import SHARED, needs_module, needs_shared
 
-pytestmark = needs_module("spacy", *(load_language(code).spacy[0] for code in ("en", "es", "ca", "it", "de", "nl", "fr")))
+pytestmark = needs_module(
+    "spacy", *(load_language(code).spacy[0] for code in ("en", "es", "ca", "it", "de", "nl", "fr"))
+)
 TEXT = "Maria bought a lamp. She put it on her desk."
 
 
@@ -69,7 +71,10 @@ def test_clitics_and_dropped_subjects_make_valid_conllu(ubiu):
 
 def test_a_missing_model_prints_the_install_command(ubiu):
     Path("story.txt").write_text(TEXT)
-    assert "-m spacy download en_none" in ubiu("resolve", "story.txt", "--lang", "en", "--parser", "spacy:en_none", status=1).err
+    assert (
+        "-m spacy download en_none"
+        in ubiu("resolve", "story.txt", "--lang", "en", "--parser", "spacy:en_none", status=1).err
+    )
 
 
 def test_a_file_without_a_parse_gets_one_on_request(ubiu):
@@ -80,7 +85,10 @@ def test_a_file_without_a_parse_gets_one_on_request(ubiu):
 
 @needs_shared
 def test_the_english_model_on_spacys_parse_of_gum(ubiu):
-    assert json.loads(ubiu("test", SHARED / "corpora/en_gum", "--lang", "en", "--parser", "spacy", "--json").out)["conll"] >= 60
+    assert (
+        json.loads(ubiu("test", SHARED / "corpora/en_gum", "--lang", "en", "--parser", "spacy", "--json").out)["conll"]
+        >= 60
+    )
 
 
 def test_the_component_survives_processes_docbin_and_disk(tmp_path):

@@ -57,12 +57,16 @@ def test_the_aligner_learns_a_made_up_language_from_400_sentences():
 
 
 def test_a_dictionary_and_identical_words_align_a_single_sentence():
-    links = Statistical(dictionary=[(["rojo"], ["red"]), (["coche"], ["car"])]).align([(["Ana", "coche", "rojo"], ["red", "car", "Ana"])])
+    links = Statistical(dictionary=[(["rojo"], ["red"]), (["coche"], ["car"])]).align(
+        [(["Ana", "coche", "rojo"], ["red", "car", "Ana"])]
+    )
     assert [link[:2] for link in links[0]] == [(0, 2), (1, 1), (2, 0)]
 
 
 def test_translations_are_cached_and_counted(tmp_path):
-    script = f"import sys; open({str(tmp_path / 'log')!r}, 'a').write(text := sys.stdin.read()); print(text.upper(), end='')"
+    script = (
+        f"import sys; open({str(tmp_path / 'log')!r}, 'a').write(text := sys.stdin.read()); print(text.upper(), end='')"
+    )
     upper = Command((sys.executable, "-c", script))
     assert translate(upper, ["a", "b", "a"], Workers()) == ["A", "B", "A"]
     assert translate(upper, ["b", "$(c)"], Workers()) == ["B", "$(C)"]
@@ -80,7 +84,9 @@ def test_apertium_keeps_sentences_apart():
 def project(ubiu):
     Path("es.txt").write_text(SPANISH)
     Path("en.txt").write_text(ENGLISH)
-    return lambda *options, status=0: ubiu("project", "es.txt", "--lang", "es", "-o", "out.conllu", *options, status=status)
+    return lambda *options, status=0: ubiu(
+        "project", "es.txt", "--lang", "es", "-o", "out.conllu", *options, status=status
+    )
 
 
 def projected():
@@ -90,7 +96,12 @@ def projected():
 @needs_english
 def test_a_given_translation_with_ready_alignments(project):
     Path("links").write_text("0-0 1-1 2-2 3-3\n0-0 1-1 2-2 4-3\n")
-    assert json.loads(project("--setting", 1, "--translation", "en.txt", "--aligner", "pharaoh:links", "--json").out)["projected"] == 4
+    assert (
+        json.loads(project("--setting", 1, "--translation", "en.txt", "--aligner", "pharaoh:links", "--json").out)[
+            "projected"
+        ]
+        == 4
+    )
     assert projected() == CHAINS
     Path("en.txt").write_text(ENGLISH + "More .\n")
     assert "en.txt:3: the input's 2 sentences end" in project("--setting", 1, "--translation", "en.txt", status=1).err
@@ -117,7 +128,9 @@ def test_each_method_from_plain_text(project, options):
 @needs_program("apertium")
 @needs_module("ca_core_news_md", "en_core_web_md")
 def test_catalan_from_plain_text_to_a_model(ubiu):
-    Path("ca.txt").write_text("La Marta té un gat. El gat dorm al jardí. La Marta pinta el jardí amb la seva germana.\n", "utf-8")
+    Path("ca.txt").write_text(
+        "La Marta té un gat. El gat dorm al jardí. La Marta pinta el jardí amb la seva germana.\n", "utf-8"
+    )
     ubiu("project", "ca.txt", "--lang", "ca", "-o", "out.conllu")
     validate("out.conllu")
     assert ["un gat", "El gat"] in projected()
@@ -135,7 +148,9 @@ def test_the_neural_translator_and_aligner(project):
 
 @needs_english
 def test_a_command_as_translator(project):
-    project("--setting", 1, "--translator", "command:" + shlex.join([sys.executable, "-c", f"print({ENGLISH!r}, end='')"]))
+    project(
+        "--setting", 1, "--translator", "command:" + shlex.join([sys.executable, "-c", f"print({ENGLISH!r}, end='')"])
+    )
     assert CHAINS[0] in projected()
 
 

@@ -13,7 +13,10 @@ def test_the_score_can_be_recomputed_from_the_examples_shown(ubiu, request, mode
     voted = [candidate for own in explanations for candidate in own["candidates"] if candidate["score"] is not None]
     assert len(explanations) == 3 and len(voted) > 3
     for candidate in voted:
-        votes = [(1 / (v["distance"] + 2**-52) if model == "small_model" else 1, v["coreferent"]) for v in candidate["voters"]]
+        votes = [
+            (1 / (v["distance"] + 2**-52) if model == "small_model" else 1, v["coreferent"])
+            for v in candidate["voters"]
+        ]
         assert candidate["score"] == pytest.approx(sum(w for w, yes in votes if yes) / sum(w for w, _ in votes))
 
 

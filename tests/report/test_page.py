@@ -68,7 +68,9 @@ def test_correcting_by_keyboard_and_undoing(show):
     press(page, "n", "n", "u")
     assert ["Daniel", "He"] in worded_chains(saved(page)[0])
     press(page, "p", "x", "a", "ArrowRight", "Shift+ArrowRight", "Enter", "l", "ArrowRight", "Enter")
-    assert ["borrowed a"] not in worded_chains(saved(page)[0]) and "cross another mention" not in page.inner_text("#status")
+    assert ["borrowed a"] not in worded_chains(saved(page)[0]) and "cross another mention" not in page.inner_text(
+        "#status"
+    )
     press(page, "Escape", *"zzzzz")
     assert chains_of(saved(page)[0]) == before
 
@@ -83,12 +85,17 @@ def test_adding_and_relinking_by_mouse_then_learning(show, ubiu, small_model):
     assert ["a bicycle", "it", "the harbour", "the bicycle"] in worded_chains(saved(page)[0])
     validate("saved.conllu")
     ubiu("learn", small_model, "saved.conllu", "-o", "taught")
-    assert any("the harbour" in chain for chain in worded_chains(ubiu_proj.load("taught").resolve_file(STORY)[0].document))
+    assert any(
+        "the harbour" in chain for chain in worded_chains(ubiu_proj.load("taught").resolve_file(STORY)[0].document)
+    )
 
 
 def test_markup_stays_text_and_right_to_left_text_runs_so(show):
     markup = "</script><b>{script}&amp;<!--"
-    Path("odd.conllu").write_text(STORY.read_text().replace("bicycle", markup).replace("Sarah", "שרה").replace("id = story\n", "id = <i>\n"), "utf-8")
+    Path("odd.conllu").write_text(
+        STORY.read_text().replace("bicycle", markup).replace("Sarah", "שרה").replace("id = story\n", "id = <i>\n"),
+        "utf-8",
+    )
     page = show("odd.conllu")
     assert markup in page.inner_text("#text") and page.locator("#text b, i").count() == 0
     assert page.locator("#text p:dir(rtl)").count() == 1

@@ -13,7 +13,9 @@ log = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("data", nargs=-1, required=True)
-@click.option("--lang", "langs", metavar="L", multiple=True, required=True, help=f"{options.LANGUAGE} One, or one an input.")
+@click.option(
+    "--lang", "langs", metavar="L", multiple=True, required=True, help=f"{options.LANGUAGE} One, or one an input."
+)
 @options.config
 @options.engine
 @options.parser
@@ -46,10 +48,14 @@ def train(
 @click.argument("model")
 @click.argument("corrected", nargs=-1)
 @options.output("The new model. It may be MODEL itself.", required=True)
-@click.option("--forget", metavar="DOCUMENT", multiple=True, help="Remove what was learned from the document of this name.")
+@click.option(
+    "--forget", metavar="DOCUMENT", multiple=True, help="Remove what was learned from the document of this name."
+)
 @click.option("--lang", metavar="L", help="The documents' language, for a model of several.")
 @options.force
-def learn(model: str, corrected: tuple[str, ...], output: str, forget: tuple[str, ...], lang: str | None, force: bool) -> None:
+def learn(
+    model: str, corrected: tuple[str, ...], output: str, forget: tuple[str, ...], lang: str | None, force: bool
+) -> None:
     """Add corrected documents to a model's memory. MODEL is a file, or a bundled model such as en."""
     from .. import learning
     from ..formats import read_corpus

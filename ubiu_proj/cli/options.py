@@ -52,7 +52,9 @@ model = _together(
 )
 config = _together(
     click.option("--config", "config_name", metavar="NAME|FILE", default="default", show_default=True),
-    click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting of the configuration."),
+    click.option(
+        "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting of the configuration."
+    ),
 )
 scoring = _together(
     click.option("--match", type=click.Choice(["head", "exact", "partial"]), default="head", show_default=True),

@@ -38,7 +38,9 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
 @click.command()
 @click.argument("input")
 @click.option("--lang", metavar="L", required=True, help=options.LANGUAGE)
-@click.option("--setting", type=click.IntRange(1, 2), default=2, help="1: no tools for the language. 2 (default): a parse.")
+@click.option(
+    "--setting", type=click.IntRange(1, 2), default=2, help="1: no tools for the language. 2 (default): a parse."
+)
 @options.config
 @click.option("--translator", metavar="T", help="apertium[:MODE], hf[:NAME or FOLDER] or command:COMMAND.")
 @click.option("--translation", metavar="FILE", help="The English, one line a sentence.")
@@ -94,7 +96,12 @@ def project(
         options.protect(path, input, translation, english_chains, dictionary, parallel, aligner.partition(":")[2])
     language = load_language(lang)
     plan = projector.Plan(
-        *(language, options.chosen_config(config_name, settings), setting, choose_aligner(aligner, dictionary, parallel)),
+        *(
+            language,
+            options.chosen_config(config_name, settings),
+            setting,
+            choose_aligner(aligner, dictionary, parallel),
+        ),
         None if translation or english_chains else choose_translator(translator, language),
         *(translation, english_chains, gold_mentions, aligner.startswith("pharaoh")),
     )

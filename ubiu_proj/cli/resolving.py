@@ -79,7 +79,9 @@ def resolve(
 @click.argument("mention")
 @options.model
 @click.option("--document", "name", metavar="NAME", help="Look only in this document.")
-@click.option("--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences.")
+@click.option(
+    "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences."
+)
 @click.option("--candidates", type=click.IntRange(0), default=5, show_default=True)
 @click.option("--precedents", type=click.IntRange(0), default=3, show_default=True)
 @options.parser
@@ -118,7 +120,9 @@ def explain(
     if as_json:
         click.echo(json.dumps(list(map(asdict, explanations)), ensure_ascii=False))
     else:
-        click.echo(printable("\n\n".join("\n".join(explanation_lines(e, candidates, precedents)) for e in explanations)))
+        click.echo(
+            printable("\n\n".join("\n".join(explanation_lines(e, candidates, precedents)) for e in explanations))
+        )
 
 
 @click.command()

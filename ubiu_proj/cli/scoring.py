@@ -9,6 +9,8 @@ from .. import __version__
 from ..errors import UsageError
 from . import options
 
+_VERDICT = "second less first: {difference:+.2f} (95% interval {interval[0]:+.2f} to {interval[1]:+.2f}), p = {p:.3f}"
+
 
 def signature(match: str, singletons: bool) -> str:
     return f"ubiu:{__version__}|match:{match}|singletons:{'kept' if singletons else 'dropped'}|zeros:dependent"
@@ -41,7 +43,7 @@ def score(key: str, response: str, other: str | None, match: str, singletons: bo
     if other:
         paired: dict[str, Any] = paired_difference(counts[0], counts[1])
         signed += f"|bootstrap:{RESAMPLES}"
-        verdict = "second less first: {difference:+.2f} CoNLL F1, 95% interval {interval[0]:+.2f} to {interval[1]:+.2f}, p = {p:.3f}"
+        verdict = _VERDICT
         shown = f"{response}\n{_table(scores[0])}\n\n{other}\n{_table(scores[1])}\n\n{verdict.format(**paired)}"
         click.echo(json.dumps({"first": scores[0], "second": scores[1], **paired}) if as_json else shown)
     else:

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 
 from ..columns import Column
 from ..mentions import Edges, Mentions, Pairs
+from . import likeness, placing  # noqa: F401 (importing them registers their features)
 from .edge import edge_feature
 from .mention import mention_feature
 from .pair import pair_feature
 
 Table = Mentions | Pairs | Edges
-_HOLDS_A_WORD = re.compile(r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats|context|possessor)\b")
+_HOLDS_A_WORD = re.compile(
+    r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats|context|possessor)\b"
+)
 
 
 def feature(table: Table, name: str) -> Column:

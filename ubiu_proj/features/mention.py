@@ -194,7 +194,9 @@ def name_words(mentions: Mentions) -> tuple[Array, Array]:
     low, high = text.sentence_start[mentions.sentence], text.sentence_start[mentions.sentence + 1]
     owner, node = ranges(np.maximum(low, mentions.head - 4), np.minimum(high, mentions.head + 5))
     head = mentions.head[owner]
-    part = text.flag("name_part")[node] & ((text.parent[node] == head) | (text.step("parent", text.parent[node]) == head))
+    part = text.flag("name_part")[node] & (
+        (text.parent[node] == head) | (text.step("parent", text.parent[node]) == head)
+    )
     # A parser often breaks a name apart, so names that touch count as one.
     run = np.cumsum(~(text.flag("name") & np.append(False, text.flag("name")[:-1])))
     part |= text.flag("name")[node] & (run[node] == run[head]) & (node != head)

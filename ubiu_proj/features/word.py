@@ -228,6 +228,16 @@ def is_quoted(text: Text) -> Array:
 
 
 @WORD.add
+def quotation_age(text: Text) -> Array:
+    """sentences since the last quotation began, plus one"""
+    begins = np.diff(text.speech.quotations_so_far, prepend=0) > 0
+    start = np.maximum.accumulate(np.where(begins, np.arange(len(text)), NOWHERE))
+    return np.where(
+        start >= text.document_start[text.document], np.minimum(text.sentence - text.sentence[start] + 1, 9), 0
+    )
+
+
+@WORD.add
 def has_speaker(text: Text) -> Array:
     """has a known speaker"""
     return ~text.speech.speaker.equals("")

@@ -23,7 +23,7 @@ def _read_sentence(raw: RawDocument, document: Document, rows: Rows, lines: list
             raise raw.error(line, f"this line has {len(row)} columns where {expected} are expected; write - for none")
     speaker = value(rows[0][9]) if width >= 12 else EMPTY
     comments = [] if speaker == EMPTY else [f"# speaker = {' '.join(unquote(speaker).split())}"]
-    forms = [width > 2 and row[min(3, width - 2)] or EMPTY for row in rows]
+    forms = [(width > 2 and row[min(3, width - 2)]) or EMPTY for row in rows]
     start = document.add_sentence(forms, comments, lines[0]).start
     document.has_dummy_words = width in (2, 5)
     if width > 5:

@@ -3,30 +3,30 @@
 import numpy as np
 from numba import njit
 
-from ..columns import Array, Column, rank_in_run, run_starts
+from ..columns import Array, Column, run_starts
+from ..features.likeness import set_relation
 from ..features.mention import numbers, symbols
-from ..features.pair import set_relation
 from ..features.registry import banded
-from ..features.word import word_hashes
+from ..features.word import neighbour, word_hashes
 from ..mentions import Mentions, Pairs
 from .encoding import log_odds
 
 _DRAFT_THRESHOLD = 0.35
-_COUNTED = ("size", "masculine", "feminine", "neuter", "singular", "plural", "first", "second", "third", "names")
-_COUNTED += ("subjects", "humans", "pronouns")
-
-DESCRIPTIONS = {
-    "first_score": "the first pass's score",
-    "first_rank": "candidates that the first pass prefers",
-    "first_lead": "the first pass's score, beside its best",
-    "first_total": "the first pass's chance that the anaphor has an antecedent",
-    "entity_score": "the first pass's score for the whole entity",
-    "entity_age": "mentions since the entity last occurred",
-    "entity_size": "mentions of the entity so far",
-    "entity_gender": "the entity agrees in gender",
-    "entity_number": "the entity agrees in number",
-    "entity_name": "the anaphor's name, beside the entity's",
-}
+_COUNTED = (
+    "size",
+    "masculine",
+    "feminine",
+    "neuter",
+    "singular",
+    "plural",
+    "first",
+    "second",
+    "third",
+    "names",
+    "subjects",
+    "humans",
+    "pronouns",
+)
 
 
 @njit(cache=True)
@@ -89,7 +89,25 @@ def _traits(mentions: Mentions) -> tuple[Array, Array]:
 def _agreement(earlier: Array, later: Array) -> Array:
     """How alike two distributions are, from 1 to 11, or 0 where one is empty."""
     totals = earlier.sum(1) * later.sum(1).astype(float)
-    return np.where(totals > 0, 1 + np.round(10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)), 0).astype(int)
+    return np.where(
+        totals > 0, 1 + np.round(10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)), 0
+    ).astype(int)
+
+
+def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
+    """Whether the words around the two mentions corefer in the draft: 2 for yes, 1 for no, 0 where one is missing."""
+    mentions, described = pairs.mentions, {}
+    text, padded = mentions.text, np.append(entity, -1)
+
+    def compare(earlier: Array, later: Array) -> Array:
+        return ((earlier >= 0) & (later >= 0)) * (1 + (earlier == later))
+
+    for name in ("complement", "parent", "clause_subject", "speaker"):
+        nodes = (text.parent if name == "parent" else neighbour(text, name))[mentions.head]
+        theirs = np.where(nodes != mentions.head, padded[mentions.at(nodes)], -1)
+        described[f"{name}s_corefer"] = compare(theirs[pairs.antecedent], theirs[pairs.anaphor])
+        described[f"entity_is_{name}"] = compare(entity[pairs.antecedent], theirs[pairs.anaphor])
+    return dict(described)
 
 
 def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Array]:
@@ -97,26 +115,19 @@ def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Ar
     mentions = pairs.mentions
     best = best_rows(pairs, chance)
     total = np.bincount(pairs.anaphor, chance, len(mentions))
-    top, link = np.zeros(len(mentions)), np.full(len(mentions), -1)
-    top[pairs.anaphor[best]] = chance[best]
+    link = np.full(len(mentions), -1)
     linked = best[total[pairs.anaphor[best]] > _DRAFT_THRESHOLD]
     link[pairs.anaphor[linked]] = pairs.antecedent[linked]
 
     own_counts, own_bits = _traits(mentions)
-    chosen, score = pairs[kept], chance[kept]
+    chosen = pairs[kept]
     antecedent, anaphor = chosen.antecedent, chosen.anaphor
-    entity, counts, bits, latest, all_later, later_bits = _grow_entities(link, own_counts, own_bits, antecedent, anaphor)
+    entity, counts, bits, latest, all_later, later_bits = _grow_entities(
+        link, own_counts, own_bits, antecedent, anaphor
+    )
     later, own = all_later[anaphor], own_counts[anaphor]
-    rank = np.empty(len(chosen), int)
-    rank[np.lexsort((-score, anaphor))] = rank_in_run(anaphor)
     described: dict[str, Column] = {
-        "first_score": log_odds(score, 8),
-        "first_rank": banded(rank),
-        "first_lead": np.round(50 * np.sqrt(score / np.maximum(top[anaphor], 1e-300))).astype(int),
-        "first_total": log_odds(total[anaphor], 8),
         "antecedent_total": log_odds(total[antecedent], 4),
-        "entity_score": log_odds(entity_totals(chosen, entity, score), 8),
-        "entity_is_drafted": entity[antecedent] == entity[anaphor],
         "entity_age": banded(anaphor - latest),
         "entity_sentence_age": banded(mentions.sentence[anaphor] - mentions.sentence[latest]),
         "entity_whole_size": banded(all_later[entity[antecedent], 0]),
@@ -132,6 +143,7 @@ def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Ar
     for name, columns in (("gender", slice(1, 4)), ("number", slice(4, 6)), ("person", slice(6, 9))):
         described[f"entity_{name}"] = _agreement(counts[:, columns], own[:, columns])
         described[f"followers_{name}"] = _agreement(counts[:, columns], later[:, columns])
+    described |= _entities_nearby(chosen, entity)
     for column, name in enumerate(_COUNTED):
         described[f"entity_{name}"] = banded(counts[:, column])
     chosen.learned |= described

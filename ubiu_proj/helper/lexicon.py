@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, Symbols, as_symbols
+from ..columns import Array, Symbols, as_symbols, row_keys
 from ..features.mention import numbers, symbols
 from ..features.word import word_feature
 from ..markables.heads import Annotation
@@ -65,6 +65,16 @@ def _targets(annotation: Annotation) -> Iterator[tuple[str, Array, Array]]:
         yield f"type{n}", (types == common[n] if n < len(common) else np.zeros(entities, bool)), types != ""
 
 
+def _repeated_lemmas(text: Text, entity: Array) -> tuple[Array, Array]:
+    """For each word, whether it corefers with the last word of its lemma in the document, and whether there is one."""
+    keys = row_keys([text.document, text.column("lemma").codes], len(text))
+    order = np.argsort(keys, kind="stable")
+    same, repeated = np.zeros(len(text), bool), np.zeros(len(text), bool)
+    repeated[order[1:]] = np.diff(keys[order]) == 0
+    same[order[1:]] = np.diff(entity[order]) == 0
+    return same & (entity >= 0), repeated
+
+
 def fit_lexicon(annotation: Annotation, part: Array, words: bool) -> Lexicon:
     """Also describes the training words, each by what the other documents tell."""
     text = annotation.mentions.text
@@ -73,6 +83,7 @@ def fit_lexicon(annotation: Annotation, part: Array, words: bool) -> Lexicon:
     is_head = entity >= 0
     targets = [(name, target[entity], is_head & evidence[entity]) for name, target, evidence in _targets(annotation)]
     targets.append(("mentionhood", is_head, np.ones(len(text), bool)))
+    targets.append(("constancy", *_repeated_lemmas(text, entity)))
     keys = [Rates(as_symbols(word_feature(text, key)), part) for key in _KEYS.values()]
     lookups: dict[str, list[Lookup]] = {}
     held_out: dict[str, list[Array]] = {}

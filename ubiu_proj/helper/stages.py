@@ -7,7 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from ..columns import Array, run_starts
+from ..config import Helper as HelperSettings
 from ..features import Table
+from ..features.likeness import repeats_name
 from ..markables.spans import candidate_edges
 from ..mentions import Mentions, Pairs, Text
 from .booster import Booster
@@ -44,7 +46,7 @@ def rate_markables(judge: Judge, heads: Mentions) -> tuple[Array, Array]:
     for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
         heads.learned[name] = log_odds(chance, 8)
     by_word = np.zeros(len(heads.text), np.uint8)
-    by_word[heads.head] = heads.learned["markable_chance"]
+    by_word[heads.head] = log_odds(markable, 8)
     heads.text.features["head_chance"] = by_word
     return markable, chained
 
@@ -54,17 +56,21 @@ def first_pass(judge: Judge, pairs: Pairs) -> Array:
     return shares(judge.scores("first_pass", pairs)[0], pairs.anaphor, np.ones(len(pairs), bool), 1.0)
 
 
-def second_pass(judge: Judge, pairs: Pairs, chance: Array, survives: Array, spared: Array) -> Pairs:
-    """The surviving and the spared pairs, with the helper's scores. Sparing a pair changes no other's features."""
+def second_pass(judge: Judge, pairs: Pairs, chance: Array, spared: Array, settings: HelperSettings) -> Pairs:
+    """The pairs that survive both passes or are spared, with their scores. Sparing one changes no other's features."""
+    # A repeated name always gets a vote, however good a nearer candidate is. That keeps a book's characters whole.
+    repeated = repeats_name(pairs)
+    survives, spared = (chance >= settings.prune_below) | repeated, spared | repeated
     kept = np.flatnonzero(survives | spared)
     chosen, entity = describe_drafts(pairs, chance * survives, kept)
     counted = survives[kept]
     refined = shares(judge.scores("second_pass", chosen)[0], chosen.anaphor, counted, 1.0)
-    whole = entity_totals(chosen, entity, refined * counted) + refined * ~counted
-    chosen.learned["pair_score"] = log_odds(refined, 16)
-    chosen.learned["helper_score"] = log_odds(whole, 16)
-    chosen.learned["anaphoricity"] = log_odds(np.bincount(chosen.anaphor, refined * counted)[chosen.anaphor], 16)
-    return chosen
+    whole = np.minimum(entity_totals(chosen, entity, refined * counted) + refined * ~counted, 1)
+    # Coarse steps put many examples at one distance, which steadies the vote and speeds the search.
+    chosen.learned["helper_score"] = 3 * np.round(whole * 33).astype(int)
+    chosen.learned["pair_score"] = 10 * np.round(refined * 10).astype(int)
+    chosen.learned["helper_chance"] = 0.8 * whole + 0.2 * refined
+    return chosen[np.flatnonzero((refined >= settings.vote_above) | spared[kept])]
 
 
 def learned_spans(judge: Judge, mentions: Mentions) -> Array:

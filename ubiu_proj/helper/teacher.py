@@ -56,7 +56,9 @@ class Teacher:
         lesson.sample &= np.random.default_rng(0).random(lesson.group.max(initial=0) + 1)[lesson.group] < share
         growth = replace(GROWTH[stage], trees=max(1, round(GROWTH[stage].trees * config.helper.effort)))
         folds = 1 if stage == "spans" else fold_count(config, len(self._part))
-        self.helper.boosters[stage], scores = fit_booster(table, usable(names, config.learner.words), lesson, growth, folds)
+        self.helper.boosters[stage], scores = fit_booster(
+            table, usable(names, config.learner.words), lesson, growth, folds
+        )
         return scores
 
     def _lesson(self, table: Table) -> Lesson:

@@ -5,6 +5,7 @@ values (the words), form a *group*. A trie leads to the groups, and class counts
 any range of vectors is counted by one subtraction.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ class Index(NamedTuple):
     running_by_second: Array
 
 
-class Layout(NamedTuple):
+@dataclass
+class Layout:
     index: Index
     levels: list[Axis]
     #: The tail value pairs that occur anywhere in the memory, as sorted keys.
@@ -74,7 +76,8 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
     vector_of = np.repeat(np.arange(len(vectors)), np.diff(vector_start, append=len(memory)))
     counts = np.bincount(vector_of * classes + memory.labels.codes[order], minlength=len(vectors) * classes)
     counts = counts.reshape(-1, classes)
-    first, second, by_second = (np.zeros(0, np.int32),) * 3
+    nothing: Array = np.zeros(0, np.int32)
+    first = second = by_second = nothing
     if depth < len(levels):
         first, second = (column[vectors] for column in stored[depth:])
         by_second = np.argsort(row_keys([group_of[vectors], second], len(vectors)))

@@ -83,10 +83,8 @@ def read_tabbed(path: PathLike, width: int | None = None) -> Instances:
 
 
 def _first_fault(block: list[str], width: int, source: str, lines_before: int) -> UbiuError:
-    for number, line in enumerate(block, lines_before + 1):
-        cells = line.rstrip().split("\t")
-        if line.strip() and (len(cells) != width or "" in cells):
-            break
+    rows = ((number, line.rstrip().split("\t")) for number, line in enumerate(block, lines_before + 1) if line.strip())
+    number, cells = next((number, cells) for number, cells in rows if len(cells) != width or "" in cells)
     return error_at(
         source,
         number,

@@ -53,7 +53,9 @@ class NativeEngine:
             for own, (k, voting) in zip(parts, rules, strict=True):
                 own.append((*vote(near, k, voting, self._frequency)[:2], near.distances[:, 0].copy()))
         joined = ([np.concatenate(arrays) for arrays in zip(*own, strict=True)] for own in parts)
-        return [Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined]
+        return [
+            Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined
+        ]
 
     def nearest(self, columns: Sequence[Symbols], count: int) -> tuple[Array, Array]:
         """For each query, one stored row (or -1) at each of its nearest voting distances, and those distances."""
@@ -82,7 +84,14 @@ class NativeEngine:
 
         def run(part: slice) -> None:
             work = workspace(index, space, max(ks) + 1)
-            search(index, work, queries[part], same_group[part], floors[part], (distances[part], counts[part], groups[part]))
+            search(
+                index,
+                work,
+                queries[part],
+                same_group[part],
+                floors[part],
+                (distances[part], counts[part], groups[part]),
+            )
 
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
@@ -90,8 +99,9 @@ class NativeEngine:
         distinct_query = np.empty(size, np.int64)
         distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
         identical = self._identical(columns) if 1 in ks else None
-        distances, counts, groups = (found.take(distinct_query, 0) for found in (distances, counts, groups))
-        return Neighbourhoods(distances, counts, groups, identical)
+        return Neighbourhoods(
+            distances[distinct_query], counts.take(distinct_query, 0), groups[distinct_query], identical
+        )
 
     def voters(self, columns: Sequence[Symbols]) -> Voters:
         """The examples behind the verdict on a single query."""

@@ -202,7 +202,7 @@ def _next_child(index: Index, work: Workspace, level: int, ours: int, room: floa
         work.side[level, side] += 2 * side - 1
         if term <= room:
             return child, term
-        if kind == OVERLAP or kind == NUMERIC or (kind == MVDM and len(work.found) == 2):
+        if kind in (OVERLAP, NUMERIC) or (kind == MVDM and len(work.found) == 2):
             return -1, term
         if kind == JEFFREY and len(work.found) == 2:
             # Only values of a single class break the order, and they stand at the two ends.
@@ -309,5 +309,7 @@ def level_terms(index: Index, work: Workspace, query: Array, groups: Array) -> A
     for row in range(len(groups)):
         for level in range(groups.shape[1]):
             unseen = query[level] == UNSEEN
-            terms[row, level] = index.weight[level] if unseen else _term(index, work, level, query[level], groups[row, level])
+            terms[row, level] = (
+                index.weight[level] if unseen else _term(index, work, level, query[level], groups[row, level])
+            )
     return terms

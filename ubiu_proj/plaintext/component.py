@@ -38,7 +38,9 @@ class Component:
             if not all(doc.has_annotation("DEP") for doc in batch):
                 raise UbiuError("the ubiu component needs a dependency parse; add it after the parser")
             resolver = self._load()
-            for doc, document in zip(batch, resolver.resolve(from_doc(d, resolver.language) for d in batch), strict=True):
+            for doc, document in zip(
+                batch, resolver.resolve(from_doc(d, resolver.language) for d in batch), strict=True
+            ):
                 yield _with_spans(doc, document)
 
     def _load(self) -> "Resolver":

@@ -33,14 +33,18 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
             return spacy.load(name)
         except OSError:
             continue
-    raise UbiuError(f"the spaCy model {names[0]} is not installed. Run:\n  {sys.executable} -m spacy download {names[0]}")
+    raise UbiuError(
+        f"the spaCy model {names[0]} is not installed. Run:\n  {sys.executable} -m spacy download {names[0]}"
+    )
 
 
 def _pipeline(language: Language, parser: str | None) -> Any:
     """`parser` is "spacy", or "spacy:" and a pipeline's name or folder."""
     names = [parser.partition(":")[2]] if parser and ":" in parser else language.spacy
     if not names:
-        raise UbiuError(f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or give CoNLL-U")
+        raise UbiuError(
+            f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or give CoNLL-U"
+        )
     return load_pipeline(tuple(names))
 
 
@@ -162,6 +166,9 @@ def reparse(documents: Iterable[Document], language: Language, parser: str | Non
             for nodes, doc in zip(sentences, nlp.pipe(docs, batch_size=128), strict=True):
                 _annotate(document, nodes, list(doc))
         if not document.has_heads:
-            chains = [replace(e, mentions=[replace(m, head=document.head_of(m.words)) for m in e.mentions]) for e in given.entities]
+            chains = [
+                replace(e, mentions=[replace(m, head=document.head_of(m.words)) for m in e.mentions])
+                for e in given.entities
+            ]
             document = document.with_entities(chains)
         yield restore(document, language, clitics=False)

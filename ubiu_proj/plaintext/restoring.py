@@ -28,7 +28,9 @@ def restore(document: Document, language: Language, clitics: bool) -> Document:
     zeros = {}
     for node in np.flatnonzero(words.flag("dropped_subject")).tolist():
         verb = old[finite[node] if finite[node] >= 0 else node]
-        agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(document.feats[verb], name))]
+        agreement = [
+            f"{name}={value}" for name in ("Number", "Person") if (value := attribute(document.feats[verb], name))
+        ]
         zeros[min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
     attached = {}
     for node in np.flatnonzero(words.flag("clitic_host") & clitics).tolist():
@@ -62,7 +64,12 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[i
             cells = [getattr(old, name)[node] for name in _COLUMNS]
             if zero := zeros.get(node):
                 zero_of[zero.parent] = len(new)
-                add(f"{count}.1", zero.parent, [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY], (first, first))
+                add(
+                    f"{count}.1",
+                    zero.parent,
+                    [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY],
+                    (first, first),
+                )
             moved[node], count = len(new), count + 1
             if node in old.multiword:
                 new.multiword[len(new)] = old.multiword[node]
@@ -72,7 +79,12 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[i
             (size, feats), form = attached[node], old.form[node]
             spacing = "SpaceAfter=No" if "SpaceAfter=No" in old.misc[node] else EMPTY
             new.multiword[len(new)] = "\t".join([f"{count}-{count + 1}", form, *[EMPTY] * 7, spacing])
-            add(str(count), old.parent[node], [form[:-size], cells[1].split()[0], *cells[2:-1], EMPTY], (first, last - size))
+            add(
+                str(count),
+                old.parent[node],
+                [form[:-size], cells[1].split()[0], *cells[2:-1], EMPTY],
+                (first, last - size),
+            )
             count += 1
             add(str(count), node, [form[-size:], EMPTY, "PRON", EMPTY, feats, "obj", EMPTY, EMPTY], (last - size, last))
         if len(new) > start:
@@ -91,5 +103,7 @@ def _moved_entity(entity: Entity, old: Document, new: Document, moved: dict[int,
         if mention.head in moved:
             own = {moved[word] for word in mention.words if not old.is_zero(word)} or {moved[mention.head]}
             inner = {word - 1 for word in own if word > min(own) and new.is_zero(word - 1)}
-            mentions.append(Mention(tuple(sorted(own | inner | {moved[mention.head]})), moved[mention.head], mention.other))
+            mentions.append(
+                Mention(tuple(sorted(own | inner | {moved[mention.head]})), moved[mention.head], mention.other)
+            )
     return Entity(mentions, entity.id, entity.type)

@@ -86,7 +86,9 @@ class Pharaoh:
                 link = re.fullmatch(r"([0-9]{1,6})-([0-9]{1,6})", item)
                 if not link or int(link[1]) >= len(pair[0]) or int(link[2]) >= len(pair[1]):
                     sizes = f"{len(pair[0])} source words and {len(pair[1])} English ones"
-                    raise error_at(self.path, number, f"'{item}' is no link between {sizes}; write SOURCE-ENGLISH from 0")
+                    raise error_at(
+                        self.path, number, f"'{item}' is no link between {sizes}; write SOURCE-ENGLISH from 0"
+                    )
                 own.append((int(link[1]), int(link[2]), 1.0))
             links.append(own)
         return links
@@ -102,9 +104,17 @@ def one_line_each(path: str, sentences: int, ids: Sequence[str] = ()) -> list[st
         return lines[:sentences]
     if len(filled) > sentences:
         extra = [number for number, line in enumerate(lines, 1) if line][sentences]
-        raise error_at(path, extra, f"the input's {sentences} sentences end before this line, of {len(filled)}; give one line a sentence")
+        raise error_at(
+            path,
+            extra,
+            f"the input's {sentences} sentences end before this line, of {len(filled)}; give one line a sentence",
+        )
     first = f"sentence {len(filled) + 1}" + (f" ({ids[len(filled)]})" if ids else "")
-    raise error_at(path, max(1, len(lines)), f"the file ends after {len(filled)} of {sentences} lines, before {first}; give one line a sentence")
+    raise error_at(
+        path,
+        max(1, len(lines)),
+        f"the file ends after {len(filled)} of {sentences} lines, before {first}; give one line a sentence",
+    )
 
 
 def read_pairs(path: str) -> Iterator[SentencePair]:

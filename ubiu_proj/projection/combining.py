@@ -1,8 +1,8 @@
 """Beyond the paper: links from all the evidence at once.
 
-- The English chains count by the confidence of their alignments, and hardly at all for pronouns, which translators guess.
+- The English chains count by the confidence of their alignments, and little for pronouns, which translators guess.
 - A model without words, trained on other languages, judges the source side's own trees.
-- Syntax ties a relative pronoun to its noun and an apposition to its head, and agreement rules out pronoun links.
+- Syntax ties a relative pronoun to its noun, and agreement rules out pronoun links.
 """
 
 from collections import Counter
@@ -11,17 +11,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..columns import Array, run_starts
+from ..columns import Array
 from ..config import Projection
 from ..document import Document, Mention
-from ..features import feature
-from ..features.mention import numbers, symbols
+from ..features.mention import numbers
 from ..features.pair import agreement
+from ..features.placing import syntax
 from ..learners.instances import Verdicts
-from ..linking import COREFERENT, FAMILIES, Linker, untuned, verdicts_from
-from ..markables.heads import propose_heads
-from ..mentions import Mentions, Pairs, Text
-from ..pipeline import Analysis, analyse
+from ..linking import COREFERENT, Linker, untuned, verdicts_from
+from ..mentions import Mentions, Pairs
+from ..pipeline import Analysis
 from ..resolver import Resolver
 from .mapping import Bitext, map_mentions
 
@@ -60,15 +59,18 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
         by_head = {m.head: m for m in sorted(bitext.english.mentions(), key=lambda m: -len(m.words))}
         for row, mention, partner in zip(rows.tolist(), own, map_mentions(bitext, own, report), strict=True):
             direct = [(chance, by_head[n]) for n, chance in bitext.to_english.get(mention.head, ()) if n in by_head]
-            chance, partner = max(direct, key=lambda option: option[0]) if direct and not mentions.coordinated[row] else (0.4, partner)
+            chance, partner = (
+                max(direct, key=lambda option: option[0])
+                if direct and not mentions.coordinated[row]
+                else (0.4, partner)
+            )
             if partner is not None and id(partner) in entity_of:
                 entity[row], trust[row] = entity_of[id(partner)], chance * (0.5 + (partner.confidence or 1) / 2)
     return entity, trust
 
 
 def _tied_by_syntax(pairs: Pairs) -> Array:
-    relation, mentions = feature(pairs, "syntax"), pairs.mentions
-    assert not isinstance(relation, np.ndarray)
+    relation, mentions = syntax(pairs), pairs.mentions
     relative = numbers(mentions, "is_relative")[pairs.anaphor] & relation.equals("its clause's noun")
     return relative & ~mentions.coordinated[pairs.antecedent]
 
@@ -91,7 +93,9 @@ def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Override
     return share
 
 
-def combine(bitexts: Sequence[Bitext], transfer: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]) -> list[Document]:
+def combine(
+    bitexts: Sequence[Bitext], transfer: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]
+) -> list[Document]:
     overrides = _Overrides(bitexts, report)
     analysis, given = transfer.analyse([bitext.source for bitext in bitexts], gold_mentions, overrides)
     share = combined_shares(analysis, transfer.classifier.classify(analysis.columns), overrides, settings)

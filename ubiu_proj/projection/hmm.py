@@ -72,7 +72,9 @@ def _posterior(emission: Array, unaligned: Array, sequential: bool) -> Array:
 
 
 @njit(cache=True)
-def _round(cells: Array, starts: tuple[Array, Array], tables: Array, unaligned: tuple[Array, Array], sequential: bool) -> tuple[Array, Array]:
+def _round(
+    cells: Array, starts: tuple[Array, Array], tables: Array, unaligned: tuple[Array, Array], sequential: bool
+) -> tuple[Array, Array]:
     """How far the two directions agree on each cell, and their mean belief in it."""
     agreed, mean = np.zeros(len(cells), np.float32), np.zeros(len(cells), np.float32)
     done = 0
@@ -110,4 +112,6 @@ def link_chances(words: tuple[Array, Array], starts: tuple[Array, Array], known_
         counts = np.bincount(cells, agreed if number else mean, len(pairs))
     heights, widths = np.diff(starts[0]), np.diff(starts[1])
     tables_by_sentence = np.split(mean, np.cumsum(heights * widths)[:-1])
-    return [table.reshape(height, width) for table, height, width in zip(tables_by_sentence, heights, widths, strict=True)]
+    return [
+        table.reshape(height, width) for table, height, width in zip(tables_by_sentence, heights, widths, strict=True)
+    ]

@@ -52,7 +52,10 @@ def project_chains(bitext: Bitext, report: Counter[str]) -> Document:
         span = covering_span(mention.words, bitext.to_source)
         own = chains[entity_of[id(mention)]]
         # CorefUD forbids two mentions of one entity to cross.
-        crosses = span and any(m.words[0] < span[0] <= m.words[-1] < span[-1] or span[0] < m.words[0] <= span[-1] < m.words[-1] for m in own[-9:])
+        crosses = span and any(
+            m.words[0] < span[0] <= m.words[-1] < span[-1] or span[0] < m.words[0] <= span[-1] < m.words[-1]
+            for m in own[-9:]
+        )
         lost = "lost: not aligned" if not span else "lost: span taken" if span in taken or crosses else ""
         report.update(["English mentions", *(["aligned"] if span else []), lost or "projected"])
         if not lost:
@@ -94,7 +97,9 @@ def _first_rule(span: tuple[int, ...], free: list[Mention]) -> tuple[str, Mentio
     return RULES[-1], None
 
 
-def carry_back(source: Document, mentions: Sequence[Mention], mapped: Sequence[Mention | None], resolved: Document) -> Document:
+def carry_back(
+    source: Document, mentions: Sequence[Mention], mapped: Sequence[Mention | None], resolved: Document
+) -> Document:
     """Source mentions corefer where their English partners do. The others stand alone."""
     entity_of = {mention.words: n for n, entity in enumerate(resolved.entities) for mention in entity.mentions}
     chains: dict[int, list[Mention]] = defaultdict(list)

@@ -73,9 +73,15 @@ def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Proj
         None if plan.english_chains else _bundled("en"),
         _bundled(TRANSFER, plan.language) if combining else None,
     )
-    english = _given_chains(sources, plan.english_chains) if plan.english_chains else _resolved_english(sources, tools, workers)
+    english = (
+        _given_chains(sources, plan.english_chains)
+        if plan.english_chains
+        else _resolved_english(sources, tools, workers)
+    )
     links = iter(_aligner(sources, plan, workers).align(list(zip(_words(sources), _words(english), strict=True))))
-    bitexts = iter([Bitext.of(s, e, list(islice(links, len(s.sentences)))) for s, e in zip(sources, english, strict=True)])
+    bitexts = iter(
+        [Bitext.of(s, e, list(islice(links, len(s.sentences)))) for s, e in zip(sources, english, strict=True)]
+    )
     tasks = [list(islice(bitexts, len(batch))) for batch in batches(sources)]
     result = Projected([], english, Counter(dict.fromkeys(REPORT[plan.setting], 0)))
     for projected, report in progress(workers.map(_carry, tools, tasks), "projecting", len(tasks), "batch"):

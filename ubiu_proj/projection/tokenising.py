@@ -1,5 +1,7 @@
 """Words and sentences for a language that has no tools."""
 
+from itertools import pairwise
+
 import regex
 
 from ..document import Document
@@ -25,7 +27,7 @@ def tokenised(text: str, name: str, source: str, by_line: bool) -> Document:
     for sentence in sentences:
         if found := list(_TOKEN.finditer(sentence)):
             start = document.add_sentence([token[0] for token in found], line=1).start
-            for node, (token, following) in enumerate(zip(found, found[1:], strict=False), start):
+            for node, (token, following) in enumerate(pairwise(found), start):
                 if token.end() == following.start():
                     document.add_misc(node, "SpaceAfter=No")
     if not len(document):

@@ -100,7 +100,9 @@ def choose_translator(name: str | None, language: Language) -> Translator:
             raise UsageError(f"no Apertium pair is known for '{language.code}'; name its mode, as in apertium:spa-eng")
         if not shutil.which("apertium") or mode not in _run(["apertium", "-l"], "").split():
             package = f"apertium-eng-{mode.partition('-')[0]}"
-            raise UbiuError(f"Apertium's {mode} is not installed. On Debian, run:\n  apt-get install apertium {package}")
+            raise UbiuError(
+                f"Apertium's {mode} is not installed. On Debian, run:\n  apt-get install apertium {package}"
+            )
         return Apertium(mode)
     if kind == "hf":
         return HuggingFace(detail or f"Helsinki-NLP/opus-mt-{language.code}-en", language.name, language.code)
@@ -126,7 +128,9 @@ def translate(translator: Translator, sentences: Sequence[str], workers: Workers
     path = cache_folder("translations") / "cache.sqlite"
     try:
         with closing(sqlite3.connect(path, timeout=60)) as store:
-            store.execute("CREATE TABLE IF NOT EXISTS known (translator, source, english, PRIMARY KEY (translator, source))")
+            store.execute(
+                "CREATE TABLE IF NOT EXISTS known (translator, source, english, PRIMARY KEY (translator, source))"
+            )
             query, key = "SELECT english FROM known WHERE translator = ? AND source = ?", repr(translator)
             known = {s: row[0] for s in dict.fromkeys(sentences) if (row := store.execute(query, (key, s)).fetchone())}
             missing = [sentence for sentence in dict.fromkeys(sentences) if sentence and sentence not in known]
@@ -135,7 +139,9 @@ def translate(translator: Translator, sentences: Sequence[str], workers: Workers
             for lines, batch in zip(results, batches, strict=True):
                 known.update(zip(batch, lines, strict=True))
                 with store:
-                    store.executemany("INSERT OR REPLACE INTO known VALUES (?, ?, ?)", ((key, s, known[s]) for s in batch))
+                    store.executemany(
+                        "INSERT OR REPLACE INTO known VALUES (?, ?, ?)", ((key, s, known[s]) for s in batch)
+                    )
     except sqlite3.Error as error:
         raise UbiuError(f"{path}: the translation cache cannot be used ({error}); delete it") from None
     return [known.get(sentence, "") for sentence in sentences]

@@ -94,14 +94,20 @@ class Explainer:
     @cached_property
     def engine(self) -> NativeEngine:
         own = self.resolver.classifier
-        return own if isinstance(own, NativeEngine) else NativeEngine(self.memory.instances, self.resolver.model.config.learner)
+        return (
+            own
+            if isinstance(own, NativeEngine)
+            else NativeEngine(self.memory.instances, self.resolver.model.config.learner)
+        )
 
     def rows_at(self, document: int, node: int) -> list[int]:
         """The rows of the heads at this word or, for another word, of the shortest mention around it."""
         heads, written = self.resolution.analysis.heads, self.resolution.chains.written
         rows = np.flatnonzero(heads.head == heads.text.document_start[document] + node).tolist()
         around = [row for row, m in written.items() if node in m.words and heads.document[row] == document]
-        return [row for row in rows if row in written] or rows or sorted(around, key=lambda r: len(written[r].words))[:1]
+        return (
+            [row for row in rows if row in written] or rows or sorted(around, key=lambda r: len(written[r].words))[:1]
+        )
 
     def explain_word(self, document: int, node: int) -> list[Explanation]:
         own = self.resolution.chains.documents[document]
@@ -114,7 +120,9 @@ class Explainer:
         mention = int(np.searchsorted(analysis.paired, row))
         if mention == len(analysis.paired) or analysis.paired[mention] != row:
             return range(0), range(0)
-        voted, offered = (range(*p.anaphor.searchsorted([mention, mention + 1])) for p in (analysis.pairs, analysis.candidates))
+        voted, offered = (
+            range(*p.anaphor.searchsorted([mention, mention + 1])) for p in (analysis.pairs, analysis.candidates)
+        )
         return voted, offered
 
     def why_unlinked(self, row: int) -> str:
@@ -138,7 +146,9 @@ class Explainer:
                 candidate.outcome, candidate.score = wording.OUTCOMES[links.outcome[pair]], float(links.share[pair])
                 candidate.voters = self._voters(pair)
             candidates.append(candidate)
-        candidates.sort(key=lambda c: (not c.outcome.startswith("linked"), c.score is None, -(c.score or c.first_pass or 0)))
+        candidates.sort(
+            key=lambda c: (not c.outcome.startswith("linked"), c.score is None, -(c.score or c.first_pass or 0))
+        )
         mention = self.resolution.chains.written.get(row)
         confidence = mention.confidence if mention else None
         summary = f"Not linked. {self.why_unlinked(row)}"
@@ -183,7 +193,9 @@ class Explainer:
         origin = self.memory.origin
         if (document := self._corpus.get(origin["document"].at(row))) is None:
             return None
-        places = (f"{origin[f'{role}_sentence'].at(row)}:{origin[f'{role}_id'].at(row)}" for role in ("antecedent", "anaphor"))
+        places = (
+            f"{origin[f'{role}_sentence'].at(row)}:{origin[f'{role}_id'].at(row)}" for role in ("antecedent", "anaphor")
+        )
         heads = [node_at(document, place) for place in places]
         spans = (range(sentence.start, sentence.end) for sentence in document.sentences)
         shown = (

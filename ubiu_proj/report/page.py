@@ -120,7 +120,10 @@ class _Reasons:
         origin = ("antecedent_word", "anaphor_word", "document", "anaphor_sentence", "learned")
 
         def table(name: str, column: Any) -> dict[str, Any]:
-            return {"names": [wording.describe_value(name, value) for value in column.names], "codes": column.codes.tolist()}
+            return {
+                "names": [wording.describe_value(name, value) for value in column.names],
+                "codes": column.codes.tolist(),
+            }
 
         return {
             "features": [wording.describe_feature(name) for name in explainer.features],
@@ -153,8 +156,8 @@ class _Reasons:
             if mention.confidence is None:
                 own["why"] = explainer.why_unlinked(row)
             if analysis.chance is not None and len(offered) > len(voted):
-                chance = analysis.chance[offered.start : offered.stop]
-                best = offered.start + np.argsort(-chance, kind="stable")[len(voted) :][:_PRUNED]
+                pruned = offered.start + np.flatnonzero(analysis.pruned[offered.start : offered.stop])
+                best = pruned[np.argsort(-analysis.chance[pruned], kind="stable")[:_PRUNED]]
                 own["pruned"] = [len(offered) - len(voted), *(analysis.candidates.heads[0][best] - offset).tolist()]
             return own
 

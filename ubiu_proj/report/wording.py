@@ -1,12 +1,9 @@
 """Features and decisions in plain words."""
 
-import math
-
 from .. import linking
 from ..features.registry import MENTION, NEIGHBOUR, PAIR, WORD
-from ..helper.draft import DESCRIPTIONS
 
-_PLAIN = DESCRIPTIONS | {
+_PLAIN = {
     "helper_score": "the helper's score for the candidate's entity",
     "pair_score": "the helper's score for this pair",
     "form": "word",
@@ -26,7 +23,7 @@ OUTCOMES = {
     linking.CLOSEST_SUBJECT: "linked as the closest subject, since a pronoun needs an antecedent",
     linking.WEAKEST_REJECTION: "linked as the least confident rejection, since a pronoun needs an antecedent",
 }
-PRUNED = "pruned before the vote: the helper's first pass found it too unlikely"
+PRUNED = "pruned before the vote: the helper found it too unlikely"
 NO_CANDIDATES = "No earlier mention is a candidate."
 NOT_A_HEAD = "The language module does not take this word for the head of a mention."
 UNLIKELY_IN_CHAIN = "It was not paired: the markable classifier gives it a chance of {:.1%} to be in a chain."
@@ -48,7 +45,7 @@ def describe_feature(name: str) -> str:
 
 def describe_value(name: str, value: str) -> str:
     if name in ("helper_score", "pair_score"):
-        return f"{1 / (1 + math.exp((128 - int(value)) / 16)):.1%}"
+        return f"{value}%"
     if name.endswith(("form", "word", "lemma")) and not name.startswith("same."):
         return value
     if name.endswith("gender") and not name.startswith("same."):

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,14 @@ def as_json(rows: Sequence[Row], signature: str) -> str:
         return {"setting": row.values, **figures, "scores": row.scores}
 
     own_best = {name: {"setting": row.values, "score": row.scores[name]} for name, row in best_by_corpus(rows).items()}
-    return json.dumps({"signature": signature, "best": record(rows[0]), "best_by_corpus": own_best, "results": list(map(record, rows))})
+    return json.dumps(
+        {
+            "signature": signature,
+            "best": record(rows[0]),
+            "best_by_corpus": own_best,
+            "results": list(map(record, rows)),
+        }
+    )
 
 
 def as_table(rows: Sequence[Row], signature: str) -> str:
@@ -97,9 +105,13 @@ def _as_csv(rows: Sequence[Row]) -> str:
         """A spreadsheet would run text that looks like a formula."""
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
 
-    header = [*rows[0].values, "average", "low", "high", "as_good_as_best", *rows[0].scores]
-    body = ([*row.values.values(), row.average, *row.interval, row.as_good_as_best, *row.scores.values()] for row in rows)
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(inert, cells) for cells in [header, *body])
+    header: list[Any] = [*rows[0].values, "average", "low", "high", "as_good_as_best", *rows[0].scores]
+    body = (
+        [*row.values.values(), row.average, *row.interval, row.as_good_as_best, *row.scores.values()] for row in rows
+    )
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+        map(inert, cells) for cells in chain([header], body)
+    )
     return text.getvalue()
 
 

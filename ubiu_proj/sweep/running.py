@@ -67,7 +67,9 @@ def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
     counts = []
     for config, verdicts, tuning in zip(configs, all_verdicts, tunings(training, configs, sweep.engine), strict=True):
         links = Linker(analysis.pairs, verdicts, config.linking).link(tuning)
-        chains = resolver.with_model(replace(resolver.model, config=config, tuning=tuning)).chains(analysis, links, given)
+        chains = resolver.with_model(replace(resolver.model, config=config, tuning=tuning)).chains(
+            analysis, links, given
+        )
         counts.append(document_counts(split.test, chains.documents, sweep.match, sweep.singletons))
     return np.array(counts)
 
@@ -81,7 +83,9 @@ def run_sweep(sweep: Sweep, settings: Sequence[Setting], workers: Workers) -> di
     tasks: dict[Path, tuple[int, list[Config]]] = {}
     files: list[list[Path]] = [[] for _ in sweep.splits]
     for number, split in enumerate(sweep.splits):
-        data = _digest([split.language.sources, *([conllu.write(d, 1) for d in part] for part in (split.train, split.test))])
+        data = _digest(
+            [split.language.sources, *([conllu.write(d, 1) for d in part] for part in (split.train, split.test))]
+        )
         for rows in searches:
             configs = [settings[row].config for row in rows]
             options = [sweep.engine, sweep.match, sweep.singletons, sweep.gold_mentions, [c.as_dict() for c in configs]]

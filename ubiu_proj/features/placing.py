@@ -1,0 +1,205 @@
+"""Pair features of where two mentions stand: in the text, in dialogue, in the tree and among the candidates."""
+
+import numpy as np
+
+from ..columns import Array, Symbols
+from ..mentions import Pairs
+from .mention import numbers
+from .pair import agreement, both, rank_among
+from .registry import PAIR, banded
+from .word import names_person, neighbour
+
+
+def _between(pairs: Pairs, counts: Array) -> Array:
+    """How much a running count over the words grows from one head to the other."""
+    at_head = counts[pairs.mentions.head]
+    return at_head[pairs.anaphor] - at_head[pairs.antecedent]
+
+
+@PAIR.add
+def sentence_distance(pairs: Pairs) -> Array:
+    """sentences apart"""
+    return _between(pairs, pairs.mentions.text.sentence)
+
+
+@PAIR.add
+def sentences_apart(pairs: Pairs) -> Array:
+    """sentences apart, roughly"""
+    return banded(sentence_distance(pairs))
+
+
+@PAIR.add
+def words_apart(pairs: Pairs) -> Array:
+    """words apart"""
+    return banded(pairs.heads[1] - pairs.heads[0])
+
+
+@PAIR.add
+def placement(pairs: Pairs) -> Symbols:
+    """where the two stand (word/of words), and how far apart"""
+    text, (earlier, later) = pairs.mentions.text, pairs.heads
+    start, length = text.sentence_start[text.sentence] - 1, np.diff(text.sentence_start)[text.sentence]
+    parts = (earlier - start[earlier], length[earlier], later - start[later], length[later], later - earlier)
+    return Symbols.of(map("{}/{} {}/{} {}".format, *(part.tolist() for part in parts)))
+
+
+@PAIR.add
+def mentions_apart(pairs: Pairs) -> Array:
+    """mentions apart"""
+    return banded(pairs.anaphor - pairs.antecedent)
+
+
+@PAIR.add
+def gap(pairs: Pairs) -> Array:
+    """words between the two phrases"""
+    span = pairs.mentions.span
+    return np.clip(span[0, pairs.anaphor] - span[1, pairs.antecedent], -1, 8)
+
+
+@PAIR.add
+def subjects_between(pairs: Pairs) -> Array:
+    """subjects between them"""
+    subjects = np.cumsum(numbers(pairs.mentions, "is_subject"))
+    return banded(subjects[pairs.anaphor - 1] - subjects[pairs.antecedent])
+
+
+@PAIR.add
+def paragraphs_apart(pairs: Pairs) -> Array:
+    """paragraphs apart"""
+    return np.minimum(_between(pairs, pairs.mentions.text.speech.paragraph), 6)
+
+
+@PAIR.add
+def turns_apart(pairs: Pairs) -> Array:
+    """changes of speaker between them"""
+    return np.minimum(_between(pairs, pairs.mentions.text.speech.turn), 8)
+
+
+@PAIR.add
+def quotations_apart(pairs: Pairs) -> Array:
+    """quotations begun between them"""
+    return np.minimum(_between(pairs, pairs.mentions.text.speech.quotations_so_far), 8)
+
+
+@PAIR.add
+def speech(pairs: Pairs) -> Symbols:
+    """how they relate in dialogue"""
+    text, (earlier, later) = pairs.mentions.text, pairs.heads
+    talk = text.speech
+    known, speaks, hears = ~talk.speaker.equals("")[later], talk.speaker.codes, talk.addressee.codes
+    first, second = talk.quotation[earlier], talk.quotation[later]
+    cases = {
+        "speaks the anaphor": talk.quoted_by[later] == earlier,
+        "spoken by the anaphor": talk.quoted_by[earlier] == later,
+        "same quotation": (first > 0) & (first == second),
+        "two quotations": (first > 0) & (second > 0),
+        "quoted, then not": first > 0,
+        "not quoted, then quoted": second > 0,
+        "same speaker and addressee": known & (speaks[earlier] == speaks[later]) & (hears[earlier] == hears[later]),
+        "same speaker": known & (speaks[earlier] == speaks[later]),
+        "they talk to each other": known & (hears[earlier] == speaks[later]) & (speaks[earlier] == hears[later]),
+        "addressee speaks": known & (hears[earlier] == speaks[later]),
+        "speaker is addressed": known & (speaks[earlier] == hears[later]),
+        "speaker speaks next": known & (speaks[earlier] == talk.next_speaker.codes[later]),
+        "other speaker": known,
+    }
+    return Symbols.choice(cases, "narration")
+
+
+@PAIR.add
+def speaker_named(pairs: Pairs) -> Array:
+    """one is the name of the other's speaker (1, 2), addressee (3, 4) or next speaker (5, 6)"""
+    text, (earlier, later) = pairs.mentions.text, pairs.heads
+    result = np.zeros(len(pairs), np.int8)
+    rows = np.flatnonzero(~text.speech.speaker.equals("")[later])
+    earlier, later = earlier[rows], later[rows]
+    for value, people in ((5, text.speech.next_speaker), (3, text.speech.addressee), (1, text.speech.speaker)):
+        result[rows[names_person(text, later, people[earlier])]] = value + 1
+        result[rows[names_person(text, earlier, people[later])]] = value
+    return result
+
+
+@PAIR.add
+def syntax(pairs: Pairs) -> Symbols:
+    """how they relate in the tree"""
+    rows = np.flatnonzero(sentence_distance(pairs) == 0)
+    text, (earlier, later) = pairs.mentions.text, (head[rows] for head in pairs.heads)
+    parent, clause, subject = text.parent, neighbour(text, "predicate"), neighbour(text, "clause_subject")
+    above, conjunct = parent[later], text.flag("conjunct")
+    cases = {
+        "same head": earlier == later,
+        "apposition": (above == earlier) & text.flag("apposition")[later],
+        "conjunct": ((above == earlier) | ((above == parent[earlier]) & conjunct[earlier])) & conjunct[later],
+        "subject of it": (parent[earlier] == later) & text.flag("subject")[earlier],
+        "predicate of it": (above == earlier) & text.flag("subject")[later],
+        "its parent": above == earlier,
+        "its dependent": parent[earlier] == later,
+        "its clause's noun": (parent[clause[later]] == earlier) & text.flag("relative_clause")[clause[later]],
+        "subject beside it": (subject[later] == earlier) & (above == parent[earlier]),
+        "its clause's subject": subject[later] == earlier,
+        "the subject above": (parent[clause[later]] >= 0) & (subject[parent[clause[later]]] == earlier),
+        "sibling": above == parent[earlier],
+        "its grandparent": text.step("parent", above) == earlier,
+        "around it": text.phrases.subtree[1, earlier] >= later,
+        "inside it": text.phrases.subtree[0, later] <= earlier,
+        "same clause": clause[earlier] == clause[later],
+        "in the clause above": (parent[clause[later]] >= 0) & (clause[parent[clause[later]]] == clause[earlier]),
+        "in a clause below": (parent[clause[earlier]] >= 0) & (clause[parent[clause[earlier]]] == clause[later]),
+    }
+    within = Symbols.choice(cases, "same sentence")
+    codes = np.full(len(pairs), len(within.names), np.int32)
+    codes[rows] = within.codes
+    return Symbols(codes, [*within.names, "other sentence"])
+
+
+@PAIR.add
+def nouns_between(pairs: Pairs) -> Array:
+    """nouns between them, paired or not"""
+    return banded(_between(pairs, np.cumsum(pairs.mentions.text.flag("noun"))))
+
+
+@PAIR.add
+def is_agreeing_noun(pairs: Pairs) -> Array:
+    """the antecedent is the nearest noun that agrees"""
+    return neighbour(pairs.mentions.text, "agreeing_noun")[pairs.heads[1]] == pairs.heads[0]
+
+
+def _agree(pairs: Pairs) -> Array:
+    return ~(agreement(pairs, "number")[1] | agreement(pairs, "gender")[1] | agreement(pairs, "person")[1])
+
+
+@PAIR.add
+def agreeing_rank(pairs: Pairs) -> Array:
+    """closer candidates that agree"""
+    return rank_among(pairs, _agree(pairs))
+
+
+@PAIR.add
+def salient_rank(pairs: Pairs) -> Array:
+    """closer subjects and pronouns that agree"""
+    salient = numbers(pairs.mentions, "is_subject") | numbers(pairs.mentions, "is_personal")
+    return rank_among(pairs, _agree(pairs) & salient[pairs.antecedent])
+
+
+@PAIR.add
+def human_rank(pairs: Pairs) -> Array:
+    """closer people that agree"""
+    return rank_among(pairs, _agree(pairs) & numbers(pairs.mentions, "is_human")[pairs.antecedent])
+
+
+@PAIR.add
+def type_rank(pairs: Pairs) -> Array:
+    """closer candidates of the anaphor's likely type"""
+    return rank_among(pairs, np.equal(*both(pairs, "likely_type")) & ~agreement(pairs, "number")[1])
+
+
+@PAIR.add
+def name_rank(pairs: Pairs) -> Array:
+    """closer names that agree"""
+    return rank_among(pairs, _agree(pairs) & numbers(pairs.mentions, "is_name")[pairs.antecedent])
+
+
+@PAIR.add
+def lemma_rank(pairs: Pairs) -> Array:
+    """closer candidates with the anaphor's lemma"""
+    return rank_among(pairs, np.equal(*both(pairs, "lemma")))
