@@ -6,14 +6,15 @@
 
 from dataclasses import replace
 
-from common import WORK, Corpus, arguments, conll, first_words, resolved, show
+from common import WORK, Corpus, arguments, conll, resolved, show
 from news import read_news
+from universal import wordless
 
 from ubiu_proj.bundled import TRANSFER, UNIVERSAL
 from ubiu_proj.config import load_config
 from ubiu_proj.document import sort_entities
 from ubiu_proj.files import shipped
-from ubiu_proj.language.module import GENERIC, load_language
+from ubiu_proj.language.module import load_language
 from ubiu_proj.model_file import load_model, save_model
 from ubiu_proj.training import train
 
@@ -29,14 +30,6 @@ SOURCES = {
         "French LitBank: Lattice laboratory; Landragin (2016)",
     ),
     "hu_korkor": ("news and Wikipedia", "CC BY 4.0", "KorKor: Vadász (2022)"),
-}
-#: Words taken from each corpus. fr_litbank would teach that only people are mentions.
-UNIVERSAL_WORDS = {
-    "en_gum": 80_000,
-    "es_ancora": 60_000,
-    "nl_openboek": 50_000,
-    "de_gerdracor": 35_000,
-    "hu_korkor": 20_000,
 }
 LEFT_OUT = {"es": "es_ancora", "de": "de_pcc", "nl": "nl_openboek", "hu": "hu_korkor"}
 #: Corpora too narrow to stand alone.
@@ -61,21 +54,11 @@ def bundle(name, model, sources, scores):
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB; {about['score']}", flush=True)
 
 
-def wordless(without=""):
-    """Every other document is read by the generic module, which is all that most languages have."""
-    names = [name for name in UNIVERSAL_WORDS if name[:2] != without]
-    path, generic, corpora = WORK / f"wordless-{without}.ubiu", load_language(GENERIC), []
-    if not path.exists():
-        for name in names:
-            documents = first_words(corpus(name).read("train"), UNIVERSAL_WORDS[name])
-            corpora += [(documents[::2], corpus(name).language), (documents[1::2], generic)]
-        save_model(train(corpora, load_config("default").with_values({"words": False})), path)
-    return load_model(path), names
-
-
 def completed(documents, language):
     """Add the universal model's chains wherever they touch none of the corpus's own mentions."""
-    for document, guess in zip(documents, resolved(wordless(language.code)[0], language, documents), strict=True):
+    for document, guess in zip(
+        documents, resolved(wordless(given.corpora, language.code)[0], language, documents), strict=True
+    ):
         heads, spans = ({getattr(m, part) for m in document.mentions()} for part in ("head", "words"))
         extra = [e for e in guess.entities if not any(m.head in heads or m.words in spans for m in e.mentions)]
         yield document.with_entities(sort_entities([*document.entities, *extra]))
@@ -94,14 +77,15 @@ def language_model(code, widened):
 
 for part in given.parts:
     if part in (UNIVERSAL, TRANSFER):
-        model, names = wordless("es" if part == TRANSFER else "")
+        model, names = wordless(given.corpora, "es" if part == TRANSFER else "")
         tests = ["es_ancora"] if part == TRANSFER else [*names, "de_pcc"]
         bundle(
             part, model, names, {name: conll(model, corpus(name).language, corpus(name).read("dev")) for name in tests}
         )
     elif part == "left-out":
         rows = [
-            [n, conll(wordless(code)[0], corpus(n).language, corpus(n).read("dev"))] for code, n in LEFT_OUT.items()
+            [n, conll(wordless(given.corpora, code)[0], corpus(n).language, corpus(n).read("dev"))]
+            for code, n in LEFT_OUT.items()
         ]
         show("The universal model without the language", ["corpus", "CoNLL F1"], rows)
     elif part == "genres":
@@ -111,7 +95,9 @@ for part in given.parts:
             models = {
                 "own corpus": language_model(code, False),
                 "widened": language_model(code, True),
-                UNIVERSAL: wordless()[0],
+                UNIVERSAL: wordless(
+                    given.corpora,
+                )[0],
             }
             tests = (own_corpus(code).read("dev"), pcc, read_news(language))
             rows += [[code, name, *(t and conll(model, language, t) for t in tests)] for name, model in models.items()]
@@ -126,6 +112,6 @@ for part in given.parts:
         bundle(
             part,
             model,
-            list(dict.fromkeys([source.folder.name, *(wordless(part)[1] if part in NARROW else [])])),
+            list(dict.fromkeys([source.folder.name, *(wordless(given.corpora, part)[1] if part in NARROW else [])])),
             scores,
         )

@@ -74,7 +74,8 @@ SAVED_AS = {
 def test_files_as_people_save_them(tmp_path, format, way):
     clean = "".join(WRITERS[format](d, n) for n, d in enumerate(read_corpus([TRAIN])[:2], 1))
     ours, theirs = (read(tmp_path, text, "file") for text in (clean, SAVED_AS[way](clean)))
-    assert [WRITERS["conllu"](d, 1) for d in ours] == [WRITERS["conllu"](d, 1) for d in theirs]
+    for other in ("semeval", "jsonl"):
+        assert [WRITERS[other](d, 1) for d in ours] == [WRITERS[other](d, 1) for d in theirs]
 
 
 @pytest.mark.parametrize(

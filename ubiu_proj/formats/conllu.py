@@ -101,6 +101,8 @@ def _add_sentence(
     start = len(document)
     ids, forms, lemmas, upos, xpos, feats, heads, deprels, deps, misc = zip(*rows, strict=True)
     zeros = _check_ids(raw, ids, lines)
+    if len(zeros) == len(ids):
+        raise raw.error(lines[0], "this sentence has only empty nodes; join them to the sentence that they belong to")
     lookup = parent_lookup(ids, start)
     try:
         document.parent += [lookup[head] for head in heads]

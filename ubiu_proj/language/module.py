@@ -77,7 +77,8 @@ def _locate(name: str, folder: Path) -> Path | None:
 
 def language_code(name: str) -> str:
     """`en` for en, en_gum, EN-us and modules/en.toml."""
-    return re.split(r"[-_.]", Path(name).name)[0].lower()
+    code = re.search(r"[A-Za-z0-9]+", Path(name).name)
+    return code[0].lower() if code else GENERIC
 
 
 def load_language(name: str) -> Language:

@@ -48,13 +48,13 @@ def _tally(distances: Array, counts: Array, k: int, voting: str) -> Array:
 def _leaders(votes: Array, frequency: Array) -> tuple[Array, Array]:
     """Each query's leading class, and whether it is tied."""
     leader, top = np.zeros(len(votes), np.int32), votes[:, 0].copy()
-    tied: Array = np.zeros(len(votes), bool)
+    tied = np.zeros(len(votes), bool)
     for label in range(1, votes.shape[1]):
         vote = votes[:, label]
         wins = vote > top
         ties = ~wins & (top - vote < EPSILON) & (vote > 0)
         leader[wins | (ties & (frequency[label] > frequency[leader]))] = label
-        tied = (tied | ties) & ~wins
+        tied[:] = (tied | ties) & ~wins
         np.maximum(top, vote, out=top)
     return leader, tied
 
