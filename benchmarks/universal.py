@@ -1,9 +1,11 @@
 """Training the model without words on several languages."""
 
+import json
+
 import numpy as np
 from common import WORK, Corpus, first_words
 
-from ubiu_proj.config import load_config
+from ubiu_proj.config import config_from, load_config
 from ubiu_proj.document import Entity, Mention, sort_entities
 from ubiu_proj.features.word import neighbour
 from ubiu_proj.language.module import GENERIC, load_language
@@ -21,6 +23,12 @@ UNIVERSAL_WORDS = {
     "de_gerdracor": 35_000,
     "hu_korkor": 20_000,
 }
+
+
+def wordless_config():
+    """Treebanks disagree about the subtypes of relations, so those go too."""
+    config = load_config("default").with_values(SETTINGS)
+    return config_from(json.loads(json.dumps(config.as_dict()).replace('deprel"', 'relation"')))
 
 
 def with_relative_pronouns(document, language):
@@ -44,5 +52,5 @@ def wordless(corpora, without=""):
             if name == "en_gum":
                 documents = [with_relative_pronouns(document, load_language("en")) for document in documents]
             parts += [(documents[::2], Corpus(corpora / name).language), (documents[1::2], generic)]
-        save_model(train(parts, load_config("default").with_values(SETTINGS)), path)
+        save_model(train(parts, wordless_config()), path)
     return load_model(path), names

@@ -24,6 +24,7 @@ def model_path(model: PathLike | None, lang: str | None = None) -> Path:
         return Path(model) if Path(model).is_file() else bundled.get(str(model), Path(model))
     if lang is None:
         raise UsageError("give --lang for a bundled model, or -m for your own")
-    if language_code(lang) not in bundled:
-        log.info("no model comes with UBIU for '%s', so the universal one is used", language_code(lang))
-    return bundled.get(language_code(lang), bundled[UNIVERSAL])
+    if language_code(lang) in bundled:
+        return bundled[language_code(lang)]
+    log.info("no model comes with UBIU for '%s', so the universal one is used", language_code(lang))
+    return shipped("models") / f"{UNIVERSAL}.ubiu"

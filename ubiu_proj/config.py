@@ -129,17 +129,17 @@ class Linking:
 class Projection:
     #: In Setting 2, weigh the English chains against the source side's own evidence. Else just carry them back.
     combine: bool = True
-    #: The share that the English chains have in a link's score: between nouns and names, and with a pronoun.
-    english_weight: float = 0.3
-    pronoun_weight: float = 0.1
+    #: How far the English chains move a link's log-odds: between nouns and names, and with a pronoun.
+    english_weight: float = 0.5
+    pronoun_weight: float = 0.2
     #: The least score for a link from a pronoun, a name and a noun.
-    thresholds: tuple[float, ...] = (0.1, 0.3, 0.3)
+    thresholds: tuple[float, ...] = (0.1, 0.3, 0.5)
 
     def __post_init__(self) -> None:
         if len(self.thresholds) != 3:
             raise UsageError("projection.thresholds needs three numbers: for pronouns, names and nouns")
-        _within("projection.english_weight", self.english_weight, 0, 1)
-        _within("projection.pronoun_weight", self.pronoun_weight, 0, 1)
+        _within("projection.english_weight", self.english_weight, 0, 20)
+        _within("projection.pronoun_weight", self.pronoun_weight, 0, 20)
 
 
 @dataclass(frozen=True)

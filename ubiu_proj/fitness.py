@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .columns import Array, Symbols
+from .columns import Array
 from .document import Document
 from .errors import UbiuError
+from .features.word import relation
 from .markables.heads import Annotation
 from .mentions import Text
 from .model import Profile
@@ -27,10 +28,6 @@ def require_parse(documents: Iterable[Document], purpose: str) -> None:
             )
 
 
-def _relations(text: Text) -> Symbols:
-    return text.column("deprel").map(lambda relation: relation.partition(":")[0])
-
-
 def _is_word(text: Text) -> Array:
     return text.column("word").test(str.isalpha) & ~text.flag("name")
 
@@ -45,7 +42,7 @@ def profile_of(text: Text, annotation: Annotation, words: bool) -> Profile:
             common[code] = sorted(word.names[n] for n in np.argsort(-counts, kind="stable")[:_COMMON_WORDS])
     return Profile(
         tags=sorted(text.column("upos").names),
-        relations=sorted(_relations(text).names),
+        relations=sorted(relation(text).names),
         common_words=common,
         has_zeros=bool(text.is_zero[annotation.mentions.head].any()),
         has_singletons=bool(np.mean(~annotation.chained) > 0.02),
@@ -67,7 +64,7 @@ def check_fit(text: Text, profile: Profile) -> None:
 
     for what, column, known in (
         ("part-of-speech tags", text.column("upos"), profile.tags),
-        ("dependency relations", _relations(text), profile.relations),
+        ("dependency relations", relation(text), profile.relations),
     ):
         rare = share(column.test({*known}.__contains__), ~text.is_zero, 5) < _FEWEST_KNOWN_LABELS
         refuse(rare, f"has {what} that the model does not know; add its tag set to the language module")

@@ -51,7 +51,7 @@ class Words:
         if self.repaired_arcs:
             source = self.documents[0].source
             log.warning(
-                "%s: %d arcs changed to repair cycles and roots, for internal use only", source, self.repaired_arcs
+                "%s: repaired cycles and roots, for internal use only; arcs changed: %d", source, self.repaired_arcs
             )
 
     def column(self, name: str) -> Symbols:

@@ -47,7 +47,7 @@ def kind(mentions: Mentions) -> Symbols:
     pronoun = _flag(mentions, "pronoun")
     cases = {
         "coordination": mentions.coordinated,
-        "zero": mentions.text.is_zero[mentions.head],
+        "zero": mentions.text.is_zero[mentions.head] & ~_flag(mentions, "possessive"),
         "relative": pronoun & _flag(mentions, "relative"),
         "reflexive": pronoun & _flag(mentions, "reflexive"),
         "possessive": pronoun & _flag(mentions, "possessive"),

@@ -103,6 +103,12 @@ def agreeing_noun(text: Text) -> Array:
 
 
 @WORD.add
+def relation(text: Text) -> Symbols:
+    """relation, without its subtype"""
+    return text.column("deprel").map(lambda deprel: deprel.partition(":")[0])
+
+
+@WORD.add
 def context(text: Text) -> Symbols:
     """function and parent"""
     return joined(text.column("function"), as_symbols(feature_at(text, np.arange(len(text)), "parent.lemma")))

@@ -86,7 +86,10 @@ def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Override
     guessed = pronoun[pairs.antecedent] | pronoun[pairs.anaphor]
     weight = np.where(guessed, settings.pronoun_weight, settings.english_weight)
     weight = weight * np.sqrt(trust[pairs.antecedent] * trust[pairs.anaphor])
-    share = (1 - weight) * verdicts.share(COREFERENT) + weight * same
+    # The English multiplies the odds, up or down. It cannot make a link that the source side's trees speak against.
+    share = np.clip(verdicts.share(COREFERENT), 0.01, 0.99)
+    odds = share / (1 - share) * np.exp(np.where(same, weight, -weight))
+    share = odds / (1 + odds)
     bound = numbers(mentions, "is_personal")[pairs.anaphor] & ~numbers(mentions, "is_possessive")[pairs.anaphor]
     share[bound & ~_agree(pairs)] = 0
     share[_tied_by_syntax(pairs)] = 1

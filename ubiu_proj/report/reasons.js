@@ -31,7 +31,7 @@ function candidates(chains, own) {
     const nearest = pairs.nearest[pair].flatMap((row, place) => row < 0 ? [] : [precedent(chains.reasons, pair, place)]);
     shown.push(element("details", { open: !shown.length },
       element("summary", {}, quoted(headPhrase(chains, pairs.head[pair])), ` ${percent(pairs.share[pair])} of the vote`),
-      element("div", { className: "soft" }, `${outcomes[pairs.outcome[pair]]}. Nearest stored examples:`), ...nearest));
+      element("div", { className: "soft" }, `Outcome: ${outcomes[pairs.outcome[pair]]}. Nearest stored examples:`), ...nearest));
   }
   const more = own.voted - shown.length;
   if (more) shown.push(element("p", { className: "soft" }, `${more} more got fewer votes.`));
