@@ -45,3 +45,10 @@ def test_a_model_past_the_size_limit_is_refused(small_model, monkeypatch):
     monkeypatch.setattr(model_file, "MAX_UNPACKED_BYTES", small_model.stat().st_size + 1)
     with pytest.raises(UbiuError, match="unpacked"):
         load_model(small_model)
+
+
+def test_a_resealed_model_of_the_wrong_shape_is_refused(small_model):
+    model = load_model(small_model)
+    model.helper.boosters["spans"].forests[0].feature[0, 0] = 9999
+    with pytest.raises(UbiuError, match="altered"):
+        model_from_bytes(model_bytes(model), "model")

@@ -83,7 +83,7 @@ def test_training_on_two_languages_or_without_words():
     assert list(both.modules) == ["en", "nl"]
     wordless = ubiu_proj.train(TRAIN, "en", settings={"words": False, "effort": 0.1})._resolver.model
     stored = [*wordless.memory.instances.columns, *wordless.memory.origin.values()]
-    assert not any(word in column.names for column in stored for word in ("she", "She", "bakery"))
+    assert not any(word in column.names for column in stored for word in ("she", "She", "lamp", "she+her"))
 
 
 def test_bundled_models_are_small_credited_and_free_of_de_pcc():

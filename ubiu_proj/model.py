@@ -23,6 +23,8 @@ class Examples:
     origin: dict[str, Symbols]
 
     def __post_init__(self) -> None:
+        if tuple(self.origin) != ORIGIN:
+            raise ValueError("the stored examples do not say where they came from")
         if any(len(column) != len(self.instances) for column in [*self.instances.columns, *self.origin.values()]):
             raise ValueError("the stored examples have columns of different lengths")
 
@@ -53,3 +55,20 @@ class Model:
     about: dict[str, str]
     #: From corrected documents: heads whose status or span was corrected, and pairs that must not be pruned.
     corrections: dict[str, Examples] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        config, width = self.config, len(self.config.learner.features)
+        learned = {
+            "markables": config.markables.features,
+            "spans": config.markables.span_features,
+            "first_pass": config.helper.first_pass,
+            "second_pass": config.helper.first_pass,
+        }
+        if any(features and stage not in self.helper.boosters for stage, features in learned.items()):
+            raise ValueError("the helper lacks a stage")
+        if not (self.svm and len(self.svm.values) == width) and not (
+            self.memory and len(self.memory.instances.columns) == width
+        ):
+            raise ValueError("the learner does not have the configuration's features")
+        if not self.modules or any(len(source) != 2 for sources in self.modules.values() for source in sources):
+            raise ValueError("the language modules are malformed")

@@ -52,11 +52,8 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     text = Text(documents, [language for own, language in corpora for _ in own])
     text.report_repairs()
     annotation = annotated_mentions(text)
-    sources = ", ".join(dict.fromkeys(document.source for document in documents))
-    if not annotation.chained.any():
-        raise UbiuError(
-            f"{sources}: there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'"
-        )
+    if config.markables.features or config.markables.span_features or config.helper.first_pass:
+        _require_chains(annotation)
     folds = fold_count(config, len(text))
     part = _parts(text, folds)
     teacher = Teacher(config, annotation, part)
@@ -68,13 +65,18 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     stored = soon_pairs(pairs, coreferent) if config.pairing.training_pairs == "soon" else np.arange(len(pairs))
     if 0 < config.learner.capacity < len(stored):
         stored = np.sort(np.random.default_rng(0).choice(stored, config.learner.capacity, replace=False))
-    if len(set(coreferent[stored].tolist())) < 2:
-        raise UbiuError(
-            f"{sources}: training needs both coreferent and unrelated pairs, and the {len(pairs)} found here lack one "
-            "kind; give more text, or see with 'ubiu lang check' whether the language module finds the mentions"
-        )
     instances = Instances(instance_columns(pairs[stored], config), pair_labels(coreferent[stored]))
     return Training(analysis, annotation, teacher, stored, instances, part[pairs.heads[1]] % folds)
+
+
+def _unusable(text: Text, problem: str) -> UbiuError:
+    return UbiuError(f"{', '.join(dict.fromkeys(document.source for document in text.documents))}: {problem}")
+
+
+def _require_chains(annotation: Annotation) -> None:
+    if not annotation.chained.any():
+        problem = "there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'"
+        raise _unusable(annotation.mentions.text, problem)
 
 
 def _parts(text: Text, folds: int) -> Array:
@@ -125,6 +127,13 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
 
 def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     analysis, text = training.analysis, training.analysis.heads.text
+    _require_chains(training.annotation)
+    if len(np.unique(training.instances.labels.codes)) < 2:
+        raise _unusable(
+            text,
+            f"training needs both coreferent and unrelated pairs, and the {len(training.stored)} found here lack one "
+            "kind; give more text, or see with 'ubiu lang check' whether the language module finds the mentions",
+        )
     memory, svm = None, None
     if config.learner.kind == "svm":
         svm = train_svm(training.instances)

@@ -61,7 +61,10 @@ def test_instances_and_classify_on_both_engines(ubiu):
     assert {line.count("\t") for line in Path("train").read_text().splitlines()} == {27}
     outputs = [ubiu("classify", "train", "test", "--engine", engine, "-o", "-").out for engine in ("native", "timbl")]
     assert outputs[0] == outputs[1] and list(json.loads(outputs[0].split("\n")[0])) == ["label", "votes", "distance"]
-    assert ubiu("classify", "train", "test", "--engine", "timbl", "--timbl", "-a1 +D", "-o", "-").out != outputs[0]
+    assert (
+        ubiu("classify", "train", "test", "--engine", "timbl", "-k", 1, "--timbl", "-a1 +D", "-o", "-").out
+        != outputs[0]
+    )
     Path("bad").write_text(Path("test").read_text() + "a\tb\n")
     assert re.search(r"bad:\d+: expected 28", ubiu("classify", "train", "bad", "-o", "out", status=1).err)
 

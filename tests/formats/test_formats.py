@@ -139,6 +139,12 @@ def test_a_mention_across_sentences_is_cut_for_conllu(tmp_path, caplog):
     assert "cross sentences" in caplog.text
 
 
+def test_junk_after_a_bracket_and_whole_numbers_with_a_point(tmp_path):
+    table = "#begin document x\n0\ta\t(1 junk\n1\tb\t1)\n#end document\n"
+    record = '{"sentences": [["a", "b"]], "clusters": [[[0.0, 1.0]]]}'
+    assert [chains_of(read(tmp_path, text, "x")[0]) for text in (table, record)] == [[[(0, 1)]]] * 2
+
+
 def test_gzip_and_empty_files(tmp_path):
     assert len(read(tmp_path, gzip.compress(TRAIN.read_bytes()), "x.conllu.gz")) == 12
     assert read(tmp_path, "\n") == []

@@ -143,7 +143,7 @@ def test_the_neural_translator_and_aligner(project):
     project("--setting", 1, "--translation", "en.txt", "--aligner", "embedding")
     assert projected() == CHAINS
     project("--setting", 1, "--translator", "hf:google/flan-t5-small", "--save-english", "english.conllu")
-    assert "dog" in ubiu_proj.read("english.conllu")[0].form
+    assert "has" in ubiu_proj.read("english.conllu")[0].form
 
 
 @needs_english

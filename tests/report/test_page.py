@@ -67,11 +67,11 @@ def test_correcting_by_keyboard_and_undoing(show):
     page.locator("#entities button", has_text="Daniel").click()
     press(page, "n", "n", "u")
     assert ["Daniel", "He"] in worded_chains(saved(page)[0])
-    press(page, "p", "x", "a", "ArrowRight", "Shift+ArrowRight", "Enter", "l", "ArrowRight", "Enter")
-    assert ["borrowed a"] not in worded_chains(saved(page)[0]) and "cross another mention" not in page.inner_text(
-        "#status"
-    )
-    press(page, "Escape", *"zzzzz")
+    press(page, "x", "a", "ArrowRight", "Shift+ArrowRight", "Enter")
+    assert "cross another mention" in page.inner_text("#status")
+    press(page, "ArrowRight", "ArrowRight", "Enter", "l", "ArrowLeft", "Enter")
+    assert ["a bicycle", "from", "it", "the bicycle"] in worded_chains(saved(page)[0])
+    press(page, "Escape", *"zzzz")
     assert chains_of(saved(page)[0]) == before
 
 
@@ -102,7 +102,7 @@ def test_markup_stays_text_and_right_to_left_text_runs_so(show):
 
 
 def test_differences_from_the_key_and_dark_mode(show):
-    Path("key.conllu").write_text(STORY.read_text().replace("(d1.e5--1)", "(d1.e1--1)"))
+    Path("key.conllu").write_text(TRAIN.read_text().replace("(d1.e5--1)", "(d1.e1--1)"))
     page = show("key.conllu", "test")
     assert page.locator(".error").count() > 0
     page.emulate_media(color_scheme="dark")

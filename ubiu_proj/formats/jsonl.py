@@ -20,7 +20,7 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
 
 def _nested(value: Any, depth: int, kind: type) -> bool:
     if depth == 0:
-        return type(value) is kind
+        return type(value) is kind or (kind is int and type(value) is float and value.is_integer())
     return isinstance(value, list) and all(_nested(item, depth - 1, kind) for item in value)
 
 
@@ -53,7 +53,7 @@ def parse(raw: RawDocument) -> Document:
     for span in (span for cluster in clusters for span in cluster):
         if len(span) != 2 or not 0 <= span[0] <= span[1] < len(document):
             raise raw.error(line, f"the mention {span} is no [first, last] within words 0 to {len(document) - 1}")
-    set_chains(document, clusters)
+    set_chains(document, [[(int(first), int(last)) for first, last in cluster] for cluster in clusters])
     return document
 
 

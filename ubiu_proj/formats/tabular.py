@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 BEGIN = re.compile(r"\ufeff?#\s*begin document\b\s*(.*)")
 _END = re.compile(r"#\s*end document\b")
 # A label with no bracket marks a word inside a mention in some corpora, and says nothing new.
-_BRACKET = re.compile(r"\(([^()|]+)(\)?)|([^()|]+)\)|([()])")
+_BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)|([()])")
 _NAMED_ENTITY = re.compile(r"\(([^()|*]+)|(\))")
 
 Rows = list[list[str]]

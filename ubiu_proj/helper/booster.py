@@ -18,6 +18,11 @@ class Booster:
     encoders: list[Encoder]
     forests: list[Forest]
 
+    def __post_init__(self) -> None:
+        # The kernel does not check its indices.
+        if not self.forests or any(forest.feature.max(initial=0) >= len(self.encoders) for forest in self.forests):
+            raise ValueError("a forest asks for a feature that does not exist")
+
     def scores(self, table: Table) -> list[Array]:
         """One array for each forest."""
         matrix = np.empty((len(self.encoders), len(table)), np.uint8)

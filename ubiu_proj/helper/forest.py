@@ -43,8 +43,6 @@ class Forest:
 
     def scores(self, matrix: Array) -> Array:
         """`matrix` is (features, rows)."""
-        if self.feature.max(initial=0) >= len(matrix):
-            raise ValueError("a forest asks for a feature that does not exist")
         return _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix))
 
     @classmethod

@@ -50,7 +50,7 @@ class Rewrite:
 
 @cache
 def _matcher(pattern: str) -> Callable[[str], object]:
-    if all(alternative.replace(":", "").isalnum() for alternative in pattern.split("|")):
+    if not set(pattern) & set("\\.^$*+?{}[]()"):
         return frozenset(pattern.split("|")).__contains__
     try:
         return regex.compile(pattern).fullmatch

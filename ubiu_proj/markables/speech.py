@@ -46,7 +46,7 @@ class Speech:
         flag = words.flag
         reset = np.zeros(len(words), bool)
         reset[words.sentence_start[:-1]] = [sentence.comment("newpar") is not None for sentence in words.sentences]
-        reset[words.document_start[:-1]] = True
+        reset[run_starts(words.document)] = True
         self.paragraph = np.cumsum(reset)
         people = concatenate([words.by_sentence("speaker"), words.by_sentence("addressee"), Symbols.of([""])])
         #: By node, with one code for one person: who speaks, to whom, and who speaks next.

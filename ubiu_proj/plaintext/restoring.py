@@ -90,8 +90,9 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[i
         if len(new) > start:
             new.sentences.append(Sentence(start, len(new), sentence.comments, sentence.line))
     new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]
-    for zero_node in zero_of.values():
-        new.deps[zero_node] = f"{new.id[new.parent[zero_node]]}:nsubj"
+    # A zero hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
+    for node, (parent, relation) in enumerate(zip(new.parent, new.deprel, strict=True)):
+        new.deps[node] = f"{new.id[parent] if parent >= 0 else 0}:{'nsubj' if new.is_zero(node) else relation}"
     moved |= {n: zero_of[p] for n, p in enumerate(old.parent) if old.is_zero(n) and p in zero_of}
     new.entities = sort_entities(_moved_entity(entity, old, new, moved) for entity in old.entities)
     return new

@@ -81,11 +81,12 @@ class Chains {
     this.change(rest.map(other => other.antecedent === mention.id ? { ...other, antecedent: mention.antecedent } : other));
   }
 
-  // Returns the new mention, or why there cannot be one.
+  // Returns the mention of these words, which may be a hidden single one, or why there cannot be one.
   add(first, last) {
     if (this.nodes[first].sentence !== this.nodes[last].sentence) return "A mention must lie within one sentence.";
+    const existing = this.mentions.find(other => other.first === first && other.last === last);
+    if (existing) return existing;
     for (const other of this.mentions) {
-      if (other.first === first && other.last === last) return "These words are a mention already.";
       const [a, b] = other.first < first ? [other, { first, last }] : [{ first, last }, other];
       if (a.first < b.first && b.first <= a.last && a.last < b.last) return "That would cross another mention. Remove it first.";
     }
