@@ -12,7 +12,7 @@ from ubiu_proj import batch
 from ubiu_proj.parallel import Workers
 
 from .helpers import STORY, TRAIN
-from .needs import needs_module
+from .needs import needs_module, needs_program
 
 
 @pytest.fixture
@@ -78,3 +78,11 @@ def test_resolve_and_sweep_on_a_cluster(ubiu, cluster, small_model, small_tasks)
     for command in (["resolve", "in.conllu", "-m", small_model], sweep):
         assert ubiu(*command, "--scheduler", cluster.scheduler_address).out == ubiu(*command).out
     killer.join()
+
+
+@needs_module("distributed", "en_core_web_md", "es_core_news_md")
+@needs_program("apertium")
+def test_project_on_a_cluster(ubiu, cluster):
+    Path("es.txt").write_text("Pedro tiene un perro. El perro ama a Pedro.")
+    command = ["project", "es.txt", "--lang", "es", "-o", "-"]
+    assert ubiu(*command, "--scheduler", cluster.scheduler_address).out == ubiu(*command).out

@@ -78,7 +78,10 @@ def train(
     settings: Mapping[str, Any] | None = None,
     parser: str | None = None,
 ) -> Ubiu:
-    """Train on files, with one language for all or one for each, or on documents in one language."""
+    """Train on files, with one language for all or one for each, or on documents in one language.
+
+    The result resolves the first language. Save it and `load` it with `lang` for another.
+    """
     from . import training
 
     items = [data] if isinstance(data, str | OsPath) else list(data)
@@ -89,7 +92,7 @@ def train(
     else:
         corpora = annotated_corpora([item for item in items if not isinstance(item, Document)], langs, parser)
     model = training.train(corpora, load_config(config).with_values(settings or {}))
-    return Ubiu(Resolver(model, model_language(model, None)), parser)
+    return Ubiu(Resolver(model, corpora[0][1]), parser)
 
 
 def read(path: PathLike) -> list[Document]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from .columns import Array, Symbols, run_starts
+from .compiling import compiled
 from .config import Linking
 from .features.likeness import repeats_name
 from .features.mention import numbers, symbols
@@ -117,7 +117,7 @@ def _rivals(pairs: Pairs) -> Array:
     return np.where(rival == rows, -1, rival)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _find(parent: Array, mention: int) -> int:
     while parent[mention] != mention:
         parent[mention] = parent[parent[mention]]
@@ -125,7 +125,7 @@ def _find(parent: Array, mention: int) -> int:
     return mention
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _join(
     rows: Array, antecedent: Array, anaphor: Array, sure: Array, rival: Array, outcome: Array
 ) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from .chains import Chains, build_chains
 from .columns import Array
 from .corrections import Corrections
 from .document import Document, Entity, Mention
-from .errors import UbiuError
+from .errors import UbiuError, UsageError
 from .fitness import check_fit, require_parse
 from .helper.stages import learned_spans
 from .language.module import GENERIC, Language, compile_language, is_path, language_code, load_language
@@ -35,16 +35,17 @@ class Resolution:
 
 
 def model_language(model: Model, lang: str | None) -> Language:
-    """The model's own module where it has one for `lang`. A model of several languages takes any."""
-    code = language_code(lang) if lang else next(iter(model.modules)) if len(model.modules) == 1 else GENERIC
+    """The model's own module where it has one for `lang`. A model without words takes any language."""
     if lang and is_path(lang):
         return load_language(lang)
+    own = " and ".join(f"'{code}'" for code in model.modules)
+    if not lang and len(model.modules) > 1 and model.config.learner.words:
+        raise UsageError(f"the model is for {own}; say which with --lang")
+    code = language_code(lang) if lang else next(iter(model.modules)) if len(model.modules) == 1 else GENERIC
     if code in model.modules:
         return compile_language(code, [(name, text) for name, text in model.modules[code]])
-    if len(model.modules) == 1 and model.config.learner.words and GENERIC not in model.modules:
-        raise UbiuError(
-            f"the model is for '{next(iter(model.modules))}', not for '{code}'; leave out --lang or the model"
-        )
+    if model.config.learner.words and GENERIC not in model.modules:
+        raise UbiuError(f"the model is for {own}, not for '{code}'; leave out --lang or the model")
     return load_language(lang or GENERIC)
 
 

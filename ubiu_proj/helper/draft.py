@@ -1,9 +1,9 @@
 """The draft entities that the first pass suggests, and what they tell the second pass about each pair."""
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array, Column, run_starts
+from ..compiling import compiled
 from ..features.likeness import set_relation
 from ..features.mention import numbers, symbols
 from ..features.registry import banded
@@ -29,7 +29,7 @@ _COUNTED = (
 )
 
 
-@njit(cache=True)
+@compiled()
 def _grow_entities(link: Array, counts: Array, bits: Array, antecedent: Array, anaphor: Array) -> tuple[Array, ...]:
     """For each pair, the antecedent's entity as it stood just before the anaphor, and each mention's followers."""
     entity, latest = np.arange(len(link)), np.arange(len(link))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array
+from ..compiling import compiled
 
 _BLOCK = 2048
 _BINS = 64
@@ -52,7 +52,7 @@ class Forest:
         return cls(next(parts), next(parts), next(parts), value)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: Array) -> Array:
     """Visit each node once for a whole block of rows. That needs no branches, so the compiler uses vector code."""
     scores = np.zeros(matrix.shape[1], np.float32)
@@ -74,7 +74,7 @@ def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: A
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
     """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
     result = np.exp(np.clip(scores.astype(np.float64), -30, 30))

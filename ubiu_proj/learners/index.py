@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array, row_keys, run_starts
+from ..compiling import compiled
 from .instances import Instances
 from .space import NUMERIC, OVERLAP, Axis
 
@@ -109,7 +109,7 @@ def _running(counts: Array) -> Array:
     return running
 
 
-@njit(cache=True)
+@compiled()
 def _build_trie(groups: Array) -> Array:
     """Level by level, so that siblings stand together. A node with few groups gets no children."""
     nodes = np.zeros((1024, 5), np.int32)

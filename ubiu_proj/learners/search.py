@@ -10,14 +10,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array
+from ..compiling import compiled
 from .index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, POINT, Index
 from .space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN, Points
 from .weights import EPSILON
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+kernel = compiled(error_model="numpy", _nrt=False, forceinline=True)
 
 
 class Workspace(NamedTuple):
@@ -58,7 +58,7 @@ def workspace(index: Index, space: Points, k: int) -> Workspace:
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@compiled(error_model="numpy", _nrt=False)
 def _divergence(kind: int, points: Array, ours: int, theirs: int) -> float:
     forward = backward = 0.0
     for label in range(points.shape[1]):
@@ -151,7 +151,7 @@ def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, 
     return first, _lower_bound(values, first, high, wanted + 1)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@compiled(error_model="numpy", _nrt=False)
 def _visit(index: Index, work: Workspace, query: Array, group: int, groups_end: int, reached: float) -> None:
     """Count groups that are equally far apart from their tails."""
     low, high, running = index.group_start[group], index.group_start[groups_end], index.running
@@ -253,7 +253,7 @@ def _descend(index: Index, work: Workspace, query: Array, floor: float) -> int:
         level += 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def search(
     index: Index, work: Workspace, queries: Array, same_group: Array, floors: Array, out: tuple[Array, Array, Array]
 ) -> None:
@@ -285,7 +285,7 @@ def search(
                 counts[number, place, label] = work.counts[work.slot[place], label] * (work.best[place] < np.inf)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def vectors_at(index: Index, work: Workspace, queries: Array, groups: Array, distances: Array) -> Array:
     """In each group that the search named, a vector at the distance that it named, or -1."""
     vectors, depth = np.full(groups.shape, -1), index.groups.shape[1]
@@ -302,7 +302,7 @@ def vectors_at(index: Index, work: Workspace, queries: Array, groups: Array, dis
     return vectors
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def level_terms(index: Index, work: Workspace, query: Array, groups: Array) -> Array:
     """Each level's weighted distance from the query to these vectors, for showing why they are near."""
     terms = np.zeros(groups.shape)

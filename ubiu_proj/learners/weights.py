@@ -6,15 +6,15 @@ The order of every sum is TiMBL's too: k counts distinct distances, so the last 
 import math
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array
+from ..compiling import compiled
 
 EPSILON = 2.0**-52
 _NUMERIC_BINS = 20
 
 
-@njit(cache=True)
+@compiled()
 def _entropy(counts: Array) -> float:
     total, entropy = counts.sum(), 0.0
     for count in counts:
@@ -23,7 +23,7 @@ def _entropy(counts: Array) -> float:
     return -entropy
 
 
-@njit(cache=True)
+@compiled()
 def _gain_and_split(table: Array, class_counts: Array) -> tuple[float, float]:
     total, remaining = class_counts.sum(), 0.0
     frequency = np.zeros(len(table), np.int64)

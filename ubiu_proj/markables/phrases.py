@@ -3,13 +3,13 @@
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array
+from ..compiling import compiled
 from ..words import Words
 
 
-@njit(cache=True)
+@compiled()
 def _edges(parent: Array, deepest_first: Array, counts: Array, joins: Array, whole: Array) -> Array:
     """Each node's first and last word. A child that `joins` brings its extent in `whole`, or else its own."""
     edges = np.empty((2, len(parent)), np.int64)

@@ -1,9 +1,9 @@
 """From heads to spans."""
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array, ranges
+from ..compiling import compiled
 from ..document import Mention
 from ..mentions import Edges, Mentions
 
@@ -49,7 +49,7 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     }
 
 
-@njit(cache=True)
+@compiled()
 def _untangle(head: Array, span: Array, nodes: int) -> Array:
     """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept."""
     widest = np.full(nodes, -1)

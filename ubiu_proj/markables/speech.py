@@ -1,16 +1,16 @@
 """Quotations and who speaks them, from punctuation and syntax alone."""
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array, Symbols, concatenate, run_starts
+from ..compiling import compiled
 from ..words import NOWHERE, Words
 
 _LONGEST_QUOTATION = 300
 _TAG_REACH = 4
 
 
-@njit(cache=True)
+@compiled()
 def _number_quotations(mark: Array, opens: Array, closes: Array, turn: Array, reset: Array) -> Array:
     quotation = np.zeros(len(mark), np.int64)
     count, start = 0, -1

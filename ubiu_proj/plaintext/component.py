@@ -14,16 +14,18 @@ PREFIX = "coref_clusters_"
 _FILE = "model.ubiu"
 
 
-@Language.factory("ubiu", default_config={"model": None, "lang": None}, assigns=["doc.spans"], requires=["token.dep"])
-def make_component(nlp: Language, name: str, model: str | None, lang: str | None) -> "Component":
-    return Component(model, lang or nlp.lang)
+@Language.factory(
+    "ubiu", default_config={"model": None, "lang": None, "force": False}, assigns=["doc.spans"], requires=["token.dep"]
+)
+def make_component(nlp: Language, name: str, model: str | None, lang: str | None, force: bool) -> "Component":
+    return Component(model, lang or nlp.lang, force)
 
 
 class Component:
     """spaCy imports this module whenever it starts, so all of UBIU is imported only on first use."""
 
-    def __init__(self, model: str | None, lang: str) -> None:
-        self._model, self._lang = model, lang
+    def __init__(self, model: str | None, lang: str, force: bool) -> None:
+        self._model, self._lang, self._force = model, lang, force
         self._data: bytes | None = None
         self._resolver: Resolver | None = None
 
@@ -49,7 +51,7 @@ class Component:
 
         if self._resolver is None:
             model = model_from_bytes(self.to_bytes(), self._model or self._lang)
-            self._resolver = Resolver(model, model_language(model, self._lang))
+            self._resolver = Resolver(model, model_language(model, self._lang), force=self._force)
         return self._resolver
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -4,9 +4,9 @@ No library fits: those that are fast need a compiler or give another result on e
 """
 
 import numpy as np
-from numba import njit
 
 from ..columns import Array
+from ..compiling import compiled
 
 _LEXICAL_ROUNDS, _HMM_ROUNDS = 4, 3
 _UNALIGNED = 0.15
@@ -17,7 +17,7 @@ _JUMPS /= _JUMPS.sum()
 _ANYWHERE = 0.1
 
 
-@njit(cache=True)
+@compiled()
 def _cells(source: Array, source_start: Array, target: Array, target_start: Array) -> tuple[Array, Array]:
     """A number for each word pair that meets in a sentence pair, cell by cell, and the pair behind each number."""
     cells = np.empty((np.diff(source_start) * np.diff(target_start)).sum(), np.int32)
@@ -32,7 +32,7 @@ def _cells(source: Array, source_start: Array, target: Array, target_start: Arra
     return cells, np.array(list(numbers.keys()))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _spread(values: Array, jumps: Array, result: Array) -> None:
     result[:] = _ANYWHERE * values.sum() / len(values)
     for jump in range(-_REACH, _REACH + 1):
@@ -41,7 +41,7 @@ def _spread(values: Array, jumps: Array, result: Array) -> None:
             result[place + jump] += weight * values[place]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _posterior(emission: Array, unaligned: Array, sequential: bool) -> Array:
     """For each word (row), the chance that it translates each word of the other side (column)."""
     words, states = emission.shape
@@ -71,7 +71,7 @@ def _posterior(emission: Array, unaligned: Array, sequential: bool) -> Array:
     return belief
 
 
-@njit(cache=True)
+@compiled()
 def _round(
     cells: Array, starts: tuple[Array, Array], tables: Array, unaligned: tuple[Array, Array], sequential: bool
 ) -> tuple[Array, Array]:
