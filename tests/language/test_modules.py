@@ -48,7 +48,8 @@ def test_the_semeval_tag_sets(lang, sentence, expected):
 def test_spacys_english_becomes_ud():
     text = text_of(
         sketch(
-            "Tom/PROPN/2/compound/_/NER=B-PERSON Reed/PROPN/3/nsubj/_/NER=I-PERSON sat/VERB/0/root on/ADP/3/prep it/PRON/4/pobj"
+            "Tom/PROPN/2/compound/_/NER=B-PERSON Reed/PROPN/3/nsubj/_/NER=I-PERSON sat/VERB/0/root "
+            "on/ADP/3/prep it/PRON/4/pobj"
         ),
         "en",
     )

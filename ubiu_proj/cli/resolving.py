@@ -22,7 +22,7 @@ def demo() -> None:
     from ..api import read, train
     from ..report.terminal import coloured_chains
 
-    log.info("Training on the example corpus. The first run also compiles the search, which takes a minute.")
+    log.info("Training on the example corpus. The first run also compiles the search, which takes a while.")
     model = train(shipped("examples") / "train.conllu", "en")
     click.echo(coloured_chains(model.resolve(read(shipped("examples") / "story.conllu")[0]).document), nl=False)
 

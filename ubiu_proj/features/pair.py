@@ -36,7 +36,7 @@ def pair_feature(pairs: Pairs, name: str) -> Column:
         return pair_feature(pairs, f"antecedent.{rest}+anaphor.{rest}")
     if prefix == "same":
         return verdict(*agreement(pairs, rest))
-    raise UsageError(f"unknown feature '{name}'; docs/features.md lists them")
+    raise UsageError(f"unknown feature '{name}', or one that needs the helper; see docs/features.md")
 
 
 def known_values(column: Column) -> Array:

@@ -26,7 +26,9 @@ def word_feature(text: Text, name: str) -> Column:
         elif name in FIELDS or name in language.tags or is_feats_entry(name):
             text.features[name] = text.column(name)
         else:
-            raise UsageError(f"unknown feature '{name}'; docs/features.md lists them")
+            raise UsageError(
+                f"unknown feature '{name}', or one that this configuration does not learn; see docs/features.md"
+            )
     return text.features[name]
 
 

@@ -155,7 +155,7 @@ def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, 
 def _visit(index: Index, work: Workspace, query: Array, group: int, groups_end: int, reached: float) -> None:
     """Count groups that are equally far apart from their tails."""
     low, high, running = index.group_start[group], index.group_start[groups_end], index.running
-    depth = index.groups.shape[1]
+    depth: int = index.groups.shape[1]
     if depth == len(query):
         for label in range(len(work.found)):
             work.found[label] = running[high, label] - running[low, label]
@@ -289,7 +289,8 @@ def search(
 def vectors_at(index: Index, work: Workspace, queries: Array, groups: Array, distances: Array) -> Array:
     """In each group that the search named, a vector at the distance that it named, or -1."""
     vectors, depth = np.full(groups.shape, -1), index.groups.shape[1]
-    for number, place in np.ndindex(groups.shape):
+    for cell in range(groups.size):
+        number, place = divmod(cell, groups.shape[1])
         query, group = queries[number], groups[number, place]
         _measure(index, work, query, group)
         for vector in range(index.group_start[group], index.group_start[group + 1]):

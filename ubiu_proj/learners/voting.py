@@ -54,7 +54,7 @@ def _leaders(votes: Array, frequency: Array) -> tuple[Array, Array]:
         wins = vote > top
         ties = ~wins & (top - vote < EPSILON) & (vote > 0)
         leader[wins | (ties & (frequency[label] > frequency[leader]))] = label
-        tied[:] = (tied | ties) & ~wins
+        tied = (tied | ties) & ~wins
         np.maximum(top, vote, out=top)
     return leader, tied
 
@@ -64,7 +64,7 @@ def vote(near: Neighbourhoods, k: int, voting: str, frequency: Array) -> tuple[A
     counts, stored = near.counts[:, : k + 1], np.zeros(len(near.counts), bool)
     if k == 1 and near.identical is not None:
         # An identical vector hides all others at distance 0, in a second vote too.
-        counts, stored = counts.copy(), near.identical.any(1)
+        counts, stored = counts.copy(), near.identical.sum(1) > 0
         counts[stored, 0] = near.identical[stored]
     votes = _tally(near.distances, counts, k, voting)
     votes[stored] = counts[stored, 0]

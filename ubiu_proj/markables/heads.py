@@ -6,11 +6,14 @@ import numpy as np
 
 from ..columns import Array
 from ..document import Mention
+from ..errors import UsageError
 from ..mentions import Mentions, Pairs, Text
 from ..words import NOWHERE
 
 
 def propose_heads(text: Text, flag: str, coordinations: bool) -> Mentions:
+    if flag not in text.languages[0].flags:
+        raise UsageError(f"markables.heads is '{flag}'; give a flag of the language module, such as head or candidate")
     heads = text.flag(flag)
     groups = heads & (_first_conjunct(text) >= 0) & ~text.flag("verb") & coordinations
     keys = np.sort(np.concatenate([2 * np.flatnonzero(groups), 2 * np.flatnonzero(heads) + 1]))

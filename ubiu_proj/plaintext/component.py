@@ -11,12 +11,11 @@ if TYPE_CHECKING:
     from ..resolver import Resolver
 
 PREFIX = "coref_clusters_"
+_DEFAULTS = {"model": None, "lang": None, "force": False}
 _FILE = "model.ubiu"
 
 
-@Language.factory(
-    "ubiu", default_config={"model": None, "lang": None, "force": False}, assigns=["doc.spans"], requires=["token.dep"]
-)
+@Language.factory("ubiu", default_config=_DEFAULTS, assigns=["doc.spans"], requires=["token.dep"])
 def make_component(nlp: Language, name: str, model: str | None, lang: str | None, force: bool) -> "Component":
     return Component(model, lang or nlp.lang, force)
 
