@@ -1,5 +1,6 @@
 """A document as running text, and the mention that best names an entity."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,15 +58,19 @@ class Surface:
         return bool(self.words.flag("pronoun")[mention.head] or self.words.is_zero[mention.head])
 
     def representative(self, entity: Entity) -> Mention:
-        """The first of the fullest names, else the first noun phrase that is no predicate, else the first mention."""
-        flag = self.words.flag
+        """The first full form of its commonest name, else its first noun phrase that is no predicate, else its first."""
+        flag, form = self.words.flag, self.document.form
+        names = Counter(form[mention.head] for mention in entity.mentions if flag("name")[mention.head])
+        commonest = max(names, key=names.__getitem__, default="")
 
-        def rank(mention: Mention) -> tuple[int, int]:
+        def rank(mention: Mention) -> tuple[int, ...]:
             if self.is_pronoun(mention):
                 return 3, int(self.words.is_zero[mention.head])
             if flag("name")[mention.head]:
                 first, last = self.short_span(mention)
-                return 0, -min(3, int(flag("name")[first : last + 1].sum()))
+                parts = int(flag("name")[first : last + 1].sum())
+                cluttered = int(flag("content")[first : last + 1].sum()) > parts
+                return 0, commonest not in form[first : last + 1], cluttered, -min(3, parts)
             return (1, int(self._copula[mention.head] >= 0)) if flag("noun")[mention.head] else (2, 0)
 
         return min(entity.mentions, key=rank)

@@ -10,6 +10,14 @@ class Chains {
     this.nextId = this.mentions.length;
     this.nextEntity = this.mentions.reduce((top, mention) => Math.max(top, mention.entity + 1), 0);
     this.readLines();
+    this.labels = new Map();
+    for (const [entity, mentions] of this.entities()) if (mentions.length > 1) this.label(entity);
+  }
+
+  // The number that the reader sees. Chains come first, so that hidden single mentions do not use up the small ones.
+  label(entity) {
+    if (!this.labels.has(entity)) this.labels.set(entity, this.labels.size + 1);
+    return this.labels.get(entity);
   }
 
   readLines() {

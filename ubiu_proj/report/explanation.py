@@ -168,7 +168,13 @@ class Explainer:
         voters = self.engine.voters(query)
         values = [column.at(0) for column in query]
         rows = zip(voters.rows.tolist(), voters.distances.tolist(), voters.votes.tolist(), voters.terms, strict=True)
-        return [self._precedent(*voter, values=values) for voter in rows]
+        precedents = [self._precedent(*voter, values=values) for voter in rows]
+        # Of examples that are equally near, those that share a head word tell the reader most.
+        word = self.resolution.analysis.heads.text.column("word")
+        earlier, later = (word.at(heads[pair]) for heads in self.resolution.analysis.pairs.heads)
+        return sorted(
+            precedents, key=lambda p: (p.distance, p.antecedent.lower() != earlier, p.anaphor.lower() != later)
+        )
 
     def _precedent(self, row: int, distance: float, vote: float, terms: Array, values: list[str]) -> Precedent:
         origin = {name: column.at(row) for name, column in self.memory.origin.items()}

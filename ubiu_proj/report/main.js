@@ -11,7 +11,7 @@ function select(mention) {
   byId("details").replaceChildren(...(mention ? describe(chains, mention) : []));
   if (!mention) return;
   byId("help").open = false;
-  if (!relinking) say(`${chains.words(mention.first, mention.last)}: entity ${mention.entity + 1}${isDoubtful(mention) ? ", doubtful" : ""}`);
+  if (!relinking) say(`${chains.words(mention.first, mention.last)}: entity ${chains.label(mention.entity)}${isDoubtful(mention) ? ", doubtful" : ""}`);
 }
 
 function redraw(mention = selected) {

@@ -54,7 +54,7 @@ function describe(chains, mention) {
   else link.push(mention.confidence === undefined ? `. ${own?.why ?? ""}` : `, with confidence ${percent(mention.confidence)}.`);
   const voted = own ? candidates(chains, own) : [];
   return [
-    element("h2", {}, quoted(chains.words(mention.first, mention.last)), element("small", {}, ` entity ${mention.entity + 1}`)),
+    element("h2", {}, quoted(chains.words(mention.first, mention.last)), element("small", {}, ` entity ${chains.label(mention.entity)}`)),
     element("p", {}, ...link),
     ...(mention.error ? [keyLine(chains, mention.error, mention.key)] : []),
     ...(voted.length ? [element("h3", {}, "Candidates"), ...voted] : []),

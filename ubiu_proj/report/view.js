@@ -8,8 +8,8 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-function coloured(made, entity) {
-  made.style.setProperty("--hue", Math.round(210 + entity * 137.5) % 360);
+function coloured(made, label) {
+  made.style.setProperty("--hue", Math.round(72 + label * 137.5) % 360);
   return made;
 }
 
@@ -67,9 +67,9 @@ class View {
     let next = 0;
     for (let index = start; index < end; index++) {
       for (; mentions[next]?.first === index; next++) {
-        const mention = mentions[next], made = coloured(element("span", { className: this.classes(mention) }), mention.entity);
+        const mention = mentions[next], made = coloured(element("span", { className: this.classes(mention) }), this.chains.label(mention.entity));
         made.dataset.id = mention.id;
-        made.dataset.label = `${mention.entity + 1}${isDoubtful(mention) ? "?" : ""}${mention.error ? "✗" : ""}`;
+        made.dataset.label = `${this.chains.label(mention.entity)}${isDoubtful(mention) ? "?" : ""}${mention.error ? "✗" : ""}`;
         this.elements.set(mention.id, open.at(-1).made.appendChild(made));
         open.push({ last: mention.last, made });
       }
@@ -91,8 +91,8 @@ class View {
     this.buttons = new Map();
     byId("entities").replaceChildren();
     for (const [entity, mentions] of chains) {
-      const parts = [element("b", {}, entity + 1), element("bdi", {}, this.nameOf(mentions)), element("small", {}, mentions.length)];
-      const button = coloured(element("button", { tabIndex: this.buttons.size ? -1 : 0 }, ...parts), entity);
+      const parts = [element("b", {}, this.chains.label(entity)), element("bdi", {}, this.nameOf(mentions)), element("small", {}, mentions.length)];
+      const button = coloured(element("button", { tabIndex: this.buttons.size ? -1 : 0 }, ...parts), this.chains.label(entity));
       button.dataset.id = mentions[0].id;
       this.buttons.set(entity, button);
       byId("entities").append(element("li", {}, button));
