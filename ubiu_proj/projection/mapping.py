@@ -72,7 +72,8 @@ def map_mentions(bitext: Bitext, mentions: Sequence[Mention], report: Counter[st
         free[sentence_of[mention.head]].append(mention)
     mapped: list[Mention | None] = [None] * len(mentions)
     taken = set()
-    for index in sorted(range(len(mentions)), key=lambda index: mention_order(mentions[index])):
+    # Left to right by last word. An outer mention that went first would take its inner one's partner.
+    for index in sorted(range(len(mentions)), key=lambda n: (mentions[n].words[-1], -mentions[n].words[0])):
         span = covering_span(mentions[index].words, bitext.to_english)
         report.update(["mentions", "aligned" if span else "lost: not aligned"])
         if span:
