@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,8 @@ def arguments(description: str | None, parts: tuple[str, ...] = (), xrenner: boo
         parser.add_argument("--xrenner", metavar="PYTHON", help="a Python that has xrenner; see docs/results.md")
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
+    # A cached translation or a resumed sweep would falsify a timing.
+    os.environ["UBIU_CACHE"] = tempfile.mkdtemp(prefix="cache-", dir=WORK)
     return parser.parse_args()
 
 

@@ -66,7 +66,6 @@ if "time" in given.parts:
     times.append(time.perf_counter())
     with tempfile.TemporaryDirectory() as os.environ["UBIU_CACHE"]:
         write_documents(projected(documents, default), WORK / "es_ancora.projected.default.conllu", "conllu")
-    del os.environ["UBIU_CACHE"]
     floor, whole = times[1] - times[0], time.perf_counter() - times[1]
     show(
         "Projecting train",

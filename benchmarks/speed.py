@@ -67,7 +67,12 @@ def length():
         )
         seconds, memory = resolve(WORK / "book.conllu", lang="fr")
         (document,) = read_corpus([OUT])
-        named = [sum(document.form[m.head] == hero for m in entity.mentions) for entity in document.entities]
+        # A coordination such as "Roger and Paul" has his name as its head, and is rightly another entity.
+        own = [
+            [m for m in entity.mentions if "conj" not in {document.deprel[n] for n in m.words if n != m.head}]
+            for entity in document.entities
+        ]
+        named = [sum(document.form[m.head] == hero for m in mentions) for mentions in own]
         rows.append([len(document), seconds, memory, 100 * max(named) / sum(named)])
     show("One long document", ["words", "s", "MB", f"% of '{hero}' in one chain"], rows)
 

@@ -79,6 +79,7 @@ def analyse(
         overrides.markables(heads, markable, chained)
     paired = np.flatnonzero(chained >= config.markables.min_chance)
     mentions = heads[paired]
+    heads.features.clear()  # in a book they would fill a tenth of the memory
     pairs = candidates = make_pairs(mentions, config.pairing)
     chance = None
     if config.helper.first_pass:

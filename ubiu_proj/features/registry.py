@@ -19,7 +19,7 @@ class Registry(dict[str, Callable[..., Any]]):
 WORD, NEIGHBOUR, MENTION, PAIR, EDGE = Registry(), Registry(), Registry(), Registry(), Registry()
 
 _STEPS = np.unique(np.concatenate([np.arange(12), np.round(12 * 1.3 ** np.arange(26))])).astype(int)
-_BAND = _STEPS[np.searchsorted(_STEPS, np.arange(_STEPS[-1] + 1), "right") - 1].astype(np.int32)
+_BAND = _STEPS[np.searchsorted(_STEPS, np.arange(_STEPS[-1] + 1), "right") - 1].astype(np.int16)
 
 
 def banded(counts: Array) -> Array:

@@ -53,6 +53,7 @@ def parse(raw: RawDocument) -> Document:
     comments: list[str] = []
     rows: list[list[str]] = []
     lines: list[int] = []
+    shared: dict[str, str] = {}
     for number, line in raw.numbered_lines():
         if line[:1] == "#":
             if rows:
@@ -70,7 +71,7 @@ def parse(raw: RawDocument) -> Document:
                 rows.append(row)
                 lines.append(number)
         elif rows:
-            _add_sentence(raw, document, entities, comments, rows, lines)
+            _add_sentence(raw, document, entities, comments, rows, lines, shared)
             comments, rows, lines = [], [], []
     if len(document) in document.multiword:
         raise raw.error(number - 1, "the file ends after a multiword token; add its words")
@@ -96,6 +97,7 @@ def _add_sentence(
     comments: list[str],
     rows: list[list[str]],
     lines: list[int],
+    shared: dict[str, str],
 ) -> None:
     raw.check_length(len(rows), lines[0])
     start = len(document)
@@ -112,15 +114,13 @@ def _add_sentence(
     for zero in zeros:
         document.parent[start + zero] = lookup.get(deps[zero].partition(":")[0], UNPARSED)
     document.sentences.append(Sentence(start, start + len(rows), comments, lines[0]))
-    document.id += ids
-    document.form += forms
-    document.lemma += lemmas
-    document.upos += upos
-    document.xpos += xpos
-    document.feats += feats
-    document.deprel += deprels
-    document.deps += deps
-    document.misc += misc
+    # Cells repeat, so sharing them halves a long document's memory.
+    for column, cells in (
+        *((document.id, ids), (document.form, forms), (document.lemma, lemmas), (document.upos, upos)),
+        *((document.xpos, xpos), (document.feats, feats), (document.deprel, deprels), (document.deps, deps)),
+        (document.misc, misc),
+    ):
+        column += map(shared.setdefault, cells, cells)
     for offset, cell in enumerate(misc):
         if "Entity=" in cell:
             kept = []

@@ -91,7 +91,7 @@ def _agreement(earlier: Array, later: Array) -> Array:
     totals = earlier.sum(1) * later.sum(1).astype(float)
     return np.where(
         totals > 0, 1 + np.round(10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)), 0
-    ).astype(int)
+    ).astype(np.int8)
 
 
 def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
@@ -100,7 +100,7 @@ def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
     text, padded = mentions.text, np.append(entity, -1)
 
     def compare(earlier: Array, later: Array) -> Array:
-        return ((earlier >= 0) & (later >= 0)) * (1 + (earlier == later))
+        return ((earlier >= 0) & (later >= 0)) * (np.int8(1) + (earlier == later))
 
     for name in ("complement", "parent", "clause_subject", "speaker"):
         nodes = (text.parent if name == "parent" else neighbour(text, name))[mentions.head]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +19,8 @@ from .encoding import log_odds
 from .forest import shares
 from .lexicon import Lexicon
 
+_PAIRS_AT_ONCE = 300_000
+
 
 class Judge(Protocol):
     def scores(self, stage: str, table: Table) -> Sequence[Array]: ...
@@ -33,7 +36,11 @@ class Helper:
     lexicon: Lexicon | None = None
 
     def scores(self, stage: str, table: Table) -> Sequence[Array]:
-        return self.boosters[stage].scores(table)
+        if not isinstance(table, Pairs) or len(table) <= _PAIRS_AT_ONCE:
+            return self.boosters[stage].scores(table)
+        # A book's pairs go in slices, each with whole anaphors, which bounds the memory for their features.
+        cuts = [*np.searchsorted(table.anaphor, table.anaphor[::_PAIRS_AT_ONCE]).tolist(), len(table)]
+        return [np.concatenate([self.boosters[stage].scores(table[a:b])[0] for a, b in pairwise(cuts)])]
 
     def describe(self, text: Text) -> None:
         if self.lexicon:

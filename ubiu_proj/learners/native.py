@@ -19,7 +19,7 @@ from .voting import Neighbourhoods, vote, vote_weights
 from .weights import EPSILON
 
 _CHUNK = 4096
-_CELLS_AT_ONCE = 1 << 23
+_CELLS_AT_ONCE = 1 << 21
 
 
 @dataclass
