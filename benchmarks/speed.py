@@ -8,7 +8,7 @@ from common import HERE, UBIU, WORK, Corpus, arguments, show, timed
 
 from ubiu_proj.formats import read_corpus, write_documents
 
-given = arguments(__doc__, ("peer", "training", "length", "streaming", "interfaces"), xrenner=True)
+given = arguments(__doc__, ("peer", "training", "length", "streaming", "jobs", "interfaces"), xrenner=True)
 gum, novels = Corpus(given.corpora / "en_gum"), Corpus(given.corpora / "fr_litbank")
 OUT = WORK / "out.conllu"
 
@@ -78,16 +78,22 @@ def length():
 
 
 def streaming():
-    rows = [[words, 1, *resolve(words_file(words))] for words in (500_000, 5_000_000)]
-    path = words_file(2_000_000)
-    rows += [[2_000_000, jobs, resolve(path, "--jobs", jobs, cores=2)[0]] for jobs in (1, 2)]
-    show("Streaming, and two cores", ["words", "jobs", "s", "MB"], rows)
+    show("Streaming", ["words", "s", "MB"], [[words, *resolve(words_file(words))] for words in (500_000, 5_000_000)])
+
+
+def jobs():
+    path = words_file(1_500_000)
+    one, two = (resolve(path, "--jobs", count, cores=2)[0] for count in (1, 2))
+    show("1.5 million words on two cores", ["one job, s", "two jobs, s", "ratio"], [[one, two, f"{one / two:.2f} x"]])
 
 
 def interfaces():
     python, rows = [sys.executable, "-c"], {}
     one = WORK / "one.conllu"
-    one.write_text(gum.path("dev").read_text("utf-8").split("\n\n")[1] + "\n\n", "utf-8")
+    one.write_text(
+        "# global.Entity = eid-etype-head-other\n" + gum.path("dev").read_text("utf-8").split("\n\n")[1] + "\n\n",
+        "utf-8",
+    )
     write_documents(gum.read("dev") * 10, WORK / "ten.conllu", "conllu")
     for data in (one, gum.path("dev"), WORK / "ten.conllu"):
         text = WORK / "plain.txt"
@@ -129,4 +135,4 @@ def interfaces():
 
 resolve(gum.path("dev"))  # compile the kernels if they are not cached
 for part in given.parts:
-    {function.__name__: function for function in (peer, training, length, streaming, interfaces)}[part]()
+    {function.__name__: function for function in (peer, training, length, streaming, jobs, interfaces)}[part]()
