@@ -30,6 +30,6 @@ if "settings" in given.parts:
     rows = [row for name in CORPORA for row in three_settings(Corpus(given.corpora / name), config)]
     show("F1, head match, singletons kept", ["setting", "corpus", *METRICS], sorted(rows, key=lambda row: row[0]))
 if "sweep" in given.parts:
-    settings = grid.settings_of(config, grid.parse_axes(["k=1,3,5,7,9", "metric=O,M,J", "weighting=none,gr,ig"]))
+    settings = grid.settings_of(config, grid.parse_axes(["k=1,3,5", "metric=O,M,J", "weighting=none,gr,ig"]))
     splits = grid.load_splits([str(given.corpora / name) for name in CORPORA], [], None)
     print(ranking.as_table(ranking.rank(settings, run_sweep(Sweep(splits), settings, Workers())), ""))
