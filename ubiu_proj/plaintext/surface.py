@@ -58,7 +58,7 @@ class Surface:
         return bool(self.words.flag("pronoun")[mention.head] or self.words.is_zero[mention.head])
 
     def representative(self, entity: Entity) -> Mention:
-        """The first full form of its commonest name, else its first noun phrase that is no predicate, else its first."""
+        """The first full form of its commonest name, else its first noun phrase that is no predicate."""
         flag, form = self.words.flag, self.document.form
         names = Counter(form[mention.head] for mention in entity.mentions if flag("name")[mention.head])
         commonest = max(names, key=names.__getitem__, default="")
