@@ -44,10 +44,8 @@ class Workers:
                 yield from (function(shared, task) for task in tasks)
             return
         token = uuid.uuid4().hex
-        with _cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared) as (
-            submit,
-            size,
-        ):
+        pool = _cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared)
+        with pool as (submit, size):
             pending: deque[Any] = deque()
             for task in tasks:
                 pending.append(submit(_call, token, function, task))
