@@ -69,6 +69,9 @@ def language_model(code, widened):
     source, path = own_corpus(code), WORK / f"bundled-{code}-{widened}.ubiu"
     if not path.exists():
         plain, parsed = source.read("train"), source.parsed("train")
+        if code == "de":  # drama always names its speakers, and plain text never does
+            for sentence in (sentence for document in parsed for sentence in document.sentences):
+                sentence.comments = [comment for comment in sentence.comments if not comment.startswith("# speaker")]
         documents = plain + parsed if code == "en" else plain[::2] + parsed[1::2]
         documents = list(completed(documents, source.language)) if widened else documents
         save_model(train([(documents, source.language)], load_config("default")), path)

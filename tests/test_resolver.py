@@ -1,4 +1,6 @@
+import gc
 import random
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -29,6 +31,15 @@ def test_results_do_not_depend_on_the_batch_or_the_thread(english):
         assert [r.to_json() for r in pool.map(english.resolve, documents)] == [
             r.to_json() for r in english.stream(documents)
         ]
+
+
+def test_a_finished_batch_is_freed_without_the_garbage_collector(english):
+    gc.disable()
+    try:
+        text = weakref.ref(english._resolver.run(ubiu_proj.read(STORY)).analysis.heads.text)
+        assert text() is None
+    finally:
+        gc.enable()
 
 
 def test_mentions_have_offsets_heads_and_confidences(english):

@@ -106,7 +106,7 @@ def test_differences_from_the_key_and_dark_mode(show):
     page = show("key.conllu", "test")
     assert page.locator(".error").count() > 0
     page.emulate_media(color_scheme="dark")
-    page.locator(".error").first.click()
+    page.locator(".error").first.dispatch_event("click")
     assert "✗" in page.inner_text("#details")
     assert page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor") == "rgb(22, 24, 28)"
 

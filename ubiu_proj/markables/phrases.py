@@ -1,5 +1,6 @@
 """Where each word's phrase begins and ends."""
 
+import weakref
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +28,8 @@ class Phrases:
     """Each extent is an array (first, last) by node. Punctuation and zeros never stand at an edge."""
 
     def __init__(self, words: Words) -> None:
-        self.words = words
+        # The text holds its phrases. A cycle would keep each batch in memory until a full garbage collection.
+        self.words = words = weakref.proxy(words)
         self._order = np.argsort(-words.depth, kind="stable")
         self._counts = ~words.flag("punctuation") & ~words.is_zero
         self._raw = _edges(words.parent, self._order, self._counts, np.ones(len(words), bool), np.zeros((0, 0), int))
