@@ -32,8 +32,9 @@ SOURCES = {
     "hu_korkor": ("news and Wikipedia", "CC BY 4.0", "KorKor: Vadász (2022)"),
 }
 LEFT_OUT = {"es": "es_ancora", "de": "de_pcc", "nl": "nl_openboek", "hu": "hu_korkor"}
-#: Corpora too narrow to stand alone.
+#: The corpora of one narrow genre, and those of them that gain from the universal model's chains.
 NARROW = ("de", "fr")
+WIDENED = ("fr",)
 
 given = arguments(__doc__, (UNIVERSAL, TRANSFER, "en", "es", "de", "nl", "fr", "left-out", "genres"))
 
@@ -106,7 +107,7 @@ for part in given.parts:
             rows += [[code, name, *(t and conll(model, language, t) for t in tests)] for name, model in models.items()]
         show("CoNLL F1 by genre", ["language", "model", "own dev", "de_pcc", "news"], rows)
     else:
-        source, model = own_corpus(part), language_model(part, part in NARROW)
+        source, model = own_corpus(part), language_model(part, part in WIDENED)
         key = source.read("dev")
         scores = {
             "given parse": conll(model, source.language, key),
@@ -115,6 +116,6 @@ for part in given.parts:
         bundle(
             part,
             model,
-            list(dict.fromkeys([source.folder.name, *(wordless(given.corpora, part)[1] if part in NARROW else [])])),
+            list(dict.fromkeys([source.folder.name, *(wordless(given.corpora, part)[1] if part in WIDENED else [])])),
             scores,
         )
