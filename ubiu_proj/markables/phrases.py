@@ -1,6 +1,5 @@
 """Where each word's phrase begins and ends."""
 
-import weakref
 from functools import cached_property
 
 import numpy as np
@@ -28,32 +27,34 @@ class Phrases:
     """Each extent is an array (first, last) by node. Punctuation and zeros never stand at an edge."""
 
     def __init__(self, words: Words) -> None:
-        # The text holds its phrases. A cycle would keep each batch in memory until a full garbage collection.
-        self.words = words = weakref.proxy(words)
+        # The text holds its phrases, so holding it in turn would keep each batch until a full garbage collection.
+        self._parent = words.parent
+        names = ("outside", "conjunct", "apposition", "name_part", "relative_clause")
+        self._flag = {name: words.flag(name) for name in names}.__getitem__
         self._order = np.argsort(-words.depth, kind="stable")
         self._counts = ~words.flag("punctuation") & ~words.is_zero
         self._raw = _edges(words.parent, self._order, self._counts, np.ones(len(words), bool), np.zeros((0, 0), int))
 
     def _extent(self, joins: Array) -> Array:
-        edges, nodes = _edges(self.words.parent, self._order, self._counts, joins, self._raw), np.arange(len(joins))
+        edges, nodes = _edges(self._parent, self._order, self._counts, joins, self._raw), np.arange(len(joins))
         return np.array([np.minimum(edges[0], nodes), np.maximum(edges[1], nodes)])
 
     @cached_property
     def subtree(self) -> Array:
-        return self._extent(np.ones(len(self.words), bool))
+        return self._extent(np.ones(len(self._parent), bool))
 
     @cached_property
     def dependency_yield(self) -> Array:
         """The head with all its dependents, but for those of a clause or preposition that UD hangs from it."""
-        return self._extent(~self.words.flag("outside"))
+        return self._extent(~self._flag("outside"))
 
     @cached_property
     def without_conjuncts(self) -> Array:
-        return self._extent(~self.words.flag("outside") & ~self.words.flag("conjunct"))
+        return self._extent(~self._flag("outside") & ~self._flag("conjunct"))
 
     @cached_property
     def core(self) -> Array:
         """Without conjuncts, appositions and clauses: the words that a repeated mention repeats."""
-        flag = self.words.flag
+        flag = self._flag
         loose = flag("apposition") & ~flag("name_part")
         return self._extent(~(flag("outside") | flag("conjunct") | loose | flag("relative_clause")))
