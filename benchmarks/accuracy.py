@@ -8,16 +8,16 @@ from dataclasses import replace
 import numpy as np
 from common import CORPORA, HERE, WORK, Corpus, arguments, conll, resolved, show
 
-from ubiu_proj.config import load_config
-from ubiu_proj.document import Entity, Mention, sort_entities
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.breakdown import RIGHT, judge
 from ubiu_proj.evaluation.scorer import compare, score
-from ubiu_proj.linking import Linker, verdicts_from
-from ubiu_proj.model_file import save_model
-from ubiu_proj.pipeline import instance_columns
-from ubiu_proj.resolver import Resolver
-from ubiu_proj.training import finish, prepare, tunings
-from ubiu_proj.tuning import tune
+from ubiu_proj.linking.linker import Linker
+from ubiu_proj.memory.interface import instance_columns, verdicts_from
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.model_file import save_model
+from ubiu_proj.text.document import Entity, Mention, sort_entities
+from ubiu_proj.training.fitting import finish, prepare, tunings
+from ubiu_proj.training.tuning import tune
 
 PLAIN_FEATURES = [
     *("anaphor.kind", "antecedent.kind", "anaphor.nominative", "antecedent.nominative", "both.definiteness", "syntax"),

@@ -10,13 +10,13 @@ from common import WORK, Corpus, arguments, conll, resolved, show
 from news import read_news
 from universal import wordless
 
-from ubiu_proj.bundled import TRANSFER, UNIVERSAL
-from ubiu_proj.config import load_config
-from ubiu_proj.document import sort_entities
-from ubiu_proj.files import shipped
+from ubiu_proj.base.files import shipped
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.language.module import load_language
-from ubiu_proj.model_file import load_model, save_model
-from ubiu_proj.training import train
+from ubiu_proj.store.bundled import TRANSFER, UNIVERSAL
+from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.text.document import sort_entities
+from ubiu_proj.training.fitting import train
 
 #: Genre, licence and credit. de_pcc is for non-commercial use only, so no bundled model is trained on it.
 SOURCES = {

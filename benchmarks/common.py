@@ -12,16 +12,16 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from ubiu_proj.config import load_config
-from ubiu_proj.document import Document
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats import read_corpus, write_documents
-from ubiu_proj.inputs import with_parser
 from ubiu_proj.language.module import Language, load_language
-from ubiu_proj.model import Model
-from ubiu_proj.model_file import load_model, save_model
-from ubiu_proj.resolver import Resolver
-from ubiu_proj.training import train
+from ubiu_proj.parsing.inputs import with_parser
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.model import Model
+from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.text.document import Document
+from ubiu_proj.training.fitting import train
 
 CORPORA = ("en_gum", "es_ancora", "de_pcc", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor")
 HERE = Path(__file__).parent

@@ -5,8 +5,9 @@ import time
 import numpy as np
 from common import UBIU, WORK, Corpus, arguments, one_core, show, timed
 
-from ubiu_proj.learners import Options, build_engine
-from ubiu_proj.learners.instances import read_tabbed
+from ubiu_proj.configuration.learner import Options
+from ubiu_proj.memory.engines import build_engine
+from ubiu_proj.memory.instances import read_tabbed
 
 #: TiMBL would need many minutes for all pairs, so it gets a random sample of them.
 SAMPLE = 3000

@@ -3,10 +3,10 @@
 from common import Corpus, arguments, conll, show
 from universal import wordless
 
-from ubiu_proj.bundled import model_path
-from ubiu_proj.learning import learn
-from ubiu_proj.model_file import load_model
-from ubiu_proj.resolver import Resolver
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.bundled import model_path
+from ubiu_proj.store.model_file import load_model
+from ubiu_proj.training.learning import learn
 
 
 def curve(title, model, language, lessons, others, steps):

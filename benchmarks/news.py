@@ -7,9 +7,9 @@ import re
 
 from common import HERE
 
-from ubiu_proj.document import Document, Entity, Mention, sort_entities
 from ubiu_proj.language.module import Language
-from ubiu_proj.plaintext.parsing import parse_text
+from ubiu_proj.parsing.spacy_parser import parse_text
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 
 def read_news(language: Language) -> list[Document]:

@@ -2,12 +2,12 @@
 
 from common import CORPORA, Corpus, arguments, resolved, show
 
-from ubiu_proj.config import load_config
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.scorer import score
-from ubiu_proj.parallel import Workers
 from ubiu_proj.sweep import grid, ranking
 from ubiu_proj.sweep.running import Sweep, run_sweep
-from ubiu_proj.training import train
+from ubiu_proj.training.fitting import train
 
 GOLD_SYNTAX = ("en_gum",)
 METRICS = ("mentions", "ceafm", "muc", "bcub", "blanc")

@@ -6,18 +6,18 @@ import time
 
 from common import WORK, Corpus, arguments, first_words, resolved, show
 
-from ubiu_proj.bundled import TRANSFER, model_path
-from ubiu_proj.config import load_config
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats import conllu, read_corpus, write_documents
 from ubiu_proj.language.module import load_language
-from ubiu_proj.model_file import load_model
-from ubiu_proj.parallel import Workers
-from ubiu_proj.plaintext.parsing import reparse, tokenise_lines
+from ubiu_proj.parsing.spacy_parser import reparse, tokenise_lines
 from ubiu_proj.projection.alignment import choose_aligner
 from ubiu_proj.projection.projector import Plan, project
 from ubiu_proj.projection.translation import choose_translator, translate
-from ubiu_proj.training import train
+from ubiu_proj.store.bundled import TRANSFER, model_path
+from ubiu_proj.store.model_file import load_model
+from ubiu_proj.training.fitting import train
 
 METRICS = ("ceafm", "muc", "bcub", "blanc")
 HEADER = ["", *METRICS, "average", "CoNLL"]

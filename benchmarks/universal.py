@@ -5,13 +5,13 @@ import json
 import numpy as np
 from common import WORK, Corpus, first_words
 
-from ubiu_proj.config import config_from, load_config
-from ubiu_proj.document import Entity, Mention, sort_entities
+from ubiu_proj.configuration.loading import config_from, load_config
 from ubiu_proj.features.word import neighbour
 from ubiu_proj.language.module import GENERIC, load_language
-from ubiu_proj.mentions import Text
-from ubiu_proj.model_file import load_model, save_model
-from ubiu_proj.training import train
+from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.document import Entity, Mention, sort_entities
+from ubiu_proj.training.fitting import train
 
 #: What is a mention at all differs too much between corpora to be learned across them, so the module says.
 SETTINGS = {"learner.words": False, "markables.heads": "head"}
@@ -33,7 +33,7 @@ def wordless_config():
 
 def with_relative_pronouns(document, language):
     """GUM does not link a relative pronoun to its noun, and the other corpora do."""
-    text, entities = Text([document], [language]), [Entity(list(entity.mentions)) for entity in document.entities]
+    text, entities = Batch([document], [language]), [Entity(list(entity.mentions)) for entity in document.entities]
     entity_at = {mention.head: entity for entity in entities for mention in entity.mentions}
     for node in np.flatnonzero(text.flag("relative") & text.flag("pronoun")).tolist():
         clause = neighbour(text, "predicate")[node]

@@ -1,10 +1,10 @@
 """Small documents for tests."""
 
-from ubiu_proj.document import Document, Entity, Mention, sort_entities
 from ubiu_proj.formats import conllu
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
-from ubiu_proj.mentions import Text
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 from .needs import REPOSITORY
 
@@ -28,7 +28,7 @@ def sketch(*sentences):
 
 
 def text_of(document, lang="ud"):
-    return Text([document], [load_language(lang)])
+    return Batch([document], [load_language(lang)])
 
 
 def with_chains(document, *chains):

@@ -3,22 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
 
 if TYPE_CHECKING:
-    from .api import Ubiu, load, read, train
-    from .document import Document
-    from .evaluation.scorer import score
-    from .results import Chain, Result, Span
+    from ubiu_proj.api.model import Ubiu, load, read, train
+    from ubiu_proj.api.results import Chain, Result, Span
+    from ubiu_proj.evaluation.scorer import score
+    from ubiu_proj.text.document import Document
 
 __version__ = "0.1.0"
 __all__ = ["Chain", "Document", "Result", "Span", "Ubiu", "UbiuError", "load", "read", "score", "train"]
 _HOMES = {
-    "Document": "document",
+    "Document": "text.document",
     "score": "evaluation.scorer",
-    "Chain": "results",
-    "Result": "results",
-    "Span": "results",
+    "Chain": "api.results",
+    "Result": "api.results",
+    "Span": "api.results",
 }
 
 
@@ -26,4 +26,4 @@ def __getattr__(name: str) -> Any:
     """NumPy and Numba are imported on first use, which keeps `ubiu --help` and the import itself quick."""
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f".{_HOMES.get(name, 'api')}", __name__), name)
+    return getattr(import_module(f".{_HOMES.get(name, 'api.model')}", __name__), name)

@@ -1,3 +1,3 @@
-from .cli import main
+from ubiu_proj.cli import main
 
 main()

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ubiu_proj.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.evaluation.bootstrap import paired_difference
 from ubiu_proj.evaluation.breakdown import error_breakdown
 from ubiu_proj.evaluation.metrics import REPORTED

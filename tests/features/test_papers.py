@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from ubiu_proj.config import load_config
+from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.features import holds_words
-from ubiu_proj.markables.heads import propose_heads
-from ubiu_proj.pairing import make_pairs, soon_pairs
-from ubiu_proj.pipeline import instance_columns
+from ubiu_proj.memory.interface import instance_columns
+from ubiu_proj.mentions.heads import propose_heads
+from ubiu_proj.pairing.candidates import make_pairs, soon_pairs
 
 from ..helpers import sketch, text_of
 
@@ -24,7 +24,7 @@ STORY = sketch(
 def rows(config_name):
     config = load_config(config_name)
     pairs = make_pairs(propose_heads(text_of(STORY, "en"), "head", False), config.pairing)
-    values = zip(*(column.strings() for column in instance_columns(pairs, config)), strict=True)
+    values = zip(*(column.strings() for column in instance_columns(pairs, config.learner)), strict=True)
     return {(int(a), int(b)): " ".join(row) for a, b, row in zip(*pairs.heads, values, strict=True)}
 
 
@@ -64,7 +64,7 @@ def test_an_acronym_is_an_alias():
     document = sketch("United/PROPN/2/compound Nations/PROPN/0/root", "UN/PROPN/0/root")
     config = load_config("rahman_ng2012")
     pairs = make_pairs(propose_heads(text_of(document), "head", False), config.pairing)
-    assert instance_columns(pairs, config)[20].strings() == ["C"]
+    assert instance_columns(pairs, config.learner)[20].strings() == ["C"]
 
 
 def test_soons_pairs_reach_back_to_the_closest_antecedent():

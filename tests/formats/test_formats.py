@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from ubiu_proj.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats import WRITERS, read_corpus, read_documents, write_documents
 
 from ..helpers import PHRASE, TRAIN, chains_of, parse, random_document

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from ubiu_proj.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.language.module import available_modules, load_language
 
 from ..helpers import TRAIN, sketch, text_of

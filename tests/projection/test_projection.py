@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import ubiu_proj
-from ubiu_proj.document import Mention
-from ubiu_proj.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.parallel import Workers
 from ubiu_proj.formats import write_documents
-from ubiu_proj.parallel import Workers
+from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Statistical
 from ubiu_proj.projection.mapping import RULES, Bitext, map_mentions, project_chains
-from ubiu_proj.projection.tokenising import tokenised
 from ubiu_proj.projection.translation import Apertium, Command, translate
+from ubiu_proj.text.document import Mention
 
 from ..cli.test_commands import validate
 from ..helpers import chains_of, with_chains, worded_chains

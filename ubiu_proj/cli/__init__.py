@@ -1,16 +1,17 @@
-"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+"""The command line. Each module lists its COMMANDS, which import what they need when they run, so that `--help` is quick."""
 
 import gc
 import logging
 import os
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 
 import click
 
-from .. import __version__
-from ..errors import UbiuError, UsageError
-from . import languages, memory, models, projecting, resolving, scoring, sweeping
+from ubiu_proj import __version__
+from ubiu_proj.base.errors import UbiuError, UsageError
 
 
 class _Messages(logging.Formatter):
@@ -25,12 +26,9 @@ def ubiu() -> None:
     """UBIU finds which words in a text refer to the same thing."""
 
 
-for _command in (
-    *(resolving.demo, resolving.resolve, resolving.explain, resolving.convert, scoring.test, scoring.score),
-    *(models.train, models.learn, models.info, memory.instances, memory.classify),
-    *(sweeping.sweep, languages.lang, projecting.project),
-):
-    ubiu.add_command(_command)
+for _module in pkgutil.iter_modules(__path__):
+    for _command in getattr(import_module(f"{__name__}.{_module.name}"), "COMMANDS", ()):
+        ubiu.add_command(_command)
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from ..errors import UbiuError, UsageError
-from ..files import shipped, write_text
-from . import options
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.files import shipped, write_text
+from ubiu_proj.cli import options
 
 
 @click.group()
@@ -22,8 +22,8 @@ def list_modules() -> None:
     """Show the language modules."""
     from tabulate import tabulate
 
-    from ..bundled import UNIVERSAL, bundled_models
-    from ..language.module import available_modules, load_language
+    from ubiu_proj.language.module import available_modules, load_language
+    from ubiu_proj.store.bundled import UNIVERSAL, bundled_models
 
     rows = []
     for code in available_modules():
@@ -56,9 +56,9 @@ def check(language: str, data: str, top: int, parser: str | None, columns: str, 
     """Compare the heads that a module finds with a corpus's mentions."""
     from tabulate import tabulate
 
-    from ..checking import check_language
-    from ..inputs import annotated_corpora
-    from ..report.terminal import printable
+    from ubiu_proj.evaluation.module_check import check_language
+    from ubiu_proj.output.terminal import printable
+    from ubiu_proj.parsing.inputs import annotated_corpora
 
     documents, module = annotated_corpora([data], [language], parser, columns)[0]
     result = check_language(module, documents, top)
@@ -69,3 +69,6 @@ def check(language: str, data: str, top: int, parser: str | None, columns: str, 
     for title, patterns in (("missed heads", result.missed), ("spurious heads", result.spurious)):
         table = tabulate(map(astuple, patterns), [title, "count", "% mentions", "example"], floatfmt=".0f")
         click.echo(f"\n{printable(table)}")
+
+
+COMMANDS = [lang]

@@ -6,8 +6,8 @@ from itertools import islice
 
 import click
 
-from ..files import atomic_output
-from . import options
+from ubiu_proj.base.files import atomic_output
+from ubiu_proj.cli import options
 
 
 def _write_lines(path: str, lines: Iterable[str]) -> None:
@@ -28,10 +28,10 @@ def instances(
     data: str, lang: str, config_name: str, settings: tuple[str, ...], model: str | None, columns: str, output: str
 ) -> None:
     """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
-    from ..inputs import annotated_corpora
-    from ..learners.instances import tabbed_lines
-    from ..learning import labelled_instances
-    from ..training import prepare
+    from ubiu_proj.memory.instances import tabbed_lines
+    from ubiu_proj.parsing.inputs import annotated_corpora
+    from ubiu_proj.training.fitting import prepare
+    from ubiu_proj.training.learning import labelled_instances
 
     options.protect(output, data, model)
     corpora = annotated_corpora([data], [lang], None, columns)
@@ -56,8 +56,9 @@ def classify(
     train: str, test: str, k: int, metric: str, weighting: str, voting: str, timbl: str, engine: str, output: str
 ) -> None:
     """Classify the instances of TEST by those of TRAIN. Both are in TiMBL's Tabbed format."""
-    from ..learners import Options, build_engine
-    from ..learners.instances import read_tabbed
+    from ubiu_proj.configuration.learner import Options
+    from ubiu_proj.memory.engines import build_engine
+    from ubiu_proj.memory.instances import read_tabbed
 
     options.protect(output, train, test)
     settings, memory = Options(k, metric, weighting, voting, timbl=timbl), read_tabbed(train)
@@ -70,3 +71,6 @@ def classify(
         return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}'
 
     _write_lines(output, map(line, verdicts.labels.codes.tolist(), verdicts.votes.tolist(), verdicts.distance.tolist()))
+
+
+COMMANDS = [instances, classify]

@@ -1,12 +1,11 @@
-"""train, learn and info."""
+"""train and info."""
 
 import json
 import logging
 
 import click
 
-from ..errors import UsageError
-from . import options
+from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +31,9 @@ def train(
     output: str,
 ) -> None:
     """Train a model on annotated files or folders."""
-    from .. import training
-    from ..inputs import annotated_corpora
-    from ..model_file import save_model
+    from ubiu_proj.parsing.inputs import annotated_corpora
+    from ubiu_proj.store.model_file import save_model
+    from ubiu_proj.training import fitting as training
 
     options.protect(output, *data, config_name, *langs)
     config = options.chosen_config(config_name, settings)
@@ -46,41 +45,13 @@ def train(
 
 @click.command()
 @click.argument("model")
-@click.argument("corrected", nargs=-1)
-@options.output("The new model. It may be MODEL itself.", required=True)
-@click.option(
-    "--forget", metavar="DOCUMENT", multiple=True, help="Remove what was learned from the document of this name."
-)
-@click.option("--lang", metavar="L", help="The documents' language, for a model of several.")
-@options.force
-def learn(
-    model: str, corrected: tuple[str, ...], output: str, forget: tuple[str, ...], lang: str | None, force: bool
-) -> None:
-    """Add corrected documents to a model's memory. MODEL is a file, or a bundled model such as en."""
-    from .. import learning
-    from ..formats import read_corpus
-    from ..model_file import save_model
-
-    if not corrected and not forget:
-        raise UsageError("give corrected documents to learn, or --forget DOCUMENT")
-    options.protect(output, *corrected)
-    resolver = options.chosen_resolver(model, lang, force)
-    changed = learning.forget(resolver.model, forget)
-    if corrected:
-        changed = learning.learn(resolver.with_model(changed), read_corpus(corrected))
-    save_model(changed, output)
-    log.info("wrote %s, which has learned %d documents", output, len(learning.learned_documents(changed)))
-
-
-@click.command()
-@click.argument("model")
 @options.as_json
 def info(model: str, as_json: bool) -> None:
     """Describe a model file, or a bundled model such as en or universal."""
-    from ..bundled import model_path
-    from ..description import describe
-    from ..model_file import load_model
-    from ..report.terminal import printable
+    from ubiu_proj.output.description import describe
+    from ubiu_proj.output.terminal import printable
+    from ubiu_proj.store.bundled import model_path
+    from ubiu_proj.store.model_file import load_model
 
     loaded = load_model(model_path(model))
     facts = describe(loaded)
@@ -88,3 +59,6 @@ def info(model: str, as_json: bool) -> None:
         click.echo(json.dumps({**facts, "settings": loaded.config.as_dict()}, ensure_ascii=False))
     else:
         click.echo(printable("\n".join(f"{name:<15}{value}" for name, value in facts.items())))
+
+
+COMMANDS = [train, info]

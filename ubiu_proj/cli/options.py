@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import UsageError
-from ..files import same_file
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.base.files import same_file
 
 if TYPE_CHECKING:
-    from ..config import Config
-    from ..resolver import Resolver
+    from ubiu_proj.configuration.settings import Config
+    from ubiu_proj.resolve.resolver import Resolver
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl"]
@@ -67,22 +67,19 @@ workers = _together(
 
 
 def chosen_config(name: str, settings: Iterable[str]) -> "Config":
-    from ..config import load_config, parse_settings
+    from ubiu_proj.configuration.loading import load_config, parse_settings, with_values
 
-    return load_config(name).with_values(parse_settings(settings))
+    return with_values(load_config(name), parse_settings(settings))
 
 
 def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: str = "native") -> "Resolver":
-    from ..bundled import model_path
-    from ..model_file import load_model
-    from ..resolver import Resolver, model_language
+    from ubiu_proj.resolve.loading import load_resolver
 
-    loaded = load_model(model_path(model, lang))
-    return Resolver(loaded, model_language(loaded, lang), engine, force)
+    return load_resolver(model, lang, engine, force)
 
 
 def protect(output: str | None, *inputs: str | None) -> None:
-    from ..formats import input_files
+    from ubiu_proj.formats import input_files
 
     for file in (file for path in inputs if path and output for file in input_files(path)):
         if output and same_file(file, output):

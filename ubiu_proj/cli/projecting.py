@@ -1,30 +1,30 @@
 """project."""
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import UbiuError, UsageError
-from . import options
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.files import document_name
+from ubiu_proj.cli import options
 
 if TYPE_CHECKING:
-    from ..document import Document
-    from ..projection.projector import Plan
+    from ubiu_proj.projection.projector import Plan
+    from ubiu_proj.text.document import Document
 
 
 def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
     """Setting 1 uses no tools. Setting 2 parses plain text, and else needs a parse unless mentions are given."""
-    from ..fitness import require_parse
-    from ..formats import input_files, split_documents
-    from ..inputs import parsed_document, with_parser
-    from ..projection.tokenising import tokenised
+    from ubiu_proj.formats import input_files, split_documents
+    from ubiu_proj.parsing.inputs import parsed_document, with_parser
+    from ubiu_proj.parsing.tokenising import tokenised
+    from ubiu_proj.text.passage import require_parse
 
     documents = []
     for raw in (raw for file in input_files(input, plain_text=True) for raw in split_documents(file)):
         if raw.format == "text" and (plan.setting == 1 or not plan.translator):
-            document = tokenised(raw.text, Path(raw.source).name.partition(".")[0], raw.source, not plan.translator)
+            document = tokenised(raw.text, document_name(raw.source), raw.source, not plan.translator)
             documents += [document] if plan.setting == 1 else with_parser([document], plan.language, parser or "spacy")
         else:
             documents.append(parsed_document(raw, plan.language, parser))
@@ -80,13 +80,13 @@ def project(
     """
     from tabulate import tabulate
 
-    from ..files import STANDARD_STREAM
-    from ..formats import WRITERS, format_of_name, write_documents
-    from ..language.module import load_language
-    from ..parallel import Workers
-    from ..projection import projector
-    from ..projection.alignment import choose_aligner
-    from ..projection.translation import choose_translator
+    from ubiu_proj.base.files import STANDARD_STREAM
+    from ubiu_proj.base.parallel import Workers
+    from ubiu_proj.formats import WRITERS, format_of_name, write_documents
+    from ubiu_proj.language.module import load_language
+    from ubiu_proj.projection import projector
+    from ubiu_proj.projection.alignment import choose_aligner
+    from ubiu_proj.projection.translation import choose_translator
 
     if sum(map(bool, (translator, translation, english_chains))) > 1:
         raise UsageError("give only one of --translator, --translation and --english-chains")
@@ -112,3 +112,6 @@ def project(
             write_documents(documents, path, named if named in WRITERS else "conllu")
     report = json.dumps(result.report) if as_json else tabulate(result.report.items(), tablefmt="plain", intfmt=",")
     click.echo(report, err=output == STANDARD_STREAM)
+
+
+COMMANDS = [project]

@@ -1,17 +1,14 @@
-"""demo, resolve, explain and convert."""
+"""demo and resolve."""
 
 import json
 import logging
 import sys
-from dataclasses import asdict
-from itertools import chain
 from pathlib import Path
 
 import click
 
-from ..errors import UbiuError, UsageError
-from ..files import STANDARD_STREAM, shipped
-from . import options
+from ubiu_proj.base.files import STANDARD_STREAM, shipped
+from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
 
@@ -19,8 +16,8 @@ log = logging.getLogger(__name__)
 @click.command()
 def demo() -> None:
     """Train on a small example corpus, resolve a story and show its chains."""
-    from ..api import read, train
-    from ..report.terminal import coloured_chains
+    from ubiu_proj.api.model import read, train
+    from ubiu_proj.output.terminal import coloured_chains
 
     log.info("Training on the example corpus. The first run also compiles the search, which takes a while.")
     model = train(shipped("examples") / "train.conllu", "en")
@@ -50,8 +47,8 @@ def resolve(
     scheduler: str | None,
 ) -> int:
     """Find the chains in files, folders or standard input (-): parsed documents or plain text."""
-    from ..batch import Job, resolve_to_file, resolve_to_folder
-    from ..parallel import Workers
+    from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
+    from ubiu_proj.base.parallel import Workers
 
     options.protect(output, model)
     job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns)
@@ -59,7 +56,7 @@ def resolve(
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
     if output.endswith("/") or Path(output).is_dir() or (several and unnamed):
-        from ..bundled import model_path
+        from ubiu_proj.store.bundled import model_path
 
         stat = model_path(model, lang).stat()
         signature = json.dumps([stat.st_size, stat.st_mtime_ns, job.resolver.language.sources, to, parser, columns])
@@ -74,70 +71,4 @@ def resolve(
     return int(failures > 0)
 
 
-@click.command()
-@click.argument("input")
-@click.argument("mention")
-@options.model
-@click.option("--document", "name", metavar="NAME", help="Look only in this document.")
-@click.option(
-    "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences."
-)
-@click.option("--candidates", type=click.IntRange(0), default=5, show_default=True)
-@click.option("--precedents", type=click.IntRange(0), default=3, show_default=True)
-@options.parser
-@options.as_json
-def explain(
-    input: str,
-    mention: str,
-    model: str | None,
-    lang: str | None,
-    force: bool,
-    name: str | None,
-    corpus: tuple[str, ...],
-    candidates: int,
-    precedents: int,
-    parser: str | None,
-    as_json: bool,
-) -> None:
-    """Show why a mention was linked, or was not.
-
-    MENTION is SENTENCE:WORD, such as 3:12, where the sentence is a number or an id; or a word, such as 'she', for
-    each place where it stands. The JSON holds all candidates and all examples that voted.
-    """
-    from ..formats import read_corpus, split_documents
-    from ..inputs import parsed_document
-    from ..report.explanation import Explainer, nodes_named
-    from ..report.terminal import explanation_lines, printable
-
-    resolver = options.chosen_resolver(model, lang, force)
-    documents = (parsed_document(raw, resolver.language, parser) for raw in split_documents(input))
-    places = ((document, nodes_named(document, mention)) for document in documents if name in (None, document.name))
-    document, nodes = next(((document, nodes) for document, nodes in places if nodes), (None, []))
-    if document is None:
-        raise UbiuError(f"{input}: found no '{mention}'; give a word of the text, or SENTENCE:WORD such as 2:1")
-    explainer = Explainer(resolver, resolver.run([document]), read_corpus(corpus) if corpus else ())
-    explanations = [explanation for node in nodes for explanation in explainer.explain_word(0, node)]
-    if as_json:
-        click.echo(json.dumps(list(map(asdict, explanations)), ensure_ascii=False))
-    else:
-        click.echo(
-            printable("\n\n".join("\n".join(explanation_lines(e, candidates, precedents)) for e in explanations))
-        )
-
-
-@click.command()
-@click.argument("input")
-@options.output("The converted file.", required=True)
-@click.option("--to", type=click.Choice(options.ANNOTATED_FORMATS), help="The output's format.")
-@options.columns
-def convert(input: str, output: str, to: str | None, columns: str) -> None:
-    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012 and jsonlines."""
-    from ..formats import input_files, output_format, read_documents, write_documents
-
-    options.protect(output, input)
-    documents = (document for file in input_files(input) for document in read_documents(file, columns))
-    first = next(documents, None)
-    format = to or output_format(output, first.format if first else "conllu")
-    if format not in options.ANNOTATED_FORMATS:
-        raise UsageError(f"convert cannot write {format}; choose a format with --to, or use 'ubiu resolve'")
-    write_documents(chain([first] if first else [], documents), output, format)
+COMMANDS = [demo, resolve]

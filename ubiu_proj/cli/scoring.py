@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from .. import __version__
-from ..errors import UsageError
-from . import options
+from ubiu_proj import __version__
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.cli import options
 
 _VERDICT = "second less first: {difference:+.2f} (95% interval {interval[0]:+.2f} to {interval[1]:+.2f}), p = {p:.3f}"
 
@@ -31,10 +31,10 @@ def _table(scores: dict[str, Any]) -> str:
 @options.as_json
 def score(key: str, response: str, other: str | None, match: str, singletons: bool, as_json: bool) -> None:
     """Score a response against a key. With OTHER, compare two responses by a paired bootstrap."""
-    from ..evaluation.bootstrap import RESAMPLES, paired_difference
-    from ..evaluation.metrics import summarise
-    from ..evaluation.scorer import document_counts, usable_match
-    from ..formats import read_corpus
+    from ubiu_proj.evaluation.bootstrap import RESAMPLES, paired_difference
+    from ubiu_proj.evaluation.metrics import summarise
+    from ubiu_proj.evaluation.scorer import document_counts, usable_match
+    from ubiu_proj.formats import read_corpus
 
     truth = read_corpus([key])
     match = usable_match(truth, match)
@@ -78,13 +78,13 @@ def test(
     as_json: bool,
 ) -> None:
     """Resolve annotated data with its answers hidden, and score the result."""
-    from ..evaluation.breakdown import error_breakdown
-    from ..evaluation.scorer import compare, usable_match
-    from ..evaluation.scorer import score as score_documents
-    from ..files import write_text
-    from ..formats import WRITERS, output_format, read_corpus, write_documents
-    from ..inputs import split_file, with_parser
-    from ..progress import progress
+    from ubiu_proj.base.files import write_text
+    from ubiu_proj.base.progress import progress
+    from ubiu_proj.evaluation.breakdown import error_breakdown
+    from ubiu_proj.evaluation.scorer import compare, usable_match
+    from ubiu_proj.evaluation.scorer import score as score_documents
+    from ubiu_proj.formats import WRITERS, output_format, read_corpus, write_documents
+    from ubiu_proj.parsing.inputs import split_file, with_parser
 
     options.protect(output, data, model)
     resolver = options.chosen_resolver(model, lang, force, engine)
@@ -94,8 +94,8 @@ def test(
         raise UsageError(f"test cannot write {format}; give -o a name that ends in .conllu or .html")
     inputs = with_parser(key, resolver.language, parser)
     if output and format == "html":
-        from ..report.explanation import Explainer
-        from ..report.page import sections, whole_page
+        from ubiu_proj.output.page.building import sections, whole_page
+        from ubiu_proj.output.reasons.explanation import Explainer
 
         resolution = resolver.run(inputs, gold_mentions)
         response = resolution.chains.documents
@@ -117,3 +117,6 @@ def test(
 
         by_type = tabulate([{"mention type": kind, **tally} for kind, tally in breakdown.items()], "keys")
         click.echo(f"{_table(scores)}\n\n{by_type}\n\n{signature(match, singletons)}")
+
+
+COMMANDS = [test, score]

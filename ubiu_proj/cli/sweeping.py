@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from . import options
-from .scoring import signature
+from ubiu_proj.cli import options
+from ubiu_proj.cli.scoring import signature
 
 
 @click.command()
@@ -45,9 +45,9 @@ def sweep(
 
     An interrupted sweep resumes when it is run again.
     """
-    from ..parallel import Workers
-    from ..sweep import grid, ranking
-    from ..sweep.running import Sweep, run_sweep
+    from ubiu_proj.base.parallel import Workers
+    from ubiu_proj.sweep import grid, ranking
+    from ubiu_proj.sweep.running import Sweep, run_sweep
 
     config = options.chosen_config(config_name, settings)
     given = [f"learner.{key}={named[key]}" for key in ("k", "metric", "weighting", "voting") if named[key]]
@@ -58,3 +58,6 @@ def sweep(
     click.echo(ranking.as_json(rows, signed) if as_json else ranking.as_table(rows, signed))
     if output:
         ranking.write_files(rows, signed, Path(output))
+
+
+COMMANDS = [sweep]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .metrics import Array, conll_f1
+from ubiu_proj.evaluation.metrics import Array, conll_f1
 
 RESAMPLES = 1000
 

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ..document import Document, Mention
-from ..language.module import Language
-from ..words import Words
-from .matching import Placed
-from .scorer import Comparison, compare
+from ubiu_proj.evaluation.matching import Placed
+from ubiu_proj.evaluation.scorer import Comparison, compare
+from ubiu_proj.language.module import Language
+from ubiu_proj.text.document import Document, Mention
+from ubiu_proj.text.words import Words
 
 MISSED_MENTION, SPURIOUS_MENTION, MISSED_LINK, WRONG_LINK = ERRORS = (
     *("missed mention", "spurious mention"),

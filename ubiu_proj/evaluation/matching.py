@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..document import Document, Entity, Mention
-from ..errors import UbiuError
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.text.document import Document, Entity, Mention
 
 log = logging.getLogger(__name__)
 MATCH_MODES = ("head", "exact", "partial")

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..document import Document, Entity
-from .matching import Placed, check_same_words, match_mentions, place
-from .metrics import Array, Side, count, summarise
+from ubiu_proj.evaluation.matching import Placed, check_same_words, match_mentions, place
+from ubiu_proj.evaluation.metrics import Array, Side, count, summarise
+from ubiu_proj.text.document import Document, Entity
 
 log = logging.getLogger(__name__)
 

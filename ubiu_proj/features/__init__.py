@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from ..columns import Column
-from ..mentions import Edges, Mentions, Pairs
-from . import likeness, placing  # noqa: F401 (importing them registers their features)
-from .edge import edge_feature
-from .mention import mention_feature
-from .pair import pair_feature
+from ubiu_proj.base.columns import Column
+from ubiu_proj.features import likeness, placing  # noqa: F401 (importing them registers their features)
+from ubiu_proj.features.edge import edge_feature
+from ubiu_proj.features.mention import mention_feature
+from ubiu_proj.features.pair import pair_feature
+from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
 
 Table = Mentions | Pairs | Edges
 _HOLDS_A_WORD = re.compile(

@@ -6,13 +6,13 @@ first word outside, and `branch.` and `next_branch.` of the head's dependents th
 
 import numpy as np
 
-from ..columns import Array, Column, rank_in_run
-from ..errors import UsageError
-from ..mentions import Edges
-from ..words import NOWHERE
-from .mention import mention_feature
-from .registry import EDGE, banded
-from .word import feature_at
+from ubiu_proj.base.columns import Array, Column, rank_in_run
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.features.mention import mention_feature
+from ubiu_proj.features.registry import EDGE, banded
+from ubiu_proj.features.word import feature_at
+from ubiu_proj.mentions.tables import Edges
+from ubiu_proj.text.words import NOWHERE
 
 _DEEPEST = 16
 
@@ -25,36 +25,36 @@ def edge_feature(edges: Edges, name: str) -> Column:
         return mention_feature(edges.mentions, rest)[edges.mention]
     if anchor not in ("edge", "beyond", "branch", "next_branch"):
         raise UsageError(f"unknown span feature '{name}'; docs/features.md lists them")
-    return feature_at(edges.mentions.text, _anchor(edges, anchor), rest)
+    return feature_at(edges.mentions.batch, _anchor(edges, anchor), rest)
 
 
 def _anchor(edges: Edges, name: str) -> Array:
     if name not in edges.anchors:
-        text = edges.mentions.text
+        batch = edges.mentions.batch
         if name == "edge":
             nodes = edges.node
         elif name == "beyond":
-            nodes = np.where(edges.is_right, text.step("next", edges.node), text.step("prev", edges.node))
+            nodes = np.where(edges.is_right, batch.step("next", edges.node), batch.step("prev", edges.node))
         elif name == "branch":
             nodes = _branch(edges, edges.node)
         else:
             beyond = _anchor(edges, "beyond")
-            further = np.where(edges.is_right, text.step("next", beyond), text.step("prev", beyond))
-            nodes = _branch(edges, np.where(text.flag("punctuation")[beyond], further, beyond))
+            further = np.where(edges.is_right, batch.step("next", beyond), batch.step("prev", beyond))
+            nodes = _branch(edges, np.where(batch.flag("punctuation")[beyond], further, beyond))
         edges.anchors[name] = nodes
     return edges.anchors[name]
 
 
 def _branch(edges: Edges, nodes: Array) -> Array:
-    text, head = edges.mentions.text, edges.mentions.head[edges.mention]
+    batch, head = edges.mentions.batch, edges.mentions.head[edges.mention]
     branch = np.full(len(edges), NOWHERE)
     rows = np.flatnonzero(nodes >= 0)
     nodes = nodes[rows]
     for _ in range(_DEEPEST):
-        parent = text.parent[nodes]
+        parent = batch.parent[nodes]
         found = parent == head[rows]
         branch[rows[found]] = nodes[found]
-        deeper = text.depth[nodes] > text.depth[head[rows]] + 1
+        deeper = batch.depth[nodes] > batch.depth[head[rows]] + 1
         rows, nodes = rows[deeper], parent[deeper]
     return branch
 
@@ -86,13 +86,13 @@ def past_phrase(edges: Edges) -> Array:
 @EDGE.add
 def past_core(edges: Edges) -> Array:
     """words beyond the phrase without its appositions and clauses"""
-    return _signed(edges, edges.mentions.text.phrases.core[:, edges.mentions.head])
+    return _signed(edges, edges.mentions.batch.phrases.core[:, edges.mentions.head])
 
 
 @EDGE.add
 def past_subtree(edges: Edges) -> Array:
     """words beyond all dependents"""
-    return _signed(edges, edges.mentions.text.phrases.subtree[:, edges.mentions.head])
+    return _signed(edges, edges.mentions.batch.phrases.subtree[:, edges.mentions.head])
 
 
 @EDGE.add
@@ -112,24 +112,24 @@ def _passed(edges: Edges, marked: Array) -> Array:
 @EDGE.add
 def punctuation_inside(edges: Edges) -> Array:
     """punctuation marks on the way"""
-    return _passed(edges, edges.mentions.text.flag("punctuation"))
+    return _passed(edges, edges.mentions.batch.flag("punctuation"))
 
 
 @EDGE.add
 def verbs_inside(edges: Edges) -> Array:
     """verbs on the way"""
-    return _passed(edges, edges.mentions.text.flag("verb"))
+    return _passed(edges, edges.mentions.batch.flag("verb"))
 
 
 @EDGE.add
 def markers_inside(edges: Edges) -> Array:
     """adpositions on the way"""
-    return _passed(edges, edges.mentions.text.flag("marker"))
+    return _passed(edges, edges.mentions.batch.flag("marker"))
 
 
 def _branches_inside(edges: Edges, flag: str) -> Array:
     branch = _anchor(edges, "branch")
-    marked = (branch >= 0) & edges.mentions.text.flag(flag)[branch]
+    marked = (branch >= 0) & edges.mentions.batch.flag(flag)[branch]
     running, rows = np.cumsum(marked), np.arange(len(edges))
     first, last = rows - rank_in_run(edges.group), rows + rank_in_run(edges.group[::-1])[::-1]
     return np.where(edges.is_right, running - running[first], running[last] - running + marked) > 0

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..columns import Array, Symbols, as_symbols, distinct
-from ..mentions import Pairs
-from .mention import symbols
-from .pair import agreement, both, rank_among, verdict
-from .registry import PAIR
-from .word import lemma_letters, neighbour, word_feature, word_hashes
+from ubiu_proj.base.columns import Array, Symbols, as_symbols, distinct
+from ubiu_proj.features.mention import symbols
+from ubiu_proj.features.pair import agreement, both, rank_among, verdict
+from ubiu_proj.features.registry import PAIR
+from ubiu_proj.features.word import lemma_letters, neighbour, word_feature, word_hashes
+from ubiu_proj.mentions.tables import Pairs
 
 _LONGEST_STRING = 40
 
@@ -75,7 +75,7 @@ def both_names(pairs: Pairs) -> Symbols:
 def _phrases(pairs: Pairs, fold_case: bool) -> Symbols:
     mentions = pairs.mentions
     if "phrase" not in mentions.features:
-        forms = mentions.text.column("form").strings()
+        forms = mentions.batch.column("form").strings()
         spans = zip(*mentions.span.tolist(), strict=True)
         phrases = (" ".join(forms[first : min(last + 1, first + _LONGEST_STRING)]) for first, last in spans)
         mentions.features["phrase"] = Symbols.of(phrases)
@@ -162,14 +162,14 @@ def shared_surroundings(pairs: Pairs) -> Array:
 @PAIR.add
 def head_as_modifier(pairs: Pairs) -> Array:
     """the anaphor's head modifies the antecedent (1), the reverse (2), or both"""
-    bit = np.uint64(1) << (word_hashes(pairs.mentions.text, "stem")[pairs.mentions.head] >> np.uint64(58))
+    bit = np.uint64(1) << (word_hashes(pairs.mentions.batch, "stem")[pairs.mentions.head] >> np.uint64(58))
     earlier, later = both(pairs, "modifiers")
     return ((earlier & bit[pairs.anaphor]) != 0) + np.int8(2) * ((later & bit[pairs.antecedent]) != 0)
 
 
 def _shared_letters(pairs: Pairs, backward: bool) -> Array:
     """Up to 8; and 10 more where those letters are the whole of one lemma, as in a compound."""
-    letters = lemma_letters(pairs.mentions.text, backward)[pairs.mentions.head]
+    letters = lemma_letters(pairs.mentions.batch, backward)[pairs.mentions.head]
     difference = letters[pairs.antecedent] ^ letters[pairs.anaphor]
     shared = np.bitwise_count(~difference & (difference - np.uint64(1))) // 8
     return shared + np.uint8(10) * ((shared >= 3) & (shared >= np.minimum(*both(pairs, "lemma_length"))))
@@ -190,15 +190,15 @@ def shared_ending(pairs: Pairs) -> Array:
 @PAIR.add
 def type_affinity(pairs: Pairs) -> Array:
     """how likely they are of one entity type"""
-    shares = np.asarray(word_feature(pairs.mentions.text, "type_shares"))[pairs.mentions.head]
+    shares = np.asarray(word_feature(pairs.mentions.batch, "type_shares"))[pairs.mentions.head]
     return np.round(40 * np.einsum("ij,ij->i", shares[pairs.antecedent], shares[pairs.anaphor])).astype(np.int8)
 
 
 @PAIR.add
 def title_match(pairs: Pairs) -> Array:
     """one's lemma is that of the other's apposition"""
-    text, (earlier, later) = pairs.mentions.text, pairs.heads
-    lemma, title = text.column("lemma").codes, neighbour(text, "apposition")
+    batch, (earlier, later) = pairs.mentions.batch, pairs.heads
+    lemma, title = batch.column("lemma").codes, neighbour(batch, "apposition")
     title = np.where(title >= 0, lemma[title], -1)
     return (title[earlier] == lemma[later]) | (title[later] == lemma[earlier])
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
-from ..mentions import Mentions
-from .registry import MENTION, banded
-from .word import feature_at, neighbour, word_hashes
+from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
+from ubiu_proj.features.registry import MENTION, banded
+from ubiu_proj.features.word import feature_at, neighbour, word_hashes
+from ubiu_proj.mentions.tables import Mentions
 
 _LONGEST_STRING = 12
 
@@ -21,9 +21,9 @@ def mention_feature(mentions: Mentions, name: str) -> Column:
         elif name in MENTION:
             column = MENTION[name](mentions)
         elif anchor in ("first", "last") and rest:
-            column = feature_at(mentions.text, mentions.span[int(anchor == "last")], rest)
+            column = feature_at(mentions.batch, mentions.span[int(anchor == "last")], rest)
         else:
-            column = feature_at(mentions.text, mentions.head, name)
+            column = feature_at(mentions.batch, mentions.head, name)
         mentions.features[name] = column
     return mentions.features[name]
 
@@ -38,7 +38,7 @@ def numbers(mentions: Mentions, name: str) -> Array:
 
 
 def _flag(mentions: Mentions, name: str) -> Array:
-    return mentions.text.flag(name)[mentions.head]
+    return mentions.batch.flag(name)[mentions.head]
 
 
 @MENTION.add
@@ -47,7 +47,7 @@ def kind(mentions: Mentions) -> Symbols:
     pronoun = _flag(mentions, "pronoun")
     cases = {
         "coordination": mentions.coordinated,
-        "zero": mentions.text.is_zero[mentions.head] & ~_flag(mentions, "possessive"),
+        "zero": mentions.batch.is_zero[mentions.head] & ~_flag(mentions, "possessive"),
         "relative": pronoun & _flag(mentions, "relative"),
         "reflexive": pronoun & _flag(mentions, "reflexive"),
         "possessive": pronoun & _flag(mentions, "possessive"),
@@ -69,13 +69,13 @@ def family(mentions: Mentions) -> Symbols:
 @MENTION.add
 def number(mentions: Mentions) -> Symbols:
     """number"""
-    return mentions.text.column("number")[mentions.head].where(~mentions.coordinated, "Pl")
+    return mentions.batch.column("number")[mentions.head].where(~mentions.coordinated, "Pl")
 
 
 @MENTION.add
 def person(mentions: Mentions) -> Symbols:
     """grammatical person"""
-    return mentions.text.column("person")[mentions.head].where(_flag(mentions, "pronoun"), "3")
+    return mentions.batch.column("person")[mentions.head].where(_flag(mentions, "pronoun"), "3")
 
 
 @MENTION.add
@@ -100,15 +100,15 @@ def is_personal(mentions: Mentions) -> Array:
 def is_human(mentions: Mentions) -> Array:
     """is likely a person"""
     known = symbols(mentions, "entity_class").equals("PER")
-    return known | (numbers(mentions, "animacy") > 50) if "animacy" in mentions.text.features else known
+    return known | (numbers(mentions, "animacy") > 50) if "animacy" in mentions.batch.features else known
 
 
 @MENTION.add
 def is_nested(mentions: Mentions) -> Array:
     """is inside another noun phrase"""
-    text = mentions.text
-    parent = text.parent[mentions.head]
-    return (parent >= 0) & text.flag("head")[parent] & ~_flag(mentions, "outside")
+    batch = mentions.batch
+    parent = batch.parent[mentions.head]
+    return (parent >= 0) & batch.flag("head")[parent] & ~_flag(mentions, "outside")
 
 
 @MENTION.add
@@ -131,7 +131,7 @@ def words_before_head(mentions: Mentions) -> Array:
 
 def _core_words(mentions: Mentions) -> tuple[Array, Array]:
     """The words near the head that a repeated mention would repeat, as (mention, node)."""
-    first, last = np.where(mentions.coordinated, mentions.span, mentions.text.phrases.core[:, mentions.head])
+    first, last = np.where(mentions.coordinated, mentions.span, mentions.batch.phrases.core[:, mentions.head])
     reach = _LONGEST_STRING // 2
     return ranges(np.maximum(first, mentions.head - reach), np.minimum(last, mentions.head + reach) + 1)
 
@@ -153,23 +153,23 @@ def _bits(hashes: Array) -> Array:
 def string(mentions: Mentions) -> Array:
     """whole phrase"""
     owner, node = _core_words(mentions)
-    return _combine(mentions, owner, word_hashes(mentions.text, "word")[node], np.add)
+    return _combine(mentions, owner, word_hashes(mentions.batch, "word")[node], np.add)
 
 
 @MENTION.add
 def content(mentions: Mentions) -> Array:
     """content words"""
     owner, node = _core_words(mentions)
-    counts = mentions.text.flag("content")[node] | (node == mentions.head[owner])
-    return _combine(mentions, owner[counts], word_hashes(mentions.text, "lemma")[node[counts]], np.add)
+    counts = mentions.batch.flag("content")[node] | (node == mentions.head[owner])
+    return _combine(mentions, owner[counts], word_hashes(mentions.batch, "lemma")[node[counts]], np.add)
 
 
 @MENTION.add
 def modifiers(mentions: Mentions) -> Array:
     """modifiers"""
     owner, node = _core_words(mentions)
-    counts = mentions.text.flag("content")[node] & (node != mentions.head[owner])
-    return _combine(mentions, owner[counts], _bits(word_hashes(mentions.text, "stem")[node[counts]]), np.bitwise_or)
+    counts = mentions.batch.flag("content")[node] & (node != mentions.head[owner])
+    return _combine(mentions, owner[counts], _bits(word_hashes(mentions.batch, "stem")[node[counts]]), np.bitwise_or)
 
 
 @MENTION.add
@@ -181,26 +181,26 @@ def modifier_count(mentions: Mentions) -> Array:
 @MENTION.add
 def surroundings(mentions: Mentions) -> Array:
     """content words around it"""
-    text = mentions.text
-    low, high = text.sentence_start[mentions.sentence], text.sentence_start[mentions.sentence + 1]
+    batch = mentions.batch
+    low, high = batch.sentence_start[mentions.sentence], batch.sentence_start[mentions.sentence + 1]
     owner, node = ranges(np.maximum(low, mentions.head - 5), np.minimum(high, mentions.head + 6))
-    counts = text.flag("content")[node] & (node != mentions.head[owner])
-    return _combine(mentions, owner[counts], _bits(word_hashes(text, "stem")[node[counts]]), np.bitwise_or)
+    counts = batch.flag("content")[node] & (node != mentions.head[owner])
+    return _combine(mentions, owner[counts], _bits(word_hashes(batch, "stem")[node[counts]]), np.bitwise_or)
 
 
 def name_words(mentions: Mentions) -> tuple[Array, Array]:
     """The words of each mention's name, wherever its head stands among them, as (mention, node)."""
-    text = mentions.text
-    low, high = text.sentence_start[mentions.sentence], text.sentence_start[mentions.sentence + 1]
+    batch = mentions.batch
+    low, high = batch.sentence_start[mentions.sentence], batch.sentence_start[mentions.sentence + 1]
     owner, node = ranges(np.maximum(low, mentions.head - 4), np.minimum(high, mentions.head + 5))
     head = mentions.head[owner]
-    part = text.flag("name_part")[node] & (
-        (text.parent[node] == head) | (text.step("parent", text.parent[node]) == head)
+    part = batch.flag("name_part")[node] & (
+        (batch.parent[node] == head) | (batch.step("parent", batch.parent[node]) == head)
     )
     # A parser often breaks a name apart, so names that touch count as one.
-    run = np.cumsum(~(text.flag("name") & np.append(False, text.flag("name")[:-1])))
-    part |= text.flag("name")[node] & (run[node] == run[head]) & (node != head)
-    counts = (part | ((node == head) & text.flag("name")[node])) & ~mentions.coordinated[owner]
+    run = np.cumsum(~(batch.flag("name") & np.append(False, batch.flag("name")[:-1])))
+    part |= batch.flag("name")[node] & (run[node] == run[head]) & (node != head)
+    counts = (part | ((node == head) & batch.flag("name")[node])) & ~mentions.coordinated[owner]
     return owner[counts], node[counts]
 
 
@@ -208,7 +208,7 @@ def name_words(mentions: Mentions) -> tuple[Array, Array]:
 def name(mentions: Mentions) -> Array:
     """words of the name"""
     owner, node = name_words(mentions)
-    hashes = word_hashes(mentions.text, "stem")[node]
+    hashes = word_hashes(mentions.batch, "stem")[node]
     return _combine(mentions, owner, _bits(hashes) | _bits(hashes << np.uint64(6)), np.bitwise_or)
 
 
@@ -218,7 +218,7 @@ def last_name(mentions: Mentions) -> Symbols:
     owner, node = name_words(mentions)
     last = np.full(len(mentions), -1)
     last[owner] = node
-    return as_symbols(feature_at(mentions.text, last, "stem"))
+    return as_symbols(feature_at(mentions.batch, last, "stem"))
 
 
 @MENTION.add
@@ -237,9 +237,9 @@ def name_length(mentions: Mentions) -> Array:
 @MENTION.add
 def initials(mentions: Mentions) -> Symbols:
     """initials, or the word itself if it is in capitals"""
-    form = mentions.text.column("form")
+    form = mentions.batch.column("form")
     owner, node = _core_words(mentions)
-    capital = form.test(lambda value: value[:1].isupper())[node] & mentions.text.flag("content")[node]
+    capital = form.test(lambda value: value[:1].isupper())[node] & mentions.batch.flag("content")[node]
     letters = [""] * len(mentions)
     for row, code in zip(owner[capital].tolist(), form.codes[node[capital]].tolist(), strict=True):
         letters[row] += form.names[code][0]
@@ -251,7 +251,7 @@ def initials(mentions: Mentions) -> Symbols:
 @MENTION.add
 def voice(mentions: Mentions) -> Array:
     """who is speaking"""
-    speech = mentions.text.speech
+    speech = mentions.batch.speech
     quotation, speaker = speech.quotation[mentions.head], speech.speaker.codes[mentions.head]
     return np.where(quotation > 0, len(speech.speaker.names) + quotation, speaker) + 1
 
@@ -314,4 +314,4 @@ def subject_rank(mentions: Mentions) -> Array:
 @MENTION.add
 def is_speaker(mentions: Mentions) -> Array:
     """speaks a quotation"""
-    return np.isin(mentions.head, neighbour(mentions.text, "speaker"))
+    return np.isin(mentions.head, neighbour(mentions.batch, "speaker"))

@@ -11,12 +11,12 @@ A name is a function of `likeness` or `placing`, or a mention feature behind one
 
 import numpy as np
 
-from ..columns import Array, Column, Symbols, as_symbols, joined, rank_in_run
-from ..errors import UsageError
-from ..mentions import Pairs
-from ..words import UNKNOWN
-from .mention import mention_feature, numbers
-from .registry import PAIR, banded
+from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined, rank_in_run
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.features.mention import mention_feature, numbers
+from ubiu_proj.features.registry import PAIR, banded
+from ubiu_proj.mentions.tables import Pairs
+from ubiu_proj.text.words import UNKNOWN
 
 _UNKNOWN_VALUES = (UNKNOWN, "", "_", "NA")
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..columns import Array, Symbols
-from ..mentions import Pairs
-from .mention import numbers
-from .pair import agreement, both, rank_among
-from .registry import PAIR, banded
-from .word import names_person, neighbour
+from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.features.mention import numbers
+from ubiu_proj.features.pair import agreement, both, rank_among
+from ubiu_proj.features.registry import PAIR, banded
+from ubiu_proj.features.word import names_person, neighbour
+from ubiu_proj.mentions.tables import Pairs
 
 
 def _between(pairs: Pairs, counts: Array) -> Array:
@@ -19,7 +19,7 @@ def _between(pairs: Pairs, counts: Array) -> Array:
 @PAIR.add
 def sentence_distance(pairs: Pairs) -> Array:
     """sentences apart"""
-    return _between(pairs, pairs.mentions.text.sentence)
+    return _between(pairs, pairs.mentions.batch.sentence)
 
 
 @PAIR.add
@@ -37,8 +37,8 @@ def words_apart(pairs: Pairs) -> Array:
 @PAIR.add
 def placement(pairs: Pairs) -> Symbols:
     """where the two stand (word/of words), and how far apart"""
-    text, (earlier, later) = pairs.mentions.text, pairs.heads
-    start, length = text.sentence_start[text.sentence] - 1, np.diff(text.sentence_start)[text.sentence]
+    batch, (earlier, later) = pairs.mentions.batch, pairs.heads
+    start, length = batch.sentence_start[batch.sentence] - 1, np.diff(batch.sentence_start)[batch.sentence]
     parts = (earlier - start[earlier], length[earlier], later - start[later], length[later], later - earlier)
     return Symbols.of(map("{}/{} {}/{} {}".format, *(part.tolist() for part in parts)))
 
@@ -66,26 +66,26 @@ def subjects_between(pairs: Pairs) -> Array:
 @PAIR.add
 def paragraphs_apart(pairs: Pairs) -> Array:
     """paragraphs apart"""
-    return np.minimum(_between(pairs, pairs.mentions.text.speech.paragraph), 6)
+    return np.minimum(_between(pairs, pairs.mentions.batch.speech.paragraph), 6)
 
 
 @PAIR.add
 def turns_apart(pairs: Pairs) -> Array:
     """changes of speaker between them"""
-    return np.minimum(_between(pairs, pairs.mentions.text.speech.turn), 8)
+    return np.minimum(_between(pairs, pairs.mentions.batch.speech.turn), 8)
 
 
 @PAIR.add
 def quotations_apart(pairs: Pairs) -> Array:
     """quotations begun between them"""
-    return np.minimum(_between(pairs, pairs.mentions.text.speech.quotations_so_far), 8)
+    return np.minimum(_between(pairs, pairs.mentions.batch.speech.quotations_so_far), 8)
 
 
 @PAIR.add
 def speech(pairs: Pairs) -> Symbols:
     """how they relate in dialogue"""
-    text, (earlier, later) = pairs.mentions.text, pairs.heads
-    talk = text.speech
+    batch, (earlier, later) = pairs.mentions.batch, pairs.heads
+    talk = batch.speech
     known, speaks, hears = ~talk.speaker.equals("")[later], talk.speaker.codes, talk.addressee.codes
     first, second = talk.quotation[earlier], talk.quotation[later]
     cases = {
@@ -109,13 +109,13 @@ def speech(pairs: Pairs) -> Symbols:
 @PAIR.add
 def speaker_named(pairs: Pairs) -> Array:
     """one is the name of the other's speaker (1, 2), addressee (3, 4) or next speaker (5, 6)"""
-    text, (earlier, later) = pairs.mentions.text, pairs.heads
+    batch, (earlier, later) = pairs.mentions.batch, pairs.heads
     result = np.zeros(len(pairs), np.int8)
-    rows = np.flatnonzero(~text.speech.speaker.equals("")[later])
+    rows = np.flatnonzero(~batch.speech.speaker.equals("")[later])
     earlier, later = earlier[rows], later[rows]
-    for value, people in ((5, text.speech.next_speaker), (3, text.speech.addressee), (1, text.speech.speaker)):
-        result[rows[names_person(text, later, people[earlier])]] = value + 1
-        result[rows[names_person(text, earlier, people[later])]] = value
+    for value, people in ((5, batch.speech.next_speaker), (3, batch.speech.addressee), (1, batch.speech.speaker)):
+        result[rows[names_person(batch, later, people[earlier])]] = value + 1
+        result[rows[names_person(batch, earlier, people[later])]] = value
     return result
 
 
@@ -123,25 +123,25 @@ def speaker_named(pairs: Pairs) -> Array:
 def syntax(pairs: Pairs) -> Symbols:
     """how they relate in the tree"""
     rows = np.flatnonzero(sentence_distance(pairs) == 0)
-    text, (earlier, later) = pairs.mentions.text, (head[rows] for head in pairs.heads)
-    parent, clause, subject = text.parent, neighbour(text, "predicate"), neighbour(text, "clause_subject")
-    above, conjunct = parent[later], text.flag("conjunct")
+    batch, (earlier, later) = pairs.mentions.batch, (head[rows] for head in pairs.heads)
+    parent, clause, subject = batch.parent, neighbour(batch, "predicate"), neighbour(batch, "clause_subject")
+    above, conjunct = parent[later], batch.flag("conjunct")
     cases = {
         "same head": earlier == later,
-        "apposition": (above == earlier) & text.flag("apposition")[later],
+        "apposition": (above == earlier) & batch.flag("apposition")[later],
         "conjunct": ((above == earlier) | ((above == parent[earlier]) & conjunct[earlier])) & conjunct[later],
-        "subject of it": (parent[earlier] == later) & text.flag("subject")[earlier],
-        "predicate of it": (above == earlier) & text.flag("subject")[later],
+        "subject of it": (parent[earlier] == later) & batch.flag("subject")[earlier],
+        "predicate of it": (above == earlier) & batch.flag("subject")[later],
         "its parent": above == earlier,
         "its dependent": parent[earlier] == later,
-        "its clause's noun": (parent[clause[later]] == earlier) & text.flag("relative_clause")[clause[later]],
+        "its clause's noun": (parent[clause[later]] == earlier) & batch.flag("relative_clause")[clause[later]],
         "subject beside it": (subject[later] == earlier) & (above == parent[earlier]),
         "its clause's subject": subject[later] == earlier,
         "the subject above": (parent[clause[later]] >= 0) & (subject[parent[clause[later]]] == earlier),
         "sibling": above == parent[earlier],
-        "its grandparent": text.step("parent", above) == earlier,
-        "around it": text.phrases.subtree[1, earlier] >= later,
-        "inside it": text.phrases.subtree[0, later] <= earlier,
+        "its grandparent": batch.step("parent", above) == earlier,
+        "around it": batch.phrases.subtree[1, earlier] >= later,
+        "inside it": batch.phrases.subtree[0, later] <= earlier,
         "same clause": clause[earlier] == clause[later],
         "in the clause above": (parent[clause[later]] >= 0) & (clause[parent[clause[later]]] == clause[earlier]),
         "in a clause below": (parent[clause[earlier]] >= 0) & (clause[parent[clause[earlier]]] == clause[later]),
@@ -155,13 +155,13 @@ def syntax(pairs: Pairs) -> Symbols:
 @PAIR.add
 def nouns_between(pairs: Pairs) -> Array:
     """nouns between them, paired or not"""
-    return banded(_between(pairs, np.cumsum(pairs.mentions.text.flag("noun"))))
+    return banded(_between(pairs, np.cumsum(pairs.mentions.batch.flag("noun"))))
 
 
 @PAIR.add
 def is_agreeing_noun(pairs: Pairs) -> Array:
     """the antecedent is the nearest noun that agrees"""
-    return neighbour(pairs.mentions.text, "agreeing_noun")[pairs.heads[1]] == pairs.heads[0]
+    return neighbour(pairs.mentions.batch, "agreeing_noun")[pairs.heads[1]] == pairs.heads[0]
 
 
 def _agree(pairs: Pairs) -> Array:

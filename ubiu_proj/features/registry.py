@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..columns import Array
+from ubiu_proj.base.columns import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

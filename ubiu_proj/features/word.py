@@ -5,171 +5,173 @@ import unicodedata
 
 import numpy as np
 
-from ..columns import Array, Column, Symbols, as_symbols, joined
-from ..errors import UsageError
-from ..language.rules import FIELDS, STEPS, is_feats_entry
-from ..mentions import Text
-from ..words import NOWHERE, UNKNOWN
-from .registry import NEIGHBOUR, WORD, banded
+from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
+from ubiu_proj.language.rules import FIELDS, STEPS, is_feats_entry
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
 
-def word_feature(text: Text, name: str) -> Column:
+def word_feature(batch: Batch, name: str) -> Column:
     """`name` is a field, a tag or a flag of the language module, or a function below."""
-    if name not in text.features:
-        language = text.languages[0]
+    if name not in batch.features:
+        language = batch.languages[0]
         if name in WORD:
-            text.features[name] = WORD[name](text)
+            batch.features[name] = WORD[name](batch)
         elif name.startswith("is_") and name[3:] in language.flags:
-            text.features[name] = text.flag(name[3:])
+            batch.features[name] = batch.flag(name[3:])
         elif name.startswith("has_") and name[4:] in language.flags:
-            text.features[name] = text.first_child(text.flag(name[4:])) >= 0
+            batch.features[name] = batch.first_child(batch.flag(name[4:])) >= 0
         elif name in FIELDS or name in language.tags or is_feats_entry(name):
-            text.features[name] = text.column(name)
+            batch.features[name] = batch.column(name)
         else:
             raise UsageError(
                 f"unknown feature '{name}', or one that this configuration does not learn; see docs/features.md"
             )
-    return text.features[name]
+    return batch.features[name]
 
 
-def feature_at(text: Text, nodes: Array, path: str) -> Column:
+def feature_at(batch: Batch, nodes: Array, path: str) -> Column:
     """Follow a name such as `parent.marker.lemma` from these nodes. A missing neighbour has an empty value."""
     *steps, name = path.split(".")
     for step in steps:
-        nodes = text.step(step, nodes) if step in STEPS else np.where(nodes >= 0, neighbour(text, step)[nodes], NOWHERE)
-    column = word_feature(text, name)[nodes]
+        nodes = (
+            batch.step(step, nodes) if step in STEPS else np.where(nodes >= 0, neighbour(batch, step)[nodes], NOWHERE)
+        )
+    column = word_feature(batch, name)[nodes]
     return column.where(nodes >= 0, "") if isinstance(column, Symbols) else column * (nodes >= 0)
 
 
-def neighbour(text: Text, name: str) -> Array:
+def neighbour(batch: Batch, name: str) -> Array:
     """A function below, or else the first child that has the flag of this name."""
     key = f"{name}."
-    if key not in text.features:
-        if name not in NEIGHBOUR and name not in text.languages[0].flags:
+    if key not in batch.features:
+        if name not in NEIGHBOUR and name not in batch.languages[0].flags:
             raise UsageError(f"unknown neighbour '{name}' in a feature; docs/features.md lists them")
-        text.features[key] = NEIGHBOUR[name](text) if name in NEIGHBOUR else text.first_child(text.flag(name))
-    return np.asarray(text.features[key])
+        batch.features[key] = NEIGHBOUR[name](batch) if name in NEIGHBOUR else batch.first_child(batch.flag(name))
+    return np.asarray(batch.features[key])
 
 
-def word_hashes(text: Text, name: str) -> Array:
+def word_hashes(batch: Batch, name: str) -> Array:
     """A well-mixed 64-bit number for each word's value."""
     key = f"#{name}"
-    if key not in text.features:
-        column = as_symbols(word_feature(text, name))
+    if key not in batch.features:
+        column = as_symbols(word_feature(batch, name))
         mixed = (column.name_hashes().astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        text.features[key] = (mixed ^ (mixed >> np.uint64(29)))[column.codes]
-    return np.asarray(text.features[key])
+        batch.features[key] = (mixed ^ (mixed >> np.uint64(29)))[column.codes]
+    return np.asarray(batch.features[key])
 
 
-def _climb(text: Text, stop: Array) -> Array:
+def _climb(batch: Batch, stop: Array) -> Array:
     """For each node, the nearest one at or above it where `stop` holds, or its root."""
-    target = np.where(stop | (text.parent < 0), np.arange(len(text)), text.parent)
-    for _ in range(int(text.depth.max(initial=0)).bit_length()):
+    target = np.where(stop | (batch.parent < 0), np.arange(len(batch)), batch.parent)
+    for _ in range(int(batch.depth.max(initial=0)).bit_length()):
         target = target[target]
     return target
 
 
 @NEIGHBOUR.add
-def predicate(text: Text) -> Array:
+def predicate(batch: Batch) -> Array:
     """the head of its clause"""
-    return _climb(text, text.flag("clause") | text.flag("verb") | (neighbour(text, "subject") >= 0))
+    return _climb(batch, batch.flag("clause") | batch.flag("verb") | (neighbour(batch, "subject") >= 0))
 
 
 @NEIGHBOUR.add
-def clause_subject(text: Text) -> Array:
+def clause_subject(batch: Batch) -> Array:
     """the subject of its clause"""
-    own = neighbour(text, "subject")
-    return own[_climb(text, (own >= 0) | ~text.flag("shares_subject"))][neighbour(text, "predicate")]
+    own = neighbour(batch, "subject")
+    return own[_climb(batch, (own >= 0) | ~batch.flag("shares_subject"))][neighbour(batch, "predicate")]
 
 
 @NEIGHBOUR.add
-def speaker(text: Text) -> Array:
+def speaker(batch: Batch) -> Array:
     """the speaker of its quotation"""
-    return text.speech.quoted_by
+    return batch.speech.quoted_by
 
 
 @NEIGHBOUR.add
-def agreeing_noun(text: Text) -> Array:
+def agreeing_noun(batch: Batch) -> Array:
     """the nearest earlier noun that agrees with it"""
-    nodes, number, gender = np.arange(len(text)), text.column("number"), text.column("gender")
-    nominal = (text.flag("noun") | text.flag("name")) & ~text.flag("name_part")
+    nodes, number, gender = np.arange(len(batch)), batch.column("number"), batch.column("gender")
+    nominal = (batch.flag("noun") | batch.flag("name")) & ~batch.flag("name_part")
     kinds = number.codes * len(gender.names) + gender.codes
-    nearest = np.full(len(text), NOWHERE)
-    for kind in np.unique(kinds[text.flag("pronoun")]).tolist():
+    nearest = np.full(len(batch), NOWHERE)
+    for kind in np.unique(kinds[batch.flag("pronoun")]).tolist():
         fits = nominal.copy()
         for column, code in zip((number, gender), divmod(kind, len(gender.names)), strict=True):
             fits &= (column.codes == code) | column.equals(UNKNOWN) | (column.names[code] == UNKNOWN)
-        asking = text.flag("pronoun") & (kinds == kind)
+        asking = batch.flag("pronoun") & (kinds == kind)
         nearest[asking] = np.maximum.accumulate(np.where(fits, nodes, NOWHERE))[asking]
-    return np.where(nearest >= text.document_start[text.document], nearest, NOWHERE)
+    return np.where(nearest >= batch.document_start[batch.document], nearest, NOWHERE)
 
 
 @WORD.add
-def relation(text: Text) -> Symbols:
+def relation(batch: Batch) -> Symbols:
     """relation, without its subtype"""
-    return text.column("deprel").map(lambda deprel: deprel.partition(":")[0])
+    return batch.column("deprel").map(lambda deprel: deprel.partition(":")[0])
 
 
 @WORD.add
-def context(text: Text) -> Symbols:
+def context(batch: Batch) -> Symbols:
     """function and parent"""
-    return joined(text.column("function"), as_symbols(feature_at(text, np.arange(len(text)), "parent.lemma")))
+    return joined(batch.column("function"), as_symbols(feature_at(batch, np.arange(len(batch)), "parent.lemma")))
 
 
 @WORD.add
-def nominative(text: Text) -> Symbols:
+def nominative(batch: Batch) -> Symbols:
     """nominative form, if a pronoun"""
-    given = text.column("nominative")
-    return given.where(~given.equals(UNKNOWN), text.column("lemma")).where(text.flag("pronoun"), "NA")
+    given = batch.column("nominative")
+    return given.where(~given.equals(UNKNOWN), batch.column("lemma")).where(batch.flag("pronoun"), "NA")
 
 
 @WORD.add
-def named_class(text: Text) -> Symbols:
+def named_class(batch: Batch) -> Symbols:
     """class of named entity"""
-    return text.column("entity_class").where(~text.column("ne").equals(""), UNKNOWN)
+    return batch.column("entity_class").where(~batch.column("ne").equals(""), UNKNOWN)
 
 
 @WORD.add
-def fine_tag(text: Text) -> Symbols:
+def fine_tag(batch: Batch) -> Symbols:
     """fine part of speech, or else the kind of pronoun"""
-    xpos = text.column("xpos")
-    return xpos.where(~xpos.equals("_"), joined(text.column("upos"), text.column("PronType")))
+    xpos = batch.column("xpos")
+    return xpos.where(~xpos.equals("_"), joined(batch.column("upos"), batch.column("PronType")))
 
 
 @WORD.add
-def stem(text: Text) -> Symbols:
+def stem(batch: Batch) -> Symbols:
     """first five letters"""
-    return text.column("lemma").map(stem_of)
+    return batch.column("lemma").map(stem_of)
 
 
 def stem_of(word: str) -> str:
     return (word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))[:5]
 
 
-def lemma_letters(text: Text, backward: bool) -> Array:
+def lemma_letters(batch: Batch, backward: bool) -> Array:
     """A lemma's first or last eight letters as the bytes of one number, so that pairs compare them in one step."""
     key = f"letters{backward}"
-    if key not in text.features:
-        lemma = text.column("lemma")
+    if key not in batch.features:
+        lemma = batch.column("lemma")
         letters = np.array([name[::-1] for name in lemma.names] if backward else lemma.names, "U8").view(np.uint32)
-        text.features[key] = np.where(letters > 0, letters % 255 + 1, 0).astype(np.uint8).view("<u8")[lemma.codes]
-    return np.asarray(text.features[key])
+        batch.features[key] = np.where(letters > 0, letters % 255 + 1, 0).astype(np.uint8).view("<u8")[lemma.codes]
+    return np.asarray(batch.features[key])
 
 
 @WORD.add
-def ending(text: Text) -> Symbols:
+def ending(batch: Batch) -> Symbols:
     """last four letters of the lemma"""
-    return text.column("lemma").map(lambda lemma: lemma[-4:])
+    return batch.column("lemma").map(lambda lemma: lemma[-4:])
 
 
 @WORD.add
-def suffix(text: Text) -> Symbols:
+def suffix(batch: Batch) -> Symbols:
     """last two letters"""
-    return text.column("word").map(lambda word: word[-2:])
+    return batch.column("word").map(lambda word: word[-2:])
 
 
 @WORD.add
-def shape(text: Text) -> Symbols:
+def shape(batch: Batch) -> Symbols:
     """capitals and digits"""
 
     def describe(form: str) -> str:
@@ -177,89 +179,89 @@ def shape(text: Text) -> Symbols:
             return "AA" if len(form) > 1 else "A"
         return "Aa" if form[:1].isupper() else "9" if form[:1].isdigit() else "a" if re.search(r"\w", form) else form
 
-    return text.column("form").map(describe)
+    return batch.column("form").map(describe)
 
 
 @WORD.add
-def lemma_length(text: Text) -> Array:
+def lemma_length(batch: Batch) -> Array:
     """length in letters"""
-    word = text.column("lemma")
+    word = batch.column("lemma")
     return banded(np.fromiter(map(len, word.names), int, len(word.names)))[word.codes]
 
 
 @WORD.add
-def position(text: Text) -> Array:
+def position(batch: Batch) -> Array:
     """place in the sentence"""
-    return banded(np.arange(len(text)) - text.sentence_start[text.sentence])
+    return banded(np.arange(len(batch)) - batch.sentence_start[batch.sentence])
 
 
 @WORD.add
-def words_left(text: Text) -> Array:
+def words_left(batch: Batch) -> Array:
     """words until the sentence ends"""
-    return banded(text.sentence_start[text.sentence + 1] - np.arange(len(text)))
+    return banded(batch.sentence_start[batch.sentence + 1] - np.arange(len(batch)))
 
 
 @WORD.add
-def sentence_number(text: Text) -> Array:
+def sentence_number(batch: Batch) -> Array:
     """place in the document"""
-    return np.minimum(text.sentence - text.sentence[text.document_start[text.document]], 12)
+    return np.minimum(batch.sentence - batch.sentence[batch.document_start[batch.document]], 12)
 
 
 @WORD.add
-def depth(text: Text) -> Array:
+def depth(batch: Batch) -> Array:
     """depth in the tree"""
-    return banded(text.depth)
+    return banded(batch.depth)
 
 
 @WORD.add
-def dependents(text: Text) -> Array:
+def dependents(batch: Batch) -> Array:
     """number of dependents"""
-    return banded(np.bincount(text.parent[(text.parent >= 0) & ~text.flag("punctuation")], minlength=len(text)))
+    return banded(np.bincount(batch.parent[(batch.parent >= 0) & ~batch.flag("punctuation")], minlength=len(batch)))
 
 
 @WORD.add
-def parent_offset(text: Text) -> Array:
+def parent_offset(batch: Batch) -> Array:
     """words from its parent"""
-    return np.where(text.parent >= 0, np.clip(np.arange(len(text)) - text.parent, -10, 10), 0)
+    return np.where(batch.parent >= 0, np.clip(np.arange(len(batch)) - batch.parent, -10, 10), 0)
 
 
 @WORD.add
-def is_zero(text: Text) -> Array:
+def is_zero(batch: Batch) -> Array:
     """is a zero"""
-    return text.is_zero
+    return batch.is_zero
 
 
 @WORD.add
-def is_quoted(text: Text) -> Array:
+def is_quoted(batch: Batch) -> Array:
     """is in a quotation"""
-    return text.speech.quotation > 0
+    return batch.speech.quotation > 0
 
 
 @WORD.add
-def quotation_age(text: Text) -> Array:
+def quotation_age(batch: Batch) -> Array:
     """sentences since the last quotation began, plus one"""
-    begins = np.diff(text.speech.quotations_so_far, prepend=0) > 0
-    start = np.maximum.accumulate(np.where(begins, np.arange(len(text)), NOWHERE))
+    begins = np.diff(batch.speech.quotations_so_far, prepend=0) > 0
+    start = np.maximum.accumulate(np.where(begins, np.arange(len(batch)), NOWHERE))
     return np.where(
-        start >= text.document_start[text.document], np.minimum(text.sentence - text.sentence[start] + 1, 9), 0
+        start >= batch.document_start[batch.document], np.minimum(batch.sentence - batch.sentence[start] + 1, 9), 0
     )
 
 
 @WORD.add
-def has_speaker(text: Text) -> Array:
+def has_speaker(batch: Batch) -> Array:
     """has a known speaker"""
-    return ~text.speech.speaker.equals("")
+    return ~batch.speech.speaker.equals("")
 
 
 @WORD.add
-def names_speaker(text: Text) -> Array:
+def names_speaker(batch: Batch) -> Array:
     """is the name of its sentence's speaker"""
-    return names_person(text, np.arange(len(text)), text.speech.speaker)
+    return names_person(batch, np.arange(len(batch)), batch.speech.speaker)
 
 
-def names_person(text: Text, nodes: Array, people: Symbols) -> Array:
+def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
     """Whether each node's word is part of the name in the same row of `people`."""
-    word = text.column("word")
+    word = batch.column("word")
     index = {name: code for code, name in enumerate(word.names)}
     parts = [
         number * len(index) + index[part]

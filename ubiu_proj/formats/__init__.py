@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from ..document import Document
-from ..errors import UbiuError
-from ..files import PathLike, atomic_output, display_name, read_lines
-from . import conll2012, conllu, jsonl, semeval, tabular
-from .raw import RawDocument
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines
+from ubiu_proj.formats import conll2012, conllu, jsonl, semeval, tabular
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.text.document import Document
 
 _PARSERS = {"conllu": conllu.parse, "semeval": semeval.parse, "conll2012": conll2012.parse, "jsonl": jsonl.parse}
 #: Each takes a document and its number in the output file, from 1.

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..document import MAX_NESTING
-from .raw import RawDocument
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.text.document import MAX_NESTING
 
 
 class BracketMatcher:

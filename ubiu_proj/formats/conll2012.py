@@ -5,10 +5,11 @@ Files with fewer columns are read too, down to two. The chains are always last.
 
 from urllib.parse import quote, unquote
 
-from ..document import EMPTY, Document, Sentence
-from . import tabular
-from .raw import RawDocument
-from .tabular import Rows, value
+from ubiu_proj.formats import tabular
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.formats.tabular import Rows, value
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY, Sentence
 
 
 def parse(raw: RawDocument) -> Document:

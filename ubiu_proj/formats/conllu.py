@@ -4,11 +4,12 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from ..document import EMPTY, ROOT, UNPARSED, Document, Entity, Sentence
-from .corefud import FIELDS, EntityReader, entity_cells
-from .raw import RawDocument, parent_lookup
+from ubiu_proj.base.files import document_name
+from ubiu_proj.formats.corefud import FIELDS, LINK_ATTRIBUTES, EntityReader, entity_cells, split_antecedents
+from ubiu_proj.formats.raw import RawDocument, parent_lookup
+from ubiu_proj.text.document import Document, Entity
+from ubiu_proj.text.passage import EMPTY, ROOT, UNPARSED, Sentence
 
 log = logging.getLogger(__name__)
 _NEWDOC = re.compile(r"#\s*newdoc\b")
@@ -48,7 +49,7 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
 
 
 def parse(raw: RawDocument) -> Document:
-    document = Document(Path(raw.source).name.partition(".")[0], raw.source, "conllu")
+    document = Document(document_name(raw.source), raw.source, "conllu")
     entities = EntityReader(raw, document)
     comments: list[str] = []
     rows: list[list[str]] = []
@@ -122,11 +123,13 @@ def _add_sentence(
     ):
         column += map(shared.setdefault, cells, cells)
     for offset, cell in enumerate(misc):
-        if "Entity=" in cell:
+        if "Entity=" in cell or "<" in cell:
             kept = []
             for item in cell.split("|"):
                 if item.startswith("Entity="):
                     entities.read(item[7:], start + offset, lines[offset])
+                elif item.startswith(LINK_ATTRIBUTES):
+                    document.links.setdefault(start + offset, []).append(item)
                 else:
                     kept.append(item)
             document.misc[start + offset] = "|".join(kept) or EMPTY
@@ -157,7 +160,10 @@ def _check_ids(raw: RawDocument, ids: tuple[str, ...], lines: list[int]) -> list
 def write(document: Document, number: int) -> str:
     misc = list(document.misc)
     for node, cell in entity_cells(_within_sentences(document), number).items():
-        misc[node] = _with_entity(misc[node], "Entity=" + cell)
+        misc[node] = _with_attribute(misc[node], "Entity=" + cell)
+    for node, links in (document.links or split_antecedents(document, number)).items():
+        for link in links:
+            misc[node] = _with_attribute(misc[node], link)
     ids, outside = document.id, {ROOT: "0", UNPARSED: EMPTY}
     heads = [
         EMPTY if "." in id_ else ids[parent] if parent >= 0 else outside[parent]
@@ -177,12 +183,12 @@ def write(document: Document, number: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _with_entity(misc: str, entity: str) -> str:
+def _with_attribute(misc: str, attribute: str) -> str:
     if misc == EMPTY:
-        return entity
-    items = misc.split("|")
-    position = next((n for n, item in enumerate(items) if item.lower() > "entity="), len(items))
-    return "|".join([*items[:position], entity, *items[position:]])
+        return attribute
+    items, name = misc.split("|"), attribute.partition("=")[0].lower() + "="
+    position = next((n for n, item in enumerate(items) if item.lower() > name), len(items))
+    return "|".join([*items[:position], attribute, *items[position:]])
 
 
 def _comments(document: Document, index: int, number: int) -> list[str]:

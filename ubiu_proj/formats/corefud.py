@@ -7,11 +7,12 @@
 import re
 from collections.abc import Iterator
 
-from ..document import Document, Entity, Mention, sort_entities
-from .brackets import BracketMatcher, bracket_cells
-from .raw import RawDocument
+from ubiu_proj.formats.brackets import BracketMatcher, bracket_cells
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 FIELDS = "eid-etype-head-other"
+LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|(.)")
 _PART = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
 
@@ -104,9 +105,23 @@ def entity_cells(document: Document, number: int) -> dict[int, str]:
     return bracket_cells(_spans(document, number), "")
 
 
+def _labels(document: Document, number: int) -> list[str]:
+    return [entity.id or f"d{number}.e{index}" for index, entity in enumerate(document.entities, 1)]
+
+
+def split_antecedents(document: Document, number: int) -> dict[int, list[str]]:
+    """The `SplitAnte=` attribute by node. It stands on the first word of a group's first mention."""
+    label = dict(zip(map(id, document.entities), _labels(document, number), strict=True))
+    links: dict[int, list[str]] = {}
+    for group in document.entities:
+        parts = [f"{label[id(part)]}<{label[id(group)]}" for part in group.parts if id(part) in label]
+        if len(parts) > 1:
+            links.setdefault(group.mentions[0].words[0], []).extend(parts)
+    return {node: ["SplitAnte=" + ",".join(parts)] for node, parts in links.items()}
+
+
 def _spans(document: Document, number: int) -> Iterator[tuple[int, int, str, str]]:
-    for index, entity in enumerate(document.entities, 1):
-        label = entity.id or f"d{number}.e{index}"
+    for entity, label in zip(document.entities, _labels(document, number), strict=True):
         for mention in entity.mentions:
             words = mention.words
             head = words.index(mention.head) + 1 if document.has_heads else ""

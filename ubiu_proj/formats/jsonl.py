@@ -7,9 +7,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..document import EMPTY, Document
-from .raw import RawDocument
-from .spans import set_chains, word_ranges
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.formats.spans import set_chains, word_ranges
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY
 
 
 def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..document import MAX_SENTENCE_WORDS, ROOT, UNPARSED
-from ..errors import UbiuError, error_at
+from ubiu_proj.base.errors import UbiuError, error_at
+from ubiu_proj.text.passage import MAX_SENTENCE_WORDS, ROOT, UNPARSED
 
 
 @dataclass

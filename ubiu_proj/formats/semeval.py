@@ -3,10 +3,11 @@
 The layers are LEMMA, POS, FEAT, HEAD, DEPREL, NE and PRED. Semantic roles follow, and COREF is last.
 """
 
-from ..document import EMPTY, ROOT, Document, Sentence
-from . import tabular
-from .raw import RawDocument, parent_lookup
-from .tabular import Rows, value
+from ubiu_proj.formats import tabular
+from ubiu_proj.formats.raw import RawDocument, parent_lookup
+from ubiu_proj.formats.tabular import Rows, value
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY, ROOT, Sentence
 
 MIN_COLUMNS = 15
 _LEMMA, _POS, _FEAT, _HEAD, _DEPREL, _NE, _PRED, _ROLES = range(2, 17, 2)

@@ -2,7 +2,7 @@
 
 import logging
 
-from ..document import Document, Entity, Mention, sort_entities
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 log = logging.getLogger(__name__)
 

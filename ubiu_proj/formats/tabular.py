@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from ..document import EMPTY, Document, Sentence, attribute
-from .brackets import BracketMatcher, bracket_cells
-from .raw import RawDocument
-from .spans import set_chains, word_ranges
+from ubiu_proj.base.files import document_name
+from ubiu_proj.formats.brackets import BracketMatcher, bracket_cells
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.formats.spans import set_chains, word_ranges
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY, Sentence, attribute
 
 log = logging.getLogger(__name__)
 BEGIN = re.compile(r"\ufeff?#\s*begin document\b\s*(.*)")
@@ -55,7 +56,7 @@ def cells(line: str) -> list[str]:
 
 def parse(raw: RawDocument, read_sentence: SentenceReader) -> Document:
     table = Table("")
-    document = Document(Path(raw.source).name.partition(".")[0], raw.source, raw.format, original=table)
+    document = Document(document_name(raw.source), raw.source, raw.format, original=table)
     matcher = BracketMatcher(raw)
     labels: dict[tuple[int, int], str] = {}
     rows: Rows = []

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import UbiuError, UsageError, error_at
-from ..files import read_text, shipped
-from .rules import Rewrite, Rule, RuleError, parse_rewrite, parse_rule
+from ubiu_proj.base.errors import UbiuError, UsageError, error_at
+from ubiu_proj.base.files import read_text, shipped
+from ubiu_proj.language.rules import Rewrite, Rule, RuleError, parse_rewrite, parse_rule
 
 log = logging.getLogger(__name__)
 GENERIC = "ud"
@@ -104,14 +104,21 @@ def load_language(name: str) -> Language:
 
 def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
     language = Language(code, [(Path(name).name, text) for name, text in sources])
-    parsed = [_Source(name, text) for name, text in sources]
+    layers = [[*_companions(Path(name).name), _Source(name, text)] for name, text in sources]
+    parsed = [source for layer in layers for source in layer]
     lists: dict[str, frozenset[str]] = {}
     for source in parsed:
         for name in source.table("lists"):
             lists[name] = lists.get(name, frozenset()) | set(source.string(name, source.table("lists")).split())
     for source in parsed:
-        _extend(language, source, lists, is_generic=source is parsed[0])
+        _extend(language, source, lists, is_generic=source in layers[0])
     return language
+
+
+def _companions(name: str) -> "list[_Source]":
+    """A shipped module's rules for the tools around a model, by topic. They come from the install, not the model."""
+    paths = (folder / name for folder in sorted(shipped("lang_modules").iterdir()) if folder.is_dir())
+    return [_Source(str(path), path.read_text("utf-8")) for path in paths if path.is_file()]
 
 
 def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[str]], is_generic: bool) -> None:

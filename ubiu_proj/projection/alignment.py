@@ -9,13 +9,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ..columns import Symbols
-from ..errors import UbiuError, UsageError, error_at, missing_extra
-from ..features.word import stem_of
-from ..files import read_lines
-from ..progress import progress
-from .hmm import link_chances
-from .tokenising import tokens
+from ubiu_proj.base.columns import Symbols
+from ubiu_proj.base.errors import UbiuError, UsageError, error_at, missing_extra
+from ubiu_proj.base.files import read_lines
+from ubiu_proj.base.progress import progress
+from ubiu_proj.features.word import stem_of
+from ubiu_proj.parsing.tokenising import tokens
+from ubiu_proj.projection.hmm import link_chances
 
 log = logging.getLogger(__name__)
 SentencePair = tuple[list[str], list[str]]

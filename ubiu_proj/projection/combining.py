@@ -11,18 +11,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..columns import Array
-from ..config import Projection
-from ..document import Document, Mention
-from ..features.mention import numbers
-from ..features.pair import agreement
-from ..features.placing import syntax
-from ..learners.instances import Verdicts
-from ..linking import COREFERENT, Linker, untuned, verdicts_from
-from ..mentions import Mentions, Pairs
-from ..pipeline import Analysis
-from ..resolver import Resolver
-from .mapping import Bitext, map_mentions
+from ubiu_proj.base.columns import Array
+from ubiu_proj.configuration.settings import Projection
+from ubiu_proj.features.mention import numbers
+from ubiu_proj.features.pair import agreement
+from ubiu_proj.features.placing import syntax
+from ubiu_proj.linking.linker import untuned
+from ubiu_proj.memory.instances import Verdicts
+from ubiu_proj.memory.interface import COREFERENT, verdicts_from
+from ubiu_proj.mentions.tables import Mentions, Pairs
+from ubiu_proj.projection.mapping import Bitext, map_mentions
+from ubiu_proj.resolve.pipeline import Analysis
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.text.document import Document, Mention
 
 
 class _Overrides:
@@ -33,7 +34,7 @@ class _Overrides:
         self.entity, self.trust = np.zeros(0, int), np.zeros(0)
 
     def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
-        nominal = heads.text.flag("head")[heads.head]
+        nominal = heads.batch.flag("head")[heads.head]
         bound = numbers(heads, "is_zero") | (nominal & numbers(heads, "is_relative"))
         markable[:] = np.where(bound, 1, markable * nominal * ~numbers(heads, "is_reflexive"))
         chained[:] = np.where(bound, 1, chained * (markable > 0))
@@ -53,7 +54,7 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
     starts = np.searchsorted(mentions.document, np.arange(len(bitexts) + 1))
     for number, bitext in enumerate(bitexts):
         rows = np.arange(starts[number], starts[number + 1])
-        local = np.array([*mentions.span[:, rows], mentions.head[rows]]) - mentions.text.document_start[number]
+        local = np.array([*mentions.span[:, rows], mentions.head[rows]]) - mentions.batch.document_start[number]
         own = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
         entity_of = {id(m): n for n, english in enumerate(bitext.english.entities) for m in english.mentions}
         by_head = {m.head: m for m in sorted(bitext.english.mentions(), key=lambda m: -len(m.words))}
@@ -100,8 +101,12 @@ def combine(
     bitexts: Sequence[Bitext], transfer: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]
 ) -> list[Document]:
     overrides = _Overrides(bitexts, report)
-    analysis, given = transfer.analyse([bitext.source for bitext in bitexts], gold_mentions, overrides)
-    share = combined_shares(analysis, transfer.classifier.classify(analysis.columns), overrides, settings)
+    documents = [bitext.source for bitext in bitexts]
+    analysis = transfer.analyse(documents, gold_mentions, overrides)
+    share = combined_shares(analysis, transfer.memory.vote(analysis.pairs), overrides, settings)
     tuning = replace(untuned(), thresholds=list(settings.thresholds))
-    links = Linker(analysis.pairs, verdicts_from(share), transfer.model.config.linking).link(tuning)
-    return transfer.chains(analysis, links, given).documents
+    return (
+        transfer.with_model(replace(transfer.model, tuning=tuning))
+        .link(documents, analysis, verdicts_from(share))
+        .chains.documents
+    )

@@ -5,8 +5,8 @@ No library fits: those that are fast need a compiler or give another result on e
 
 import numpy as np
 
-from ..columns import Array
-from ..compiling import compiled
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.compiling import compiled
 
 _LEXICAL_ROUNDS, _HMM_ROUNDS = 4, 3
 _UNALIGNED = 0.15

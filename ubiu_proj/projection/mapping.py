@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..document import Document, Entity, Mention, mention_order, sort_entities
-from .alignment import Links
+from ubiu_proj.projection.alignment import Links
+from ubiu_proj.text.document import Document, Entity, Mention, mention_order, sort_entities
 
 RULES = ("same right edge", "covering", "overlapping", "added")
 #: What is counted, by setting.

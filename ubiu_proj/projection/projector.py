@@ -6,24 +6,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ..bundled import TRANSFER, model_path
-from ..config import Config
-from ..document import EMPTY, Document, Entity, Mention
-from ..errors import UbiuError
-from ..formats import conllu, read_corpus
-from ..language.module import Language
-from ..markables.heads import propose_heads
-from ..markables.spans import spanned_mentions
-from ..mentions import Text
-from ..model_file import load_model
-from ..parallel import Workers
-from ..plaintext.parsing import reparse, tokenise_lines
-from ..progress import progress
-from ..resolver import Resolver, batches, model_language, without_answers
-from .alignment import Aligner, Statistical, one_line_each
-from .combining import combine
-from .mapping import REPORT, Bitext, carry_back, map_mentions, project_chains
-from .translation import Apertium, Translator, translate
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.base.progress import progress
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.formats import conllu, read_corpus
+from ubiu_proj.language.module import Language
+from ubiu_proj.mentions.heads import propose_heads
+from ubiu_proj.mentions.spans import spanned_mentions
+from ubiu_proj.parsing.spacy_parser import reparse, tokenise_lines
+from ubiu_proj.projection.alignment import Aligner, Statistical, one_line_each
+from ubiu_proj.projection.combining import combine
+from ubiu_proj.projection.mapping import REPORT, Bitext, carry_back, map_mentions, project_chains
+from ubiu_proj.projection.translation import Apertium, Translator, translate
+from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.bundled import TRANSFER, model_path
+from ubiu_proj.store.model_file import load_model
+from ubiu_proj.text.batch import Batch, batches
+from ubiu_proj.text.document import Document, Entity, Mention, spans_only
+from ubiu_proj.text.passage import EMPTY
 
 log = logging.getLogger(__name__)
 
@@ -59,19 +61,14 @@ class _Tools:
     transfer: Resolver | None
 
 
-def _bundled(name: str, language: Language | None = None) -> Resolver:
-    model = load_model(model_path(name))
-    return Resolver(model, language or model_language(model, None), force=True)
-
-
 def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Projected:
     """The documents' own chains are hidden first."""
-    sources = [without_answers(document, plan.gold_mentions) for document in documents]
+    sources = [spans_only(document) if plan.gold_mentions else document.with_entities([]) for document in documents]
     combining = plan.setting == 2 and plan.config.projection.combine
     tools = _Tools(
         replace(plan, aligner=Statistical()),
-        None if plan.english_chains else _bundled("en"),
-        _bundled(TRANSFER, plan.language) if combining else None,
+        None if plan.english_chains else load_resolver("en", force=True),
+        Resolver(load_model(model_path(TRANSFER)), plan.language, force=True) if combining else None,
     )
     english = (
         _given_chains(sources, plan.english_chains)
@@ -154,16 +151,16 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     resolved = [bitext.english for bitext in bitexts]
     if tools.english:  # another tool's chains cannot be asked for again; they just lose their unmapped mentions
         kept = [e.with_entities([Entity([m]) for m in own if m]) for e, own in zip(resolved, mapped, strict=True)]
-        resolved = tools.english.run(kept, gold_mentions=True).chains.documents
+        resolved = tools.english.run(kept, given_mentions=True).chains.documents
     return list(map(carry_back, (bitext.source for bitext in bitexts), mentions, mapped, resolved)), report
 
 
 def _source_mentions(documents: list[Document], plan: Plan) -> list[list[Mention]]:
     if plan.gold_mentions:
         return [list(document.mentions()) for document in documents]
-    text = Text(documents, [plan.language] * len(documents))
-    heads = propose_heads(text, "head", coordinations=False)
+    batch = Batch(documents, [plan.language] * len(documents))
+    heads = propose_heads(batch, "head", coordinations=False)
     mentions: list[list[Mention]] = [[] for _ in documents]
-    for row, mention in spanned_mentions(heads, text.phrases.dependency_yield[:, heads.head]).items():
+    for row, mention in spanned_mentions(heads, batch.phrases.dependency_yield[:, heads.head]).items():
         mentions[heads.document[row]].append(mention)
     return mentions

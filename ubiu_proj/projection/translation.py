@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
-from ..errors import UbiuError, UsageError, missing_extra
-from ..files import cache_folder
-from ..language.module import Language
-from ..parallel import Workers
-from ..progress import progress
+from ubiu_proj.base.errors import UbiuError, UsageError, missing_extra
+from ubiu_proj.base.files import cache_folder
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.base.progress import progress
+from ubiu_proj.language.module import Language
 
 
 class Translator(Protocol):

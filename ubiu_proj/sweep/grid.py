@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..config import Config, full_key, parse_settings, parse_value
-from ..document import Document
-from ..errors import UbiuError, UsageError
-from ..formats import read_corpus
-from ..inputs import split_file
-from ..language.module import Language, language_code, load_language
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.configuration.loading import full_key, parse_settings, parse_value, with_values
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.formats import read_corpus
+from ubiu_proj.language.module import Language, language_code, load_language
+from ubiu_proj.parsing.inputs import split_file
+from ubiu_proj.text.document import Document
 
 
 @dataclass
@@ -58,7 +59,7 @@ def settings_of(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Setti
         # A bare metric replaces the general one, so numeric features stay numeric.
         if re.fullmatch("[A-Z]+", str(values.get("learner.metric"))):
             applied["learner.metric"] = re.sub("^[A-Z]+", values["learner.metric"], config.learner.metric)
-        settings.append(Setting(values, config.with_values(applied)))
+        settings.append(Setting(values, with_values(config, applied)))
     return settings
 
 

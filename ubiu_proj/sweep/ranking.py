@@ -13,11 +13,11 @@ import numpy as np
 import tomli_w
 from tabulate import tabulate
 
-from ..columns import Array
-from ..evaluation.bootstrap import interval, resampled_scores
-from ..evaluation.metrics import conll_f1
-from ..files import atomic_output, write_text
-from .grid import Setting
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.files import atomic_output, write_text
+from ubiu_proj.evaluation.bootstrap import interval, resampled_scores
+from ubiu_proj.evaluation.metrics import conll_f1
+from ubiu_proj.sweep.grid import Setting
 
 
 @dataclass

@@ -7,24 +7,27 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from dataclasses import replace as replace_field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from .. import __version__
-from ..columns import Array
-from ..config import Config, Linking
-from ..evaluation.scorer import document_counts
-from ..files import atomic_output, cache_folder
-from ..formats import conllu
-from ..linking import Linker, untuned
-from ..parallel import Workers
-from ..progress import progress
-from ..resolver import Resolver
-from ..training import classify_all, finish, prepare, tunings
-from .grid import Setting, Split
+from ubiu_proj import __version__
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.files import atomic_output, cache_folder
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.base.progress import progress
+from ubiu_proj.configuration.settings import Config, Linking
+from ubiu_proj.evaluation.scorer import document_counts
+from ubiu_proj.formats import conllu
+from ubiu_proj.linking.linker import untuned
+from ubiu_proj.memory.interface import instance_columns
+from ubiu_proj.resolve.pipeline import Analysis
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.sweep.grid import Setting, Split
+from ubiu_proj.training.fitting import Training, classify_all, finish, prepare, tunings
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +40,7 @@ class Sweep:
     singletons: bool = False
     gold_mentions: bool = False
     #: The features of the latest task, which the next one usually shares.
-    _prepared: dict[tuple[int, Config], tuple[Any, ...]] = field(default_factory=dict)
+    _prepared: dict[tuple[int, Config], tuple[Training, Resolver, Analysis]] = field(default_factory=dict)
 
 
 _lock = threading.Lock()
@@ -61,15 +64,15 @@ def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
             sweep._prepared.clear()
             training = prepare([(split.train, split.language)], key[1])
             resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True)
-            sweep._prepared[key] = training, resolver, *resolver.analyse(split.test, sweep.gold_mentions)
-        training, resolver, analysis, given = sweep._prepared[key]
-    all_verdicts = classify_all(training.instances, analysis.columns, configs, sweep.engine)
+            sweep._prepared[key] = training, resolver, resolver.analyse(split.test, sweep.gold_mentions)
+        training, resolver, analysis = sweep._prepared[key]
+    all_verdicts = classify_all(
+        training.instances, instance_columns(analysis.pairs, key[1].learner), configs, sweep.engine
+    )
     counts = []
     for config, verdicts, tuning in zip(configs, all_verdicts, tunings(training, configs, sweep.engine), strict=True):
-        links = Linker(analysis.pairs, verdicts, config.linking).link(tuning)
-        chains = resolver.with_model(replace(resolver.model, config=config, tuning=tuning)).chains(
-            analysis, links, given
-        )
+        tuned = resolver.with_model(replace_field(resolver.model, config=config, tuning=tuning))
+        chains = tuned.link(split.test, analysis, verdicts).chains
         counts.append(document_counts(split.test, chains.documents, sweep.match, sweep.singletons))
     return np.array(counts)
 

@@ -1,0 +1,88 @@
+import gzip
+import io
+import os
+import signal
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from ubiu_proj.api import files as batch
+from ubiu_proj.base.parallel import Workers
+
+from ..helpers import STORY, TRAIN
+from ..needs import needs_module, needs_program
+
+
+@pytest.fixture
+def small_tasks(monkeypatch):
+    monkeypatch.setattr(batch, "_TASK_CHARACTERS", 3000)
+
+
+def test_jobs_gzip_and_standard_input_give_the_same_bytes(ubiu, small_model, small_tasks, monkeypatch):
+    expected = ubiu("resolve", TRAIN, "-m", small_model).out
+    Path("in.conllu.gz").write_bytes(gzip.compress(TRAIN.read_bytes()))
+    ubiu("resolve", "in.conllu.gz", "-m", small_model, "--jobs", 2, "-o", "out.conllu.gz")
+    assert gzip.decompress(Path("out.conllu.gz").read_bytes()).decode() == expected
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TRAIN.read_bytes())))
+    assert ubiu("resolve", "-", "-m", small_model).out == expected
+
+
+def test_a_bad_file_is_reported_the_others_finish_and_a_rerun_skips_them(ubiu, small_model, paper_model):
+    Path("in/deeper").mkdir(parents=True)
+    Path("in/a.conllu").write_bytes(STORY.read_bytes())
+    Path("in/bad.conllu").write_bytes(TRAIN.read_bytes()[:-20])
+    Path("in/deeper/c.conllu").write_bytes(TRAIN.read_bytes())
+    Path("in/empty.conllu").touch()
+    assert "in/bad.conllu:" in ubiu("resolve", "in", "-m", small_model, "-o", "out", status=1).err
+    assert sorted(path.name for path in Path("out").rglob("*.conllu")) == ["a.conllu", "c.conllu", "empty.conllu"]
+    assert ubiu("resolve", "in", "-m", small_model, status=1).out.count("# newdoc") == 13
+    written = Path("out/a.conllu").stat().st_mtime_ns
+    Path("in/bad.conllu").write_bytes(STORY.read_bytes())
+    assert "3 of 4 files are done" in ubiu("resolve", "in", "-m", small_model, "-o", "out").err
+    assert Path("out/a.conllu").stat().st_mtime_ns == written and Path("out/bad.conllu").exists()
+    assert "done already" not in ubiu("resolve", "in", "-m", paper_model, "-o", "out").err
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as running:
+        yield running
+
+
+def slow_sum(shared, task):
+    time.sleep(0.05)
+    return shared + task, os.getpid()
+
+
+@needs_module("distributed")
+def test_a_killed_worker_loses_and_doubles_nothing(cluster):
+    results = []
+    for value, pid in Workers(scheduler=cluster.scheduler_address).map(slow_sum, 100, range(40)):
+        results.append(value)
+        if len(results) == 10:
+            os.kill(pid, signal.SIGKILL)
+    assert results == list(range(100, 140))
+
+
+@needs_module("distributed")
+def test_resolve_and_sweep_on_a_cluster(ubiu, cluster, small_model, small_tasks):
+    Path("in.conllu").write_bytes(TRAIN.read_bytes() * 3)
+    cluster.wait_for_workers(2)
+    killer = threading.Timer(1.0, os.kill, [cluster.workers[0].pid, signal.SIGKILL])
+    killer.start()
+    sweep = ["sweep", TRAIN, "--lang", "en", "--folds", 2, "--config", "ubiu2010", "-k", "1,3", "--json"]
+    for command in (["resolve", "in.conllu", "-m", small_model], sweep):
+        assert ubiu(*command, "--scheduler", cluster.scheduler_address).out == ubiu(*command).out
+    killer.join()
+
+
+@needs_module("distributed", "en_core_web_md", "es_core_news_md")
+@needs_program("apertium")
+def test_project_on_a_cluster(ubiu, cluster):
+    Path("es.txt").write_text("Pedro tiene un perro. El perro ama a Pedro.")
+    command = ["project", "es.txt", "--lang", "es", "-o", "-"]
+    assert ubiu(*command, "--scheduler", cluster.scheduler_address).out == ubiu(*command).out

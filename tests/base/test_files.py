@@ -1,0 +1,24 @@
+import errno
+
+import pytest
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.files import atomic_output
+
+
+@pytest.mark.parametrize(
+    ("failure", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), UbiuError)]
+)
+def test_an_interrupt_or_a_full_disk_leaves_the_earlier_output(tmp_path, failure, seen):
+    (tmp_path / "out").write_text("earlier")
+    with pytest.raises(seen), atomic_output(tmp_path / "out") as stream:
+        stream.write(b"half")
+        raise failure
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "earlier")]
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (tmp_path / "out").touch(0o600)
+    with atomic_output(tmp_path / "out") as stream:
+        stream.write(b"private")
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o600

@@ -1,0 +1,82 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from ubiu_proj.base.columns import Symbols
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.configuration.learner import Options
+from ubiu_proj.memory.engines import build_engine
+from ubiu_proj.memory.instances import Instances
+
+from ..needs import needs_timbl
+
+
+def random_instances(rng, rows, sizes, classes, extra=0):
+    """Skewed values, and labels that depend on them. With `extra`, some values are new to the memory."""
+    codes = [np.minimum(rng.geometric(min(0.5, 2 / size), rows) - 1, size - 1 + extra) for size in sizes]
+    labels = (codes[0] + (codes[1] > 1) + (rng.random(rows) < 0.3) * rng.integers(classes, size=rows)) % classes
+    return Instances([Symbols.of(map(str, column)) for column in codes], Symbols.of(f"c {n}" for n in labels))
+
+
+def assert_same_answers(memory, queries, options):
+    ours, theirs = (build_engine(name, memory, options).classify(queries.columns) for name in ("native", "timbl"))
+    assert ours.labels.strings() == theirs.labels.strings()
+    np.testing.assert_allclose(ours.votes, theirs.votes, rtol=1e-9)
+    np.testing.assert_allclose(ours.distance, theirs.distance, rtol=1e-9, atol=1e-15)
+
+
+SHAPES = [(2, 3, 4, 5, 30), (2, 3, 3, 150, 200), (3, 9, 2, 1, 4, 2, 6, 3)]
+GRID = itertools.product(["O", "M", "J", "N", "O:N2:M3", "M:I1:O4-5"], ["none", "gr", "ig", "x2"], SHAPES, [2, 3])
+
+
+@needs_timbl
+@pytest.mark.parametrize(("seed", "case"), list(enumerate(GRID)))
+def test_labels_votes_and_distances_are_timbls(seed, case):
+    metric, weighting, sizes, classes = case
+    rng = np.random.default_rng(seed)
+    memory = random_instances(rng, int(rng.choice([40, 1500])), sizes, classes)
+    queries = random_instances(rng, 100, sizes, classes, extra=2)
+    for k in (1, int(rng.integers(2, 9))):
+        assert_same_answers(memory, queries, Options(k, metric, weighting, str(rng.choice(["Z", "ID", "ED:2"]))))
+
+
+@needs_timbl
+def test_inverse_linear_voting_is_timbls_on_a_fresh_object():
+    rng = np.random.default_rng(1)
+    memory, queries = (random_instances(rng, rows, SHAPES[0], 2) for rows in (200, 20))
+    for row in range(len(queries)):
+        assert_same_answers(memory, queries[row : row + 1], Options(4, voting="IL"))
+
+
+@needs_timbl
+def test_given_weights_are_used_by_both_engines():
+    rng = np.random.default_rng(2)
+    memory, queries = (random_instances(rng, rows, SHAPES[0], 2) for rows in (500, 100))
+    assert_same_answers(memory, queries, Options(5, "O:N5", voting="ID", weights=(0.5, 2.0, 0.0, 0.125, 8.0)))
+
+
+@pytest.mark.parametrize("metric", ["O", "M", "J", "O:N2"])
+@pytest.mark.parametrize("k", [1, 4])
+def test_the_voters_add_up_to_the_votes(metric, k):
+    rng = np.random.default_rng(k)
+    memory, queries = (random_instances(rng, rows, SHAPES[1], 2) for rows in (1500, 30))
+    engine = build_engine("native", memory, Options(k, metric, voting="ID"))
+    verdicts = engine.classify(queries.columns)
+    for row in range(len(queries)):
+        voters = engine.voters(queries[row : row + 1].columns)
+        votes = np.bincount(engine.memory.labels.codes[voters.rows], voters.votes, 2)
+        np.testing.assert_allclose(votes, verdicts.votes[row])
+        np.testing.assert_allclose(voters.terms.sum(1), voters.distances)
+
+
+def test_k_counts_distances_and_accents_compare_equal():
+    memory = Instances([Symbols.of(["é", "b", "c", "d"])], Symbols.of("xyyy"))
+    verdicts = build_engine("native", memory, Options(2, weighting="none")).classify([Symbols.of(["e\u0301"])])
+    assert (verdicts.labels.strings(), verdicts.votes.tolist(), verdicts.distance[0]) == (["y"], [[1, 3]], 0)
+
+
+@pytest.mark.parametrize("settings", [{"k": 0}, {"metric": "Q"}, {"metric": "O:N9"}, {"metric": "I"}, {"metric": "L"}])
+def test_bad_options_are_refused(settings):
+    with pytest.raises(UsageError):
+        build_engine("native", Instances([Symbols.of("ab")], Symbols.of("xy")), Options(**settings))

@@ -1,0 +1,228 @@
+"""Resolving files. Documents stream through in batches, so memory does not grow with the input."""
+
+import hashlib
+import json
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.files import STANDARD_STREAM, atomic_output, same_file
+from ubiu_proj.base.parallel import Workers
+from ubiu_proj.base.progress import progress
+from ubiu_proj.formats import SUFFIXES, WRITERS, format_of_name, input_files, output_format, split_documents
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.output.rewriting.rewriter import rewrite
+from ubiu_proj.parsing.inputs import parsed_document
+from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.text.surface import Surface
+
+log = logging.getLogger(__name__)
+#: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
+_TASK_CHARACTERS = 1_600_000
+_RECORD = ".ubiu-done"
+
+
+@dataclass
+class Job:
+    resolver: Resolver
+    #: An output format, or None to follow the output's name and else each input's own.
+    format: str | None
+    parser: str | None = None
+    columns: str = "gold"
+    #: The output's name, which may ask for a format.
+    name: str = ""
+
+
+class _Piece(NamedTuple):
+    """A document, or else the error or the emptiness of its file."""
+
+    file: int
+    number: int
+    raw: RawDocument | None
+    error: str = ""
+
+
+class _Done(NamedTuple):
+    file: int
+    format: str
+    text: str
+    error: str = ""
+
+
+def render(resolver: Resolver, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]) -> list[str]:
+    """Each document of a resolution in its output format."""
+    if "html" in formats:
+        from ubiu_proj.output.page.building import sections
+        from ubiu_proj.output.reasons.explanation import Explainer
+
+        return list(sections(Explainer(resolver, resolution), numbers))
+    texts = []
+    for document, number, format in zip(resolution.chains.documents, numbers, formats, strict=True):
+        if format == "text":
+            texts.append("\n" * (number > 1) + rewrite(Surface(document, resolver.language)))
+        elif format == "terminal":
+            from ubiu_proj.output.terminal import coloured_chains
+
+            texts.append("\n" * (number > 1) + coloured_chains(document))
+        else:
+            texts.append(WRITERS[format](document, number))
+    return texts
+
+
+def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
+    raws = [piece.raw for piece in pieces if piece.raw]
+    formats = [job.format or output_format(job.name, raw.format) for raw in raws]
+    try:
+        documents = [parsed_document(raw, job.resolver.language, job.parser) for raw in raws]
+        numbers = [piece.number for piece in pieces if piece.raw]
+        texts = render(job.resolver, job.resolver.run(documents), numbers, formats) if raws else []
+    except UsageError:
+        raise
+    except UbiuError as error:
+        files = [list(own) for _, own in groupby(pieces, lambda piece: piece.file)]
+        if len(files) == 1:
+            return [_Done(pieces[0].file, "", "", str(error))]
+        return [done for own in files for done in _resolve(job, own)]
+    outputs = zip(formats, texts, strict=True)
+    return [_Done(p.file, *next(outputs)) if p.raw else _Done(p.file, "", "", p.error) for p in pieces]
+
+
+def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[list[_Piece]]:
+    def pieces() -> Iterator[_Piece]:
+        number = 0
+        for index, file in enumerate(files):
+            number *= one_output
+            try:
+                for raw in split_documents(file, job.columns):
+                    if index in failed:
+                        break
+                    yield _Piece(index, number := number + 1, raw)
+                yield _Piece(index, 0, None)
+            except UbiuError as error:
+                yield _Piece(index, 0, None, str(error))
+
+    task, size = [], 0
+    for piece in pieces():
+        task.append(piece)
+        if piece.raw:
+            size += len(piece.raw.text) * (10 if piece.raw.format == "text" else 1)
+        if size >= _TASK_CHARACTERS:
+            yield task
+            task, size = [], 0
+    yield task
+
+
+def _resolved_files(
+    job: Job, files: Sequence[Path], workers: Workers, one_output: bool
+) -> Iterator[tuple[int, str, IO[bytes]]]:
+    """Each good file's index, output format and whole output. A bad file is reported and gives nothing."""
+    failed: set[int] = set()
+    results = workers.map(_resolve, job, _tasks(job, files, one_output, failed))
+    stream = progress((done for task in results for done in task), "resolving", unit=" documents")
+    for index, own in groupby(stream, lambda done: done.file):
+        with tempfile.SpooledTemporaryFile(1 << 22) as spool:
+            format = job.format or output_format(job.name, format_of_name(files[index]) or "conllu")
+            for done in own:
+                if done.error and index not in failed:
+                    log.error("%s", done.error)
+                    failed.add(index)
+                format = done.format or format
+                spool.write(done.text.encode())
+            if index not in failed:
+                spool.seek(0)
+                yield index, format, spool
+
+
+def _write(path: Path | str, format: str | None, parts: Iterable[IO[bytes]]) -> None:
+    before = after = ""
+    if format == "html":
+        from ubiu_proj.output.page.building import frame
+
+        before, after = frame()
+    with atomic_output(path) as stream:
+        stream.write(before.encode())
+        for part in parts:
+            shutil.copyfileobj(part, stream)
+        stream.write(after.encode())
+
+
+class _NothingResolvedError(Exception):
+    pass
+
+
+def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Workers) -> int:
+    """All documents into one output. Returns the number of bad files."""
+    files = [file for path in inputs for file in input_files(path, plain_text=True)]
+    if not files:
+        raise UbiuError(f"{inputs[0]}: no input files found; their names must end in {', '.join(SUFFIXES)}")
+    if any(same_file(file, output) for file in files):
+        raise UsageError(f"{output} is an input too, and would be lost; give -o another name")
+    formats: list[str] = []
+
+    def parts() -> Iterator[IO[bytes]]:
+        for index, format, part in _resolved_files(job, files, workers, one_output=True):
+            formats.append(format)
+            if format != formats[0]:
+                raise UsageError(f"{files[index]} is in another format than the inputs before it; choose one with --to")
+            yield part
+        if not formats:
+            raise _NothingResolvedError
+
+    with suppress(_NothingResolvedError):
+        _write(output, job.format or format_of_name(output), parts())
+    return len(files) - len(formats)
+
+
+def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Workers, signature: str) -> int:
+    """One output for each input. A file is skipped if it was resolved as it is now, under the same `signature`."""
+    if STANDARD_STREAM in inputs:
+        raise UsageError("standard input has no name to give its output; give -o a file")
+    targets: dict[Path, Path] = {}
+    for path in map(Path, inputs):
+        for file in input_files(path, plain_text=True):
+            if not (
+                path.is_dir()
+                and path.resolve() in folder.resolve().parents
+                and folder.resolve() in file.resolve().parents
+            ):
+                targets[file] = folder / _output_name(
+                    file.relative_to(path) if path.is_dir() else Path(file.name), job.format
+                )
+    sources = {file.resolve() for file in targets}
+    owners: dict[Path, Path] = {}
+    for file, target in targets.items():
+        if target.resolve() in sources or owners.setdefault(target, file) != file:
+            raise UsageError(f"the output of {file} would replace {target}; give -o another folder, or rename the file")
+
+    def state(file: Path) -> str:
+        stats = [
+            (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None for path in (file, targets[file])
+        ]
+        return hashlib.sha256(json.dumps([signature, str(file.resolve()), stats]).encode()).hexdigest()
+
+    record = folder / _RECORD
+    done = set(record.read_text("latin-1").split()) if record.exists() else set()
+    files = [file for file in targets if state(file) not in done]
+    if len(files) < len(targets):
+        log.info("%d of %d files are done already", len(targets) - len(files), len(targets))
+    finished = 0
+    for index, format, part in _resolved_files(job, files, workers, one_output=False):
+        _write(targets[files[index]], format, [part])
+        with open(record, "a") as notes:
+            notes.write(state(files[index]) + "\n")
+        finished += 1
+    return len(files) - finished
+
+
+def _output_name(name: Path, format: str | None) -> Path:
+    if format is None:
+        return name
+    suffix = next(suffix for suffix, own in SUFFIXES.items() if own == format)
+    return Path(str(name).removesuffix(".gz")).with_suffix(suffix)

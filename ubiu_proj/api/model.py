@@ -1,0 +1,99 @@
+"""The Python API. docs/python.md shows it in use."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike as OsPath
+from typing import Any
+
+from ubiu_proj.api.results import Result
+from ubiu_proj.base.files import PathLike
+from ubiu_proj.configuration.loading import load_config, with_values
+from ubiu_proj.formats import read_corpus, split_documents
+from ubiu_proj.language.module import load_language
+from ubiu_proj.parsing.inputs import annotated_corpora, parsed_document, with_parser
+from ubiu_proj.parsing.spacy_parser import parse_text
+from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.model_file import save_model
+from ubiu_proj.text.document import Document
+from ubiu_proj.training import learning
+
+
+class Ubiu:
+    """A model that is ready to resolve. It never changes, and is safe to use from several threads."""
+
+    def __init__(self, resolver: Resolver, parser: str | None = None) -> None:
+        self._resolver, self._parser = resolver, parser
+
+    def resolve(self, source: str | Document) -> Result:
+        """Resolve plain text, which needs spaCy, or one parsed document."""
+        return next(self.stream([source]))
+
+    def resolve_file(self, path: PathLike) -> list[Result]:
+        """A file in any format that UBIU reads, plain text included."""
+        documents = (parsed_document(raw, self._resolver.language, self._parser) for raw in split_documents(path))
+        return [Result(document, self._resolver) for document in self._resolver.resolve(documents)]
+
+    def stream(self, sources: Iterable[str | Document]) -> Iterator[Result]:
+        """Resolve many, lazily and in order. This is much faster than one call for each."""
+        language = self._resolver.language
+        documents = (
+            parse_text(source, f"text{number}", language, self._parser)
+            if isinstance(source, str)
+            else with_parser([source], language, self._parser)[0]
+            for number, source in enumerate([sources] if isinstance(sources, str) else sources, 1)
+        )
+        return (Result(document, self._resolver) for document in self._resolver.resolve(documents))
+
+    def learn(self, corrected: PathLike | Iterable[Document]) -> "Ubiu":
+        """A new model whose memory also holds these corrected documents."""
+        documents = read(corrected) if isinstance(corrected, str | OsPath) else list(corrected)
+        return Ubiu(self._resolver.with_model(learning.learn(self._resolver, documents)), self._parser)
+
+    def forget(self, *names: str) -> "Ubiu":
+        """A new model without what was learned from the documents of these names."""
+        return Ubiu(self._resolver.with_model(learning.forget(self._resolver.model, names)), self._parser)
+
+    def save(self, path: PathLike) -> None:
+        save_model(self._resolver.model, path)
+
+
+def load(
+    model: PathLike | None = None,
+    *,
+    lang: str | None = None,
+    parser: str | None = None,
+    engine: str = "native",
+    force: bool = False,
+) -> Ubiu:
+    """A model file, a bundled model by name such as "en", or the bundled model that suits `lang`."""
+    return Ubiu(load_resolver(model, lang, engine, force), parser)
+
+
+def train(
+    data: PathLike | Sequence[PathLike] | Sequence[Document],
+    lang: str | Sequence[str],
+    *,
+    config: str = "default",
+    settings: Mapping[str, Any] | None = None,
+    parser: str | None = None,
+) -> Ubiu:
+    """Train on files, with one language for all or one for each, or on documents in one language.
+
+    The result resolves the first language. Save it and `load` it with `lang` for another.
+    """
+    from ubiu_proj.training import fitting as training
+
+    items = [data] if isinstance(data, str | OsPath) else list(data)
+    langs = [lang] if isinstance(lang, str) else list(lang)
+    if documents := [item for item in items if isinstance(item, Document)]:
+        language = load_language(langs[0])
+        corpora = [(with_parser(documents, language, parser), language)]
+    else:
+        corpora = annotated_corpora([item for item in items if not isinstance(item, Document)], langs, parser)
+    model = training.train(corpora, with_values(load_config(config), settings or {}))
+    return Ubiu(Resolver(model, corpora[0][1]), parser)
+
+
+def read(path: PathLike) -> list[Document]:
+    """The documents of a file or folder in CoNLL-U, SemEval-2010, CoNLL-2012 or jsonlines."""
+    return read_corpus([path])

@@ -1,0 +1,1 @@
+"""Plumbing that every stage uses: errors, files, columns, compiling, threads and workers."""

@@ -1,0 +1,152 @@
+"""Columns of symbols, stored as integer codes so that whole columns are compared and combined at once."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Symbols:
+    """Row i holds `names[codes[i]]`. No name stands twice."""
+
+    __slots__ = ("codes", "names")
+
+    def __init__(self, codes: Array, names: list[str]) -> None:
+        self.codes, self.names = codes, names
+
+    @classmethod
+    def of(cls, values: Iterable[str]) -> "Symbols":
+        """Codes follow the order of first appearance."""
+        index: dict[str, int] = defaultdict(count().__next__)
+        return cls(np.fromiter(map(index.__getitem__, values), np.int32), list(index))
+
+    @classmethod
+    def choice(cls, cases: dict[str, Array], default: str) -> "Symbols":
+        """Each row takes the first name whose condition holds."""
+        codes = np.full(len(next(iter(cases.values()))), len(cases), np.int32)
+        for code, condition in reversed(list(enumerate(cases.values()))):
+            codes[condition] = code
+        return cls(codes, [*cases, default])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Array | slice) -> "Symbols":
+        return Symbols(self.codes[rows], self.names)
+
+    def at(self, row: int) -> str:
+        return self.names[self.codes[row]]
+
+    def strings(self) -> list[str]:
+        return np.array(self.names, object)[self.codes].tolist()
+
+    def test(self, predicate: Callable[[str], object]) -> Array:
+        """The predicate runs once for each name, not for each row."""
+        return np.fromiter(map(bool, map(predicate, self.names)), bool, len(self.names))[self.codes]
+
+    def equals(self, name: str) -> Array:
+        return self.codes == (self.names.index(name) if name in self.names else -1)
+
+    def map(self, function: Callable[[str], str]) -> "Symbols":
+        renamed = Symbols.of(map(function, self.names))
+        return renamed[self.codes]
+
+    def where(self, condition: Array, other: "Symbols | str") -> "Symbols":
+        """This column where the condition holds, and `other` elsewhere."""
+        if isinstance(other, str):
+            names = self.names if other in self.names else [*self.names, other]
+            return Symbols(np.where(condition, self.codes, np.int32(names.index(other))), names)
+        merged = Symbols.of([*self.names, *other.names])
+        return Symbols(np.where(condition, self.codes, merged.codes[len(self.names) :][other.codes]), merged.names)
+
+    def compact(self) -> "Symbols":
+        """Without unused names, and with codes in order of first appearance."""
+        first = np.full(len(self.names), len(self))
+        first[self.codes[::-1]] = np.arange(len(self))[::-1]
+        used = np.argsort(first, kind="stable")[: np.count_nonzero(first < len(self))]
+        recode = np.zeros(len(self.names), np.int32)
+        recode[used] = np.arange(len(used))
+        return Symbols(recode[self.codes], [self.names[code] for code in used.tolist()])
+
+    def name_hashes(self) -> Array:
+        """A number for each name that is the same in every process."""
+        return np.fromiter(map(zlib.crc32, map(str.encode, self.names)), np.uint32, len(self.names))
+
+
+#: A feature's values: symbols, truth values, or numbers.
+Column = Symbols | Array
+
+
+def as_symbols(column: Column) -> Symbols:
+    if isinstance(column, Symbols):
+        return column
+    if column.dtype == bool:
+        return Symbols(column.astype(np.int32), ["N", "Y"])
+    if column.dtype.kind == "f":
+        values, codes = np.unique(column, return_inverse=True)
+        return Symbols.of(f"{value:.6g}" for value in values.tolist())[codes]
+    values, codes = distinct(column.astype(np.int64))
+    return Symbols(codes, list(map(str, values.tolist())))
+
+
+def distinct(keys: Array) -> tuple[Array, Array]:
+    """The sorted distinct keys, and each row's index among them. Small keys need no sorting."""
+    if len(keys) and keys.min() >= 0 and keys.max() < max(1024, 4 * len(keys)):
+        present = np.zeros(int(keys.max()) + 1, bool)
+        present[keys] = True
+        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+    values, codes = np.unique(keys, return_inverse=True)
+    return values, codes.astype(np.int32)
+
+
+def joined(left: Symbols, right: Symbols) -> Symbols:
+    """Both values as one, with a plus between them."""
+    keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
+    firsts, seconds = (part.tolist() for part in np.divmod(keys, max(1, len(right.names))))
+    names = Symbols.of(f"{left.names[a]}+{right.names[b]}" for a, b in zip(firsts, seconds, strict=True))
+    return names[codes]
+
+
+def concatenate(parts: Sequence[Symbols]) -> Symbols:
+    merged = Symbols.of(name for part in parts for name in part.names)
+    starts = np.cumsum([0, *(len(part.names) for part in parts)])
+    codes = [merged.codes[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
+    return Symbols(np.concatenate(codes), merged.names)
+
+
+def row_keys(columns: Iterable[Array], rows: int) -> Array:
+    """One integer a row, which sorts as the rows of these non-negative codes do."""
+    keys, span = np.zeros(rows, np.int64), 1
+    for column in columns:
+        size = int(column.max(initial=0)) + 1
+        if span * size >= 1 << 62:
+            values, keys = np.unique(keys, return_inverse=True)
+            span = len(values)
+        keys *= size
+        keys += column
+        span *= size
+    return keys
+
+
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
+
+
+def rank_in_run(keys: Array) -> Array:
+    """Each row's position within its run of equal keys, from 0."""
+    starts = run_starts(keys)
+    return np.arange(len(keys)) - np.repeat(starts, np.diff(starts, append=len(keys)))
+
+
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """All numbers of all ranges, as (the range's index, the number)."""
+    lengths = np.maximum(ends - starts, 0)
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return owner, np.arange(len(owner)) - (np.cumsum(lengths) - lengths - starts)[owner]

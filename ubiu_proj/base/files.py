@@ -1,0 +1,121 @@
+"""Reading text files, writing files atomically, and finding the files that ship with UBIU."""
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from ubiu_proj.base.errors import UbiuError, error_at
+
+PathLike = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+
+
+def shipped(folder: str) -> Path:
+    """A folder of shipped files: inside the package in a wheel, beside it in a clone."""
+    package = Path(__file__).parent.parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def cache_folder(purpose: str) -> Path:
+    """Where work is kept so that an interrupted command can resume. Only its owner may read it."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("UBIU_CACHE") or user_cache_path("ubiu")) / purpose
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    return all(map(os.path.isfile, (first, second))) and os.path.samefile(first, second)
+
+
+def document_name(path: PathLike) -> str:
+    """What a document is called whose file does not name it: `ch.1` for `book/ch.1.txt.gz`."""
+    return Path(Path(path).name.removesuffix(".gz")).stem
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
+    """The lines of a UTF-8 file, a gzip file or standard input. They end in LF unless `keep_line_ends`."""
+    name, count = display_name(path), 0
+    try:
+        with ExitStack() as stack:
+            raw: Any = sys.stdin.buffer if str(path) == STANDARD_STREAM else stack.enter_context(open(path, "rb"))
+            if str(path).endswith(".gz"):
+                raw = gzip.GzipFile(fileobj=raw)
+            text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="" if keep_line_ends else None)
+            stack.callback(text.detach)
+            while block := text.readlines(1 << 18):
+                _check_encoding(block, name, count)
+                count += len(block)
+                yield from block
+    except (OSError, EOFError, zlib.error) as error:
+        raise UbiuError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _check_encoding(block: list[str], name: str, lines_before: int) -> None:
+    joined = "".join(block)
+    try:
+        joined.encode()
+        position = joined.find("\0")
+    except UnicodeEncodeError as error:
+        position = error.start
+    if position >= 0:
+        line = lines_before + joined.count("\n", 0, position) + 1
+        raise error_at(name, line, "this is not UTF-8 text; save the file as UTF-8")
+
+
+def read_text(path: PathLike) -> str:
+    return "".join(read_lines(path, keep_line_ends=True))
+
+
+@contextmanager
+def atomic_output(path: PathLike) -> Iterator[IO[bytes]]:
+    """A stream whose bytes replace `path` only when the block ends without an error."""
+    if str(path) == STANDARD_STREAM:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    target = Path(path)
+    partial = None
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+            with open(target, "wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.part")
+        with open(partial, "xb") as stream:
+            if str(path).endswith(".gz"):
+                with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                    yield packed  # type: ignore[misc]
+            else:
+                yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        os.replace(partial, target)
+    except OSError as error:
+        raise UbiuError(f"{path}: cannot be written: {error.strerror or error}") from None
+    finally:
+        if partial and partial.exists():
+            partial.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic_output(path) as stream:
+        stream.write(text.encode())

@@ -1,0 +1,118 @@
+"""Running tasks in order: in this process, in local worker processes, or on a Dask cluster."""
+
+import os
+import signal
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ubiu_proj.base import threads
+from ubiu_proj.base.errors import UbiuError, missing_extra
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+#: In a worker: what each running job has sent it once, such as the model.
+_received: dict[str, Any] = {}
+
+
+def _call(token: str, function: Callable[[Any, Any], Any], task: Any) -> Any:
+    return function(_received[token], task)
+
+
+def _start_worker(token: str, shared: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process reports the interrupt
+    _received[token] = shared
+
+
+@dataclass(frozen=True)
+class Workers:
+    #: So many processes of one thread each. None is this process, with threads where they help.
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def map(
+        self, function: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]
+    ) -> Iterator[Outcome]:
+        """Only a few tasks are under way at once, so memory does not grow with their number."""
+        if not self.scheduler and (self.jobs or 1) == 1:
+            with _one_thread(self.jobs == 1):
+                yield from (function(shared, task) for task in tasks)
+            return
+        token = uuid.uuid4().hex
+        pool = _cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared)
+        with pool as (submit, size):
+            pending: deque[Any] = deque()
+            for task in tasks:
+                pending.append(submit(_call, token, function, task))
+                if len(pending) > 3 * size:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+@contextmanager
+def _one_thread(wanted: bool) -> Iterator[None]:
+    changed = wanted and threads.LIMIT not in os.environ
+    if changed:
+        os.environ[threads.LIMIT] = "1"
+    try:
+        yield
+    finally:
+        if changed:
+            del os.environ[threads.LIMIT]
+
+
+@contextmanager
+def _pool(jobs: int, token: str, shared: Any) -> Iterator[tuple[Callable[..., Any], int]]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(token, shared))
+    try:
+        with _one_thread(True):
+            yield pool.submit, jobs
+    except BrokenProcessPool:
+        raise UbiuError("a worker process died, perhaps for lack of memory; run again with fewer --jobs") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _cluster(address: str, token: str, shared: Any) -> Iterator[tuple[Callable[..., Any], int]]:
+    try:
+        from distributed import Client, KilledWorker, WorkerPlugin
+    except ImportError:
+        raise missing_extra("dask", "--scheduler") from None
+
+    class Delivery(WorkerPlugin):
+        """Unlike scattered data, a plugin also reaches the workers that join later."""
+
+        def setup(self, worker: Any) -> None:
+            _store(token, shared)
+
+        def teardown(self, worker: Any) -> None:
+            _store(token, None)
+
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UbiuError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        client.register_plugin(Delivery(), name=token)
+        try:
+            yield (lambda *call: client.submit(*call, pure=False)), max(1, sum(client.nthreads().values()))
+        except KilledWorker:
+            raise UbiuError("one task killed several Dask workers, perhaps for lack of memory") from None
+        finally:
+            client.unregister_worker_plugin(token)
+
+
+def _store(token: str, shared: Any) -> None:
+    if shared is None:
+        _received.pop(token, None)
+    else:
+        _received[token] = shared

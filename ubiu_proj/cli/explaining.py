@@ -1,0 +1,63 @@
+"""explain."""
+
+import json
+from dataclasses import asdict
+
+import click
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.cli import options
+
+
+@click.command()
+@click.argument("input")
+@click.argument("mention")
+@options.model
+@click.option("--document", "name", metavar="NAME", help="Look only in this document.")
+@click.option(
+    "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences."
+)
+@click.option("--candidates", type=click.IntRange(0), default=5, show_default=True)
+@click.option("--precedents", type=click.IntRange(0), default=3, show_default=True)
+@options.parser
+@options.as_json
+def explain(
+    input: str,
+    mention: str,
+    model: str | None,
+    lang: str | None,
+    force: bool,
+    name: str | None,
+    corpus: tuple[str, ...],
+    candidates: int,
+    precedents: int,
+    parser: str | None,
+    as_json: bool,
+) -> None:
+    """Show why a mention was linked, or was not.
+
+    MENTION is SENTENCE:WORD, such as 3:12, where the sentence is a number or an id; or a word, such as 'she', for
+    each place where it stands. The JSON holds all candidates and all examples that voted.
+    """
+    from ubiu_proj.formats import read_corpus, split_documents
+    from ubiu_proj.output.reasons.explanation import Explainer, nodes_named
+    from ubiu_proj.output.terminal import explanation_lines, printable
+    from ubiu_proj.parsing.inputs import parsed_document
+
+    resolver = options.chosen_resolver(model, lang, force)
+    documents = (parsed_document(raw, resolver.language, parser) for raw in split_documents(input))
+    places = ((document, nodes_named(document, mention)) for document in documents if name in (None, document.name))
+    document, nodes = next(((document, nodes) for document, nodes in places if nodes), (None, []))
+    if document is None:
+        raise UbiuError(f"{input}: found no '{mention}'; give a word of the text, or SENTENCE:WORD such as 2:1")
+    explainer = Explainer(resolver, resolver.run([document]), read_corpus(corpus) if corpus else ())
+    explanations = [explanation for node in nodes for explanation in explainer.explain_word(0, node)]
+    if as_json:
+        click.echo(json.dumps(list(map(asdict, explanations)), ensure_ascii=False))
+    else:
+        click.echo(
+            printable("\n\n".join("\n".join(explanation_lines(e, candidates, precedents)) for e in explanations))
+        )
+
+
+COMMANDS = [explain]

@@ -1,0 +1,41 @@
+"""learn."""
+
+import logging
+
+import click
+
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.cli import options
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("corrected", nargs=-1)
+@options.output("The new model. It may be MODEL itself.", required=True)
+@click.option(
+    "--forget", metavar="DOCUMENT", multiple=True, help="Remove what was learned from the document of this name."
+)
+@click.option("--lang", metavar="L", help="The documents' language, for a model of several.")
+@options.force
+def learn(
+    model: str, corrected: tuple[str, ...], output: str, forget: tuple[str, ...], lang: str | None, force: bool
+) -> None:
+    """Add corrected documents to a model's memory. MODEL is a file, or a bundled model such as en."""
+    from ubiu_proj.formats import read_corpus
+    from ubiu_proj.store.model_file import save_model
+    from ubiu_proj.training import learning
+
+    if not corrected and not forget:
+        raise UsageError("give corrected documents to learn, or --forget DOCUMENT")
+    options.protect(output, *corrected)
+    resolver = options.chosen_resolver(model, lang, force)
+    changed = learning.forget(resolver.model, forget)
+    if corrected:
+        changed = learning.learn(resolver.with_model(changed), read_corpus(corrected))
+    save_model(changed, output)
+    log.info("wrote %s, which has learned %d documents", output, len(learning.learned_documents(changed)))
+
+
+COMMANDS = [learn]

@@ -1,0 +1,1 @@
+"""The settings of the one pipeline, and reading them from TOML."""

@@ -1,0 +1,100 @@
+"""Configurations from TOML files, and single settings from the command line."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+from msgspec.structs import fields, replace
+
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.base.files import read_text, shipped
+from ubiu_proj.configuration.settings import Config
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "str": "a string",
+    "array": "a list",
+}
+
+
+def load_config(name: str) -> Config:
+    """A shipped configuration by name, or a file."""
+    known = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
+    path = Path(name) if Path(name).is_file() else known.get(name.removeprefix("configs/").removesuffix(".toml"))
+    if path is None:
+        raise UsageError(f"no configuration '{name}'; give a file, or choose from {', '.join(known)}")
+    try:
+        return replace(config_from(tomllib.loads(read_text(path))), name=path.stem)
+    except (tomllib.TOMLDecodeError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def config_from(data: Mapping[str, Any]) -> Config:
+    try:
+        return msgspec.convert(with_scorer(data), Config)
+    except msgspec.ValidationError as error:
+        raise UsageError(_in_users_terms(str(error))) from None
+
+
+def with_scorer(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The migration of a format 1 configuration, which has no [scorer]: listing features for trees asked for them."""
+    lists = (("markables", "features"), ("markables", "span_features"), ("helper", "first_pass"))
+    trees = any(isinstance(data.get(section), dict) and data[section].get(key) for section, key in lists)
+    return {"scorer": {"kind": "trees" if trees else "none"}, **data}
+
+
+def _in_users_terms(message: str) -> str:
+    problem, _, place = message.partition(" - at `$.")
+    path = re.sub(r"\[\d+\]|`", "", place)
+    if unknown := re.fullmatch("Object contains unknown field `(.*)`", problem):
+        table: Any = Config
+        for name in filter(None, path.split(".")):
+            table = next(field.type for field in fields(table) if field.name == name)
+            table = next(iter(get_args(table)), table)
+        choices = ", ".join(field.name for field in fields(table))
+        return f"unknown setting '{f'{path}.{unknown[1]}'.lstrip('.')}'; choose from {choices}"
+    expected = re.match(r"Expected `(\w+)`", problem)
+    return f"{path} must be {_EXPECTED.get(expected[1], 'a table')}" if expected else message
+
+
+def with_values(config: Config, values: Mapping[str, Any]) -> Config:
+    """Keys are `section.setting`, or the setting alone where only one section has it."""
+    data, changes = config.as_dict(), {full_key(key): value for key, value in values.items()}
+    for key, value in changes.items():
+        section, name = key.split(".")
+        data[section][name] = value
+    if "learner.weighting" in changes and "learner.weights" not in changes:
+        data["learner"]["weights"] = ()  # given weights would silently overrule the weighting that was asked for
+    if config.scorer.kind == "none" and "scorer.kind" not in changes:
+        del data["scorer"]  # so that `--set markables.features=...` brings the trees that read them
+    return config_from(data)
+
+
+def full_key(key: str) -> str:
+    keys = [f"{s.name}.{f.name}" for s in fields(Config) if s.type is not str for f in fields(s.type)]
+    matches = [known for known in keys if key in (known, known.partition(".")[2])]
+    if key == "kind":
+        return "learner.kind"
+    if len(matches) != 1:
+        raise UsageError(f"'{key}' names no single setting; choose from {', '.join(matches or keys)}")
+    return matches[0]
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value, or else the bare text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    parts = [setting.partition("=") for setting in settings]
+    if bad := [key for key, equals, _ in parts if not equals]:
+        raise UsageError(f"'{bad[0]}' is not a setting; write KEY=VALUE, such as learner.k=5")
+    return {key.strip(): parse_value(value) for key, _, value in parts}

@@ -1,0 +1,168 @@
+"""A configuration: the settings of the one pipeline. docs/configuration.md explains each key."""
+
+from typing import Any
+
+import msgspec
+
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.configuration.learner import Options, Section
+
+
+def _one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise UsageError(f"{name} is '{value}'; choose from {', '.join(choices)}")
+
+
+def _within(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise UsageError(f"{name} is {value}; give a number from {low} to {high}")
+
+
+class Scoring(Section, frozen=True):
+    #: What scores mentions, pairs and spans before the memory votes.
+    kind: str = "none"
+
+    def __post_init__(self) -> None:
+        _one_of("scorer.kind", self.kind, ("none", "trees"))
+
+
+class Markables(Section, frozen=True):
+    #: The flag of the language module that finds heads.
+    heads: str = "head"
+    #: With features, a classifier chooses among the heads, and coordinations are proposed too.
+    features: tuple[str, ...] = ()
+    #: Heads that are less likely than this to be in a chain are not paired.
+    min_chance: float = 0.03
+    #: With features, span edges are learned. Without, a span is its head's dependency yield.
+    span_features: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _within("markables.min_chance", self.min_chance, 0, 1)
+
+
+class Source(Section, frozen=True):
+    """The nearest `count` earlier mentions that pass the conditions."""
+
+    count: int = 200
+    #: How many sentences to look back; -1 for any.
+    sentences: int = -1
+    #: Yes-or-no mention features, joined by & and negated by !.
+    anaphor: str = ""
+    antecedent: str = ""
+    #: A mention feature that both must share.
+    same: str = ""
+
+    def __post_init__(self) -> None:
+        _within("a source's count", self.count, 1, 1000)
+
+
+class Pairing(Section, frozen=True):
+    #: Every mention of this sentence and of so many before it is a candidate; -1 for none.
+    window: int = 2
+    sources: tuple[Source, ...] = ()
+    #: Add the mentions that syntax or a quotation ties to the anaphor, and those that share a name with it.
+    related: bool = False
+    #: Train on all pairs, or on Soon's: back to the closest true antecedent.
+    training_pairs: str = "all"
+
+    def __post_init__(self) -> None:
+        _one_of("pairing.training_pairs", self.training_pairs, ("all", "soon"))
+
+
+class Boosting(Section, frozen=True):
+    """The trees that prune candidates and give the memory its scores."""
+
+    first_pass: tuple[str, ...] = ()
+    #: What the second pass sees besides the first pass's features.
+    second_pass: tuple[str, ...] = ()
+    #: The least chance in the first pass for reaching the second, and in the second for reaching the memory.
+    prune_below: float = 0.004
+    vote_above: float = 0.05
+    folds: int = 3
+    #: Scales the number of trees.
+    effort: float = 1.0
+
+    def __post_init__(self) -> None:
+        _within("helper.folds", self.folds, 2, 20)
+        _within("helper.effort", self.effort, 0.01, 20)
+        _within("helper.vote_above", self.vote_above, 0, 1)
+        _within("helper.prune_below", self.prune_below, 0, 1)
+
+
+class Learner(Options, frozen=True):
+    kind: str = "memory"
+    features: tuple[str, ...] = ()
+    #: Without words, no feature holds a word's form or lemma, and the model suits any language.
+    words: bool = True
+    #: The most examples that the memory keeps; 0 for all.
+    capacity: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _one_of("learner.kind", self.kind, ("memory", "svm"))
+        _within("learner.capacity", self.capacity, 0, 10**9)
+        if self.weights and len(self.weights) != len(self.features):
+            raise UsageError(f"learner.weights needs one number for each of the {len(self.features)} features, or none")
+
+
+class Linking(Section, frozen=True):
+    #: Among the accepted candidates, the most confident or the closest.
+    choose: str = "best"
+    #: Accept what the learner labels coreferent, or what passes thresholds that training tunes.
+    accept: str = "label"
+    #: Give a pronoun with no antecedent the closest subject, or else the least confident rejection.
+    pronoun_fallback: bool = False
+    #: Keep a coordination apart from its first conjunct and a noun object from its subject. Join a repeated name to
+    #: its last mention whenever that pair wins its vote.
+    constraints: bool = False
+    #: Decide over the whole document which names are one character.
+    characters: bool = False
+    #: Let the first and second person follow the speaker and the addressee.
+    speakers: bool = False
+    #: Write unlinked mentions: always, never, or as the training corpus does.
+    singletons: str = "always"
+
+    def __post_init__(self) -> None:
+        _one_of("linking.choose", self.choose, ("best", "closest"))
+        _one_of("linking.accept", self.accept, ("label", "tuned"))
+        _one_of("linking.singletons", self.singletons, ("always", "never", "learned"))
+
+
+class Projection(Section, frozen=True):
+    #: In Setting 2, weigh the English chains against the source side's own evidence. Else just carry them back.
+    combine: bool = True
+    #: How far the English chains move a link's log-odds: between nouns and names, and with a pronoun.
+    english_weight: float = 0.5
+    pronoun_weight: float = 0.2
+    #: The least score for a link from a pronoun, a name and a noun.
+    thresholds: tuple[float, ...] = (0.1, 0.3, 0.5)
+
+    def __post_init__(self) -> None:
+        if len(self.thresholds) != 3:
+            raise UsageError("projection.thresholds needs three numbers: for pronouns, names and nouns")
+        _within("projection.english_weight", self.english_weight, 0, 20)
+        _within("projection.pronoun_weight", self.pronoun_weight, 0, 20)
+
+
+class Config(Section, frozen=True):
+    name: str = ""
+    scorer: Scoring = Scoring()
+    markables: Markables = Markables()
+    pairing: Pairing = Pairing()
+    helper: Boosting = Boosting()
+    learner: Learner = Learner()
+    linking: Linking = Linking()
+    projection: Projection = Projection()
+
+    def __post_init__(self) -> None:
+        if not self.learner.features:
+            raise UsageError("learner.features is empty; list at least one feature")
+        if self.scorer.kind == "none" and (
+            self.markables.features or self.markables.span_features or self.helper.first_pass
+        ):
+            raise UsageError(
+                "scorer.kind is 'none', so nothing would read the features of markables and helper; set it to trees"
+            )
+
+    def as_dict(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)

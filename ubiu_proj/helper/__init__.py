@@ -1,1 +1,0 @@
-"""The learned helper: boosted trees that choose markables and span edges, prune pairs and shape the metric."""

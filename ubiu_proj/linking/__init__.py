@@ -1,0 +1,1 @@
+"""Where votes become links, and links entities."""

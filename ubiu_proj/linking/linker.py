@@ -1,0 +1,171 @@
+"""From verdicts on pairs to chains."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.compiling import compiled
+from ubiu_proj.configuration.settings import Linking
+from ubiu_proj.features.likeness import repeats_name
+from ubiu_proj.features.mention import numbers, symbols
+from ubiu_proj.memory.instances import Verdicts
+from ubiu_proj.memory.interface import COREFERENT
+from ubiu_proj.mentions.tables import Pairs
+
+FAMILIES = ("pronoun", "name", "noun")
+
+
+class Outcome(IntEnum):
+    """Why a pair was linked or was not."""
+
+    REJECTED = 0
+    LINKED = 1
+    MERGED = 2
+    OUTSCORED = 3
+    BLOCKED = 4
+    CLOSEST_SUBJECT = 5
+    WEAKEST_REJECTION = 6
+
+
+@dataclass
+class Tuning:
+    """What training finds on held-out documents."""
+
+    #: The least share of the vote for a link, by the anaphor's family.
+    thresholds: list[float]
+    #: With this share a pair is linked even if its anaphor has a better antecedent. That joins broken chains.
+    merge: float
+    #: From the share of the vote to the share of such links that were right.
+    votes: list[float]
+    confidences: list[float]
+
+    def __post_init__(self) -> None:
+        if len(self.thresholds) != len(FAMILIES) or len(self.votes) != len(self.confidences) or not self.votes:
+            raise ValueError("the thresholds are malformed")
+
+    def confidence(self, share: Array) -> Array:
+        return np.interp(share, self.votes, self.confidences)
+
+
+def untuned() -> Tuning:
+    return Tuning([0.4] * len(FAMILIES), 2.0, [0.0, 1.0], [0.0, 1.0])
+
+
+@dataclass
+class Links:
+    #: By pair: its share of the vote, and what became of it.
+    share: Array
+    outcome: Array
+    #: By mention: the pair that links it or -1, and its entity.
+    chosen: Array
+    entity: Array
+
+
+class Linker:
+    """Ranks the pairs once, so that tuning can try many thresholds."""
+
+    def __init__(self, pairs: Pairs, verdicts: Verdicts, settings: Linking) -> None:
+        self._pairs, self._verdicts, self._settings = pairs, verdicts, settings
+        # The engines may differ in the last bits, which must not decide a tie.
+        self.share, self._distance = np.round(verdicts.share(COREFERENT), 9), np.round(verdicts.distance, 9)
+        self._family = symbols(pairs.mentions, "family").codes[pairs.anaphor]
+        rows = np.flatnonzero(self.share > 0)
+        if settings.choose == "best":
+            tie_break = self._distance[rows] if pairs.probability is None else -pairs.probability[rows]
+            rows = rows[np.lexsort((tie_break, -self.share[rows]))]
+        self._ranked = rows
+        self._same_name = repeats_name(pairs) & (self.share > 0.5) if settings.constraints else False
+        self._rival = _rivals(pairs) if settings.constraints else np.full(len(pairs.mentions), -1)
+
+    def link(self, tuning: Tuning) -> Links:
+        pairs = self._pairs
+        if self._settings.accept == "label":
+            accepted = self._verdicts.labels.equals(COREFERENT)
+        else:
+            accepted = self.share >= np.array(tuning.thresholds)[self._family]
+        outcome = np.full(len(pairs), Outcome.REJECTED, np.int8)
+        rows = self._ranked[accepted[self._ranked]]
+        outcome[rows] = Outcome.LINKED
+        if self._settings.pronoun_fallback:
+            rows = np.concatenate([rows, self._fall_back(accepted, outcome)])
+        sure = (self.share >= tuning.merge) | self._same_name
+        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, sure, self._rival, outcome)
+        return Links(self.share, outcome, chosen, entity)
+
+    def _fall_back(self, accepted: Array, outcome: Array) -> Array:
+        pairs, mentions = self._pairs, self._pairs.mentions
+        unresolved = numbers(mentions, "is_pronoun").copy()
+        unresolved[pairs.anaphor[accepted]] = False
+        rows = np.flatnonzero(unresolved[pairs.anaphor])
+        subject = numbers(mentions, "is_subject")[pairs.antecedent[rows]]
+        # The paper takes the highest distance as the lowest confidence.
+        rows = rows[np.lexsort((np.where(subject, 0, -self._distance[rows]), ~subject, pairs.anaphor[rows]))]
+        rows = rows[run_starts(pairs.anaphor[rows])]
+        subject = numbers(mentions, "is_subject")[pairs.antecedent[rows]]
+        outcome[rows] = np.where(subject, Outcome.CLOSEST_SUBJECT, Outcome.WEAKEST_REJECTION)
+        return rows
+
+
+def _rivals(pairs: Pairs) -> Array:
+    """For each mention, one that it cannot corefer with: its coordination, its first conjunct or its verb's subject."""
+    mentions = pairs.mentions
+    batch, head, rows = mentions.batch, mentions.head, np.arange(len(mentions))
+    subject = np.append(batch.first_child(batch.flag("subject")), -1)[batch.parent[head]]
+    bound = batch.flag("reflexive")[head] | numbers(mentions, "is_participant") | ~batch.flag("object")[head]
+    rival = np.where(bound | numbers(mentions, "is_pronoun"), -1, mentions.at(subject))
+    rival = np.where(mentions.coordinated, mentions.at(head), rival)
+    return np.where(rival == rows, -1, rival)
+
+
+@compiled()
+def _find(parent: Array, mention: int) -> int:
+    while parent[mention] != mention:
+        parent[mention] = parent[parent[mention]]
+        mention = parent[mention]
+    return mention
+
+
+@compiled()
+def _join(
+    rows: Array, antecedent: Array, anaphor: Array, sure: Array, rival: Array, outcome: Array
+) -> tuple[Array, Array]:
+    """Take the rows in order. Each entity keeps a ring of its cannot-link partners, and the shorter ring is checked."""
+    mentions = len(rival)
+    parent, chosen = np.arange(mentions), np.full(mentions, -1)
+    partner, ring = np.full(3 * mentions, -1), np.arange(3 * mentions)
+    size = np.ones(mentions, np.int64)
+    for mention in range(mentions):
+        if rival[mention] < 0:
+            continue
+        for slot, own, other in (
+            (mentions + mention, mention, rival[mention]),
+            (2 * mentions + mention, rival[mention], mention),
+        ):
+            partner[slot], ring[slot], ring[own] = other, ring[own], slot
+            size[own] += 1
+    for row in rows:
+        first = chosen[anaphor[row]] < 0
+        small, large = _find(parent, antecedent[row]), _find(parent, anaphor[row])
+        if not first and (not sure[row] or small == large):
+            outcome[row] = Outcome.OUTSCORED
+            continue
+        if size[small] > size[large]:
+            small, large = large, small
+        slot = ring[small]
+        while small != large and slot != small and (partner[slot] < 0 or _find(parent, partner[slot]) != large):
+            slot = ring[slot]
+        if small != large and slot != small:
+            outcome[row] = Outcome.BLOCKED
+            continue
+        if first:
+            chosen[anaphor[row]] = row
+        else:
+            outcome[row] = Outcome.MERGED
+        if small != large:
+            parent[small], size[large] = large, size[large] + size[small]
+            ring[small], ring[large] = ring[large], ring[small]
+    for mention in range(mentions):
+        parent[mention] = _find(parent, mention)
+    return chosen, parent

@@ -1,1 +1,0 @@
-"""Finding markables: their heads first, and their spans once they are linked."""

@@ -1,0 +1,1 @@
+"""Where pairs are voted on: the stored examples, and the engines that search them."""

@@ -1,0 +1,58 @@
+"""Stored examples, which remember where they came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from ubiu_proj.base.columns import Array, Symbols, concatenate
+from ubiu_proj.memory.instances import Instances
+from ubiu_proj.text.batch import Batch
+
+#: For each stored example: where its heads stand and, if it was learned after training, its document's fingerprint.
+ORIGIN = (
+    *("document", "learned"),
+    *("antecedent_sentence", "antecedent_id", "antecedent_word"),
+    *("anaphor_sentence", "anaphor_id", "anaphor_word"),
+)
+
+
+@dataclass
+class Examples:
+    instances: Instances
+    origin: dict[str, Symbols]
+
+    def __post_init__(self) -> None:
+        if tuple(self.origin) != ORIGIN:
+            raise ValueError("the stored examples do not say where they came from")
+        if any(len(column) != len(self.instances) for column in [*self.instances.columns, *self.origin.values()]):
+            raise ValueError("the stored examples have columns of different lengths")
+
+
+def with_origin(
+    instances: Instances, batch: Batch, heads: tuple[Array, Array], words: bool, learned: bool = False
+) -> Examples:
+    documents = batch.documents
+    sentences = Symbols.of(d.sentence_id(number) for d in documents for number in range(len(d.sentences)))
+    ids = Symbols.of(chain.from_iterable(document.id for document in documents))
+    shown = batch.column("form" if words else "upos")
+    origin = {
+        "document": Symbols.of(document.name for document in documents)[batch.document[heads[1]]],
+        "learned": Symbols.of(d.fingerprint() if learned else "" for d in documents)[batch.document[heads[1]]],
+    }
+    for role, nodes in zip(("antecedent", "anaphor"), heads, strict=True):
+        origin |= {
+            f"{role}_sentence": sentences[batch.sentence[nodes]],
+            f"{role}_id": ids[nodes],
+            f"{role}_word": shown[nodes],
+        }
+    return select(Examples(instances, origin), slice(None))
+
+
+def select(examples: Examples, rows: Array | slice) -> Examples:
+    origin = {name: column[rows].compact() for name, column in examples.origin.items()}
+    return Examples(examples.instances[rows].compact(), origin)
+
+
+def join(parts: Sequence[Examples]) -> Examples:
+    origin = {name: concatenate([part.origin[name] for part in parts]) for name in parts[0].origin}
+    return Examples(Instances.join([part.instances for part in parts]), origin)

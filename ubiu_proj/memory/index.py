@@ -1,0 +1,134 @@
+"""The memory, laid out for search.
+
+Stored vectors are sorted and merged. Those that differ only in the *tail*, up to two overlap features with very many
+values (the words), form a *group*. A trie leads to the groups, and class counts are kept as running sums, so that
+any range of vectors is counted by one subtraction.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, row_keys, run_starts
+from ubiu_proj.base.compiling import compiled
+from ubiu_proj.memory.instances import Instances
+from ubiu_proj.memory.space import NUMERIC, OVERLAP, Axis
+
+_MANY_VALUES = 64
+_BUCKET = 4
+# The columns of `Index.nodes`.
+POINT, FIRST_CHILD, CHILDREN_END, FIRST_GROUP, GROUPS_END = range(5)
+
+
+class Index(NamedTuple):
+    #: By level: the trie's axes, then the tail's.
+    kind: Array
+    weight: Array
+    extent: Array
+    #: The levels in the order in which TiMBL sums them.
+    sum_order: Array
+    nodes: Array
+    groups: Array
+    group_start: Array
+    #: The two tail values of each vector, sorted within its group, and running class counts in that order.
+    tail_first: Array
+    tail_second: Array
+    running: Array
+    #: The same, sorted by the second tail value alone.
+    by_second: Array
+    running_by_second: Array
+
+
+@dataclass
+class Layout:
+    index: Index
+    levels: list[Axis]
+    #: The tail value pairs that occur anywhere in the memory, as sorted keys.
+    tail_pairs: Array
+    #: For each vector, one row of the memory that has it.
+    rows: Array
+
+
+def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
+    axes = [axis for axis in axes if axis.weight > 0]
+
+    def priority(axis: Axis) -> tuple[bool, float, float]:
+        return axis.kind != NUMERIC and len(axis.points) > _MANY_VALUES, -axis.weight, -axis.gain_ratio
+
+    levels = sorted(axes, key=priority)
+    stored = [axis.point_of_value[memory.columns[axis.feature].codes] for axis in levels]
+    depth = len(levels)
+    if depth >= 2 and levels[-1].kind == levels[-2].kind == OVERLAP and priority(levels[-1])[0]:
+        depth -= 2
+    group_of = np.unique(row_keys(stored[:depth], len(memory)), return_inverse=True)[1]
+    keys = row_keys([group_of, *stored[depth:]], len(memory))
+    if group_of.max() > len(memory) // 4:  # with such small groups a tail saves nothing
+        depth, group_of = len(levels), keys
+    order = np.argsort(keys)
+    vector_start = run_starts(keys[order])
+    vectors = order[vector_start]
+    group_start = run_starts(group_of[vectors])
+    groups = np.array([column[vectors[group_start]] for column in stored[:depth]], np.int32)
+    groups = np.ascontiguousarray(groups.reshape(depth, len(group_start)).T)
+
+    classes = len(memory.labels.names)
+    vector_of = np.repeat(np.arange(len(vectors)), np.diff(vector_start, append=len(memory)))
+    counts = np.bincount(vector_of * classes + memory.labels.codes[order], minlength=len(vectors) * classes)
+    counts = counts.reshape(-1, classes)
+    nothing: Array = np.zeros(0, np.int32)
+    first = second = by_second = nothing
+    if depth < len(levels):
+        first, second = (column[vectors] for column in stored[depth:])
+        by_second = np.argsort(row_keys([group_of[vectors], second], len(vectors)))
+    position = {axis.feature: level for level, axis in enumerate(levels)}
+    index = Index(
+        np.array([axis.kind for axis in levels], np.int64),
+        np.array([axis.weight for axis in levels], float),
+        np.array([axis.extent for axis in levels], float),
+        np.array([position[axis.feature] for axis in axes], np.int64),
+        _build_trie(groups),
+        groups,
+        np.append(group_start, len(vectors)),
+        first,
+        second,
+        _running(counts),
+        second[by_second],
+        _running(counts[by_second]),
+    )
+    return Layout(index, levels, np.sort(pair_keys(first, second)), vectors)
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    return (first.astype(np.int64) << 32) + second
+
+
+def _running(counts: Array) -> Array:
+    running = np.zeros((len(counts) + 1, counts.shape[1]), np.int32)
+    np.cumsum(counts, 0, out=running[1:])
+    return running
+
+
+@compiled()
+def _build_trie(groups: Array) -> Array:
+    """Level by level, so that siblings stand together. A node with few groups gets no children."""
+    nodes = np.zeros((1024, 5), np.int32)
+    nodes[0, GROUPS_END] = len(groups)
+    level_start, size = 0, 1
+    for level in range(groups.shape[1]):
+        level_end = size
+        for node in range(level_start, level_end):
+            first, end = nodes[node, FIRST_GROUP], nodes[node, GROUPS_END]
+            if end - first <= _BUCKET:
+                continue
+            nodes[node, FIRST_CHILD] = size
+            for group in range(first, end):
+                if group == first or groups[group, level] != groups[group - 1, level]:
+                    if size == len(nodes):
+                        nodes = np.concatenate((nodes, np.zeros_like(nodes)))
+                    nodes[size, POINT], nodes[size, FIRST_GROUP] = groups[group, level], group
+                    size += 1
+                nodes[size - 1, GROUPS_END] = group + 1
+            nodes[node, CHILDREN_END] = size
+        level_start = level_end
+    return nodes[:size].copy()

@@ -1,0 +1,41 @@
+"""What the resolver asks of a memory, and the memory that compares pairs by their features."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, Symbols, as_symbols
+from ubiu_proj.configuration.settings import Learner
+from ubiu_proj.features import feature, usable
+from ubiu_proj.memory.engines import Classifier
+from ubiu_proj.memory.instances import Verdicts
+from ubiu_proj.mentions.tables import Pairs
+
+COREFERENT, UNRELATED = "yes", "no"
+
+
+def pair_labels(coreferent: Array) -> Symbols:
+    return Symbols(coreferent.astype(np.int32), [UNRELATED, COREFERENT])
+
+
+def verdicts_from(share: Array) -> Verdicts:
+    return Verdicts(pair_labels(share > 0.5), np.stack([1 - share, share], 1), np.zeros(len(share)))
+
+
+def instance_columns(pairs: Pairs, learner: Learner) -> list[Symbols]:
+    """A model without words keeps their columns, empty, so that metrics and weights keep their numbers."""
+    allowed, empty = usable(learner.features, learner.words), Symbols(np.zeros(len(pairs), np.int32), ["_"])
+    columns = [as_symbols(feature(pairs, name)) if name in allowed else empty for name in learner.features]
+    return [column.map(lambda name: name or "_") if "" in column.names else column for column in columns]
+
+
+class Memory(Protocol):
+    def vote(self, pairs: Pairs) -> Verdicts: ...
+
+
+class FeatureMemory:
+    def __init__(self, engine: Classifier, learner: Learner) -> None:
+        self.engine, self._learner = engine, learner
+
+    def vote(self, pairs: Pairs) -> Verdicts:
+        return self.engine.classify(instance_columns(pairs, self._learner))

@@ -1,0 +1,163 @@
+"""The native engine: TiMBL's IB1, with the same answers."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, Symbols, row_keys, run_starts
+from ubiu_proj.base.progress import progress
+from ubiu_proj.base.threads import thread_count
+from ubiu_proj.configuration.learner import Options
+from ubiu_proj.memory.index import build_layout, pair_keys
+from ubiu_proj.memory.instances import Instances, Verdicts
+from ubiu_proj.memory.search import level_terms, search, vectors_at, workspace
+from ubiu_proj.memory.space import UNSEEN, build_axes, locate_queries
+from ubiu_proj.memory.voting import Neighbourhoods, vote, vote_weights
+from ubiu_proj.memory.weights import EPSILON
+
+_CHUNK = 4096
+_CELLS_AT_ONCE = 1 << 21
+
+
+@dataclass
+class Voters:
+    """The stored examples that voted on one query, nearest first."""
+
+    rows: Array
+    distances: Array
+    votes: Array
+    #: (examples, features): what each feature adds to the distance.
+    terms: Array
+
+
+class NativeEngine:
+    def __init__(self, memory: Instances, options: Options) -> None:
+        self.memory, self.options = memory.compact(), options
+        self.axes = build_axes(self.memory, options)
+        self._layout = build_layout(self.memory, self.axes)
+        self._frequency = np.bincount(self.memory.labels.codes)
+
+    def classify(self, columns: Sequence[Symbols]) -> Verdicts:
+        return self.classify_with(columns, [(self.options.k, self.options.voting)])[0]
+
+    def classify_with(self, columns: Sequence[Symbols], rules: Sequence[tuple[int, str]]) -> list[Verdicts]:
+        """Verdicts for each (k, voting), all from one search."""
+        ks = [k for k, _ in rules]
+        step = max(1, _CELLS_AT_ONCE // ((max(ks) + 1) * len(self._frequency)))
+        parts: list[list[tuple[Array, ...]]] = [[] for _ in rules]
+        for start in range(0, max(1, len(columns[0])), step):
+            near = self.search([column[start : start + step] for column in columns], ks)
+            for own, (k, voting) in zip(parts, rules, strict=True):
+                own.append((*vote(near, k, voting, self._frequency)[:2], near.distances[:, 0].copy()))
+        joined = ([np.concatenate(arrays) for arrays in zip(*own, strict=True)] for own in parts)
+        return [
+            Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined
+        ]
+
+    def nearest(self, columns: Sequence[Symbols], count: int) -> tuple[Array, Array]:
+        """For each query, one stored row (or -1) at each of its nearest voting distances, and those distances."""
+        count = min(count, self.options.k)
+        near, index = self.search(columns, [count]), self._layout.index
+        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        groups, distances = near.groups[:, :count].copy(), near.distances[:, :count].copy()
+        vectors = vectors_at(index, workspace(index, space, 1), located.T.copy(), groups, distances)
+        return np.where(vectors >= 0, self._layout.rows[vectors], -1), distances
+
+    def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
+        """The neighbourhoods that serve each of these k."""
+        index, depth, size = self._layout.index, self._layout.index.groups.shape[1], len(columns[0])
+        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        group_keys = row_keys(located[:depth] + 1, size)
+        keys = row_keys([group_keys, *(located[depth:] + 1)], size)
+        order = np.argsort(keys)
+        starts = run_starts(keys[order])
+        queries = np.ascontiguousarray(located[:, order[starts]].T)
+        same_group = np.ones(len(queries), bool)
+        same_group[run_starts(group_keys[order[starts]])] = False
+        floors = self._tail_floors(queries[:, depth:])
+        distances = np.empty((len(queries), max(ks) + 1))
+        counts = np.empty((*distances.shape, len(self._frequency)), np.int32)
+        groups = np.empty(distances.shape, np.int32)
+
+        def run(part: slice) -> None:
+            work = workspace(index, space, max(ks) + 1)
+            search(
+                index,
+                work,
+                queries[part],
+                same_group[part],
+                floors[part],
+                (distances[part], counts[part], groups[part]),
+            )
+
+        parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
+        with ThreadPoolExecutor(thread_count()) as pool:
+            list(progress(pool.map(run, parts), "searching the memory", len(parts)))
+        distinct_query = np.empty(size, np.int64)
+        distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
+        identical = self._identical(columns) if 1 in ks else None
+        return Neighbourhoods(
+            distances[distinct_query], counts.take(distinct_query, 0), groups[distinct_query], identical
+        )
+
+    def voters(self, columns: Sequence[Symbols]) -> Voters:
+        """The examples behind the verdict on a single query."""
+        k, voting, levels = self.options.k, self.options.voting, self._layout.levels
+        near = self.search(columns, [k])
+        _, _, used = vote(near, k, voting, self._frequency)
+        located, space = locate_queries(levels, columns, len(self._frequency))
+        work = workspace(self._layout.index, space, 1)
+        by_level = level_terms(self._layout.index, work, located[:, 0].copy(), self._stored_points)
+        distances = np.zeros(len(self.memory))
+        for level in self._layout.index.sum_order:
+            distances += by_level[:, level]
+        voting_distances = near.distances[:, : used[0]]
+        place = np.searchsorted(voting_distances[0], distances - EPSILON / 2)
+        weights = vote_weights(voting_distances, voting)[0]
+        if near.identical is not None and near.identical.any():
+            different = self._stored_hashes != self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+            place[different & (place == 0)] = used[0]
+            weights = np.ones(1) if used[0] == 1 else weights
+        rows = np.flatnonzero(place < used[0])
+        rows = rows[np.argsort(distances[rows], kind="stable")]
+        terms = np.zeros((len(rows), len(columns)))
+        terms[:, [axis.feature for axis in levels]] = by_level[rows]
+        return Voters(rows, distances[rows], weights[place[rows]], terms)
+
+    def _tail_floors(self, tails: Array) -> Array:
+        """The least distance that each query's tail adds."""
+        if not tails.shape[1]:
+            return np.zeros(len(tails))
+        weights, stored = self._layout.index.weight[-2:], self._layout.tail_pairs
+        keys = pair_keys(tails[:, 0], tails[:, 1])
+        known = stored[np.minimum(np.searchsorted(stored, keys), len(stored) - 1)] == keys
+        return np.maximum(((tails == UNSEEN) * weights).sum(1), ~known * weights.min())
+
+    @cached_property
+    def _stored_points(self) -> Array:
+        points = [axis.point_of_value[self.memory.columns[axis.feature].codes] for axis in self._layout.levels]
+        return np.ascontiguousarray(np.array(points, np.int32).reshape(-1, len(self.memory)).T)
+
+    def _hashes(self, values: Sequence[Array]) -> Array:
+        factors = np.random.default_rng(0).integers(1 << 63, size=len(values), dtype=np.uint64) * 2 + 1
+        return np.sum([column.astype(np.uint64) * factor for column, factor in zip(values, factors, strict=True)], 0)
+
+    @cached_property
+    def _stored_hashes(self) -> Array:
+        return self._hashes([self.memory.columns[axis.feature].codes for axis in self.axes])
+
+    @cached_property
+    def _vector_counts(self) -> tuple[Array, Array]:
+        hashes, vector = np.unique(self._stored_hashes, return_inverse=True)
+        classes = len(self._frequency)
+        counts = np.bincount(vector * classes + self.memory.labels.codes, minlength=len(hashes) * classes)
+        return hashes, counts.reshape(-1, classes)
+
+    def _identical(self, columns: Sequence[Symbols]) -> Array:
+        stored, counts = self._vector_counts
+        hashes = self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+        place = np.minimum(np.searchsorted(stored, hashes), len(stored) - 1)
+        return counts[place] * (stored[place] == hashes)[:, None]

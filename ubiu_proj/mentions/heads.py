@@ -1,0 +1,21 @@
+"""The heads of mentions that the language module proposes."""
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.text.batch import Batch
+
+
+def propose_heads(batch: Batch, flag: str, coordinations: bool) -> Mentions:
+    if flag not in batch.languages[0].flags:
+        raise UsageError(f"markables.heads is '{flag}'; give a flag of the language module, such as head or candidate")
+    heads = batch.flag(flag)
+    groups = heads & (first_conjunct(batch) >= 0) & ~batch.flag("verb") & coordinations
+    keys = np.sort(np.concatenate([2 * np.flatnonzero(groups), 2 * np.flatnonzero(heads) + 1]))
+    return Mentions(batch, keys // 2, keys % 2 == 0)
+
+
+def first_conjunct(batch: Batch) -> Array:
+    return batch.first_child(batch.flag("conjunct") & ~batch.flag("verb"))

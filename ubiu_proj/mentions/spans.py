@@ -1,0 +1,85 @@
+"""From heads to spans."""
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, ranges
+from ubiu_proj.base.compiling import compiled
+from ubiu_proj.mentions.tables import Edges, Mentions
+from ubiu_proj.text.document import Mention
+
+_NEAR = 2
+_FURTHEST = 120
+
+
+def candidate_edges(mentions: Mentions) -> Edges:
+    """Words next to the head, and words that end a phrase at most two levels below it."""
+    batch, head = mentions.batch, mentions.head
+    subtree = batch.phrases.subtree
+    overt = ~batch.is_zero[head]
+    low = np.maximum(np.minimum(subtree[0, head], head - _NEAR), head - _FURTHEST)
+    high = np.minimum(np.maximum(subtree[1, head] + 1, head + _NEAR), head + _FURTHEST)
+    low = np.where(overt, np.maximum(low, batch.sentence_start[mentions.sentence]), head)
+    high = np.where(overt, np.minimum(high, batch.sentence_start[mentions.sentence + 1] - 1), head)
+    starts, ends = np.stack([low, head], 1).ravel(), np.stack([head, high], 1).ravel()
+    group, node = ranges(starts, ends + 1)
+    mention, is_right = group // 2, group % 2 == 1
+    own = head[mention]
+
+    # How high a phrase ends at each word, or begins right beyond it.
+    level = np.full((2, len(batch)), len(batch))
+    content = np.flatnonzero(~batch.flag("punctuation") & ~batch.is_zero)
+    for side in (0, 1):
+        np.minimum.at(level[side], subtree[side, content], batch.depth[content])
+    left = np.minimum(level[0], np.append(len(batch), level[1, :-1]))
+    right = np.minimum(level[1], np.append(level[0, 1:], len(batch)))
+    right[1:] = np.where(batch.flag("punctuation")[1:], np.minimum(right[1:], level[1, :-1]), right[1:])
+    high_enough = np.where(is_right, right[node], left[node]) <= batch.depth[own] + 2
+    keep = (node == own) | (((np.abs(node - own) <= _NEAR) | high_enough) & ~batch.is_zero[node])
+    return Edges(mentions, mention[keep], is_right[keep], node[keep])
+
+
+def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
+    """By row, the mentions of the documents, with spans that are well nested and all different."""
+    span = np.array(span, order="C")
+    rows = np.flatnonzero(_untangle(mentions.head, span, len(mentions.batch)))
+    local = (np.array([*span, mentions.head]) - mentions.batch.document_start[mentions.document])[:, rows]
+    return {
+        row: Mention(tuple(range(first, last + 1)), head)
+        for row, first, last, head in zip(rows.tolist(), *local.tolist(), strict=True)
+    }
+
+
+@compiled()
+def _untangle(head: Array, span: Array, nodes: int) -> Array:
+    """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept.
+
+    Short spans are placed first, and each later one grows to hold the placed spans that its edges fall in. Of two
+    equal spans, the earlier shrinks to its head if that word is free, else the later does, else the later is dropped.
+    """
+    outermost = np.full(nodes, -1)  # by word: the widest placed span over it
+    is_a_span = np.zeros(nodes, np.bool_)  # by word: whether it is a placed span by itself
+    kept = np.ones(len(head), np.bool_)
+    for row in np.argsort(span[1] - span[0], kind="mergesort"):
+        first, last = span[0, row], span[1, row]
+        if outermost[first] >= 0:
+            first = span[0, outermost[first]]
+        if outermost[last] >= 0:
+            last = span[1, outermost[last]]
+        span[0, row], span[1, row] = first, last
+        twin = outermost[first]
+        if twin >= 0 and span[1, twin] == last:
+            if first < last and not is_a_span[head[twin]]:
+                _shrink(twin, head, span, is_a_span)
+            else:
+                kept[row] = first < last and not is_a_span[head[row]]
+                _shrink(row, head, span, is_a_span)
+                continue
+        is_a_span[first] |= first == last
+        outermost[first : last + 1] = row
+    return kept
+
+
+@compiled(inline="always")
+def _shrink(row: int, head: Array, span: Array, is_a_span: Array) -> None:
+    span[0, row] = span[1, row] = head[row]
+    is_a_span[head[row]] = True

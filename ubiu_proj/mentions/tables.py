@@ -1,0 +1,111 @@
+"""Tables of mentions and of mention pairs, over one batch of documents."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, Column, run_starts
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.words import NOWHERE
+
+
+@dataclass
+class Mentions:
+    """In the order of their heads. A coordination comes before its first conjunct, whose head it shares."""
+
+    batch: Batch
+    head: Array
+    coordinated: Array
+    #: Features that a model gave, and that stay valid for any subset of the rows.
+    learned: dict[str, Column] = field(default_factory=dict)
+    #: Features that have been computed for exactly these rows.
+    features: dict[str, Column] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.head)
+
+    def __getitem__(self, rows: Array) -> "Mentions":
+        learned = {name: column[rows] for name, column in self.learned.items()}
+        return Mentions(self.batch, self.head[rows], self.coordinated[rows], learned)
+
+    @cached_property
+    def document(self) -> Array:
+        return self.batch.document[self.head]
+
+    @cached_property
+    def sentence(self) -> Array:
+        return self.batch.sentence[self.head]
+
+    @cached_property
+    def span(self) -> Array:
+        """A first guess at (first word, last word), for features."""
+        phrases = self.batch.phrases
+        return np.where(
+            self.coordinated, phrases.dependency_yield[:, self.head], phrases.without_conjuncts[:, self.head]
+        )
+
+    @cached_property
+    def _by_head(self) -> Array:
+        table = np.full(len(self.batch) + 1, NOWHERE)
+        table[self.head] = np.arange(len(self))
+        return table
+
+    def at(self, nodes: Array) -> Array:
+        """The mention that each node heads."""
+        return self._by_head[nodes]
+
+
+@dataclass
+class Pairs:
+    """Sorted by anaphor, and for each anaphor from the closest candidate to the furthest."""
+
+    mentions: Mentions
+    antecedent: Array
+    anaphor: Array
+    #: Features that a scorer gave, which a configuration can name.
+    learned: dict[str, Column] = field(default_factory=dict)
+    #: The scorer's own belief in each pair, which breaks ties in the vote.
+    probability: Array | None = None
+    #: What its last trees saw of each pair, as (pairs, features) bytes, and the log-weight that it gave the pair.
+    evidence: Array | None = None
+    score: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.anaphor)
+
+    def __getitem__(self, rows: Array | slice) -> "Pairs":
+        learned = {name: column[rows] for name, column in self.learned.items()}
+        scored = (None if own is None else own[rows] for own in (self.probability, self.evidence, self.score))
+        return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], learned, *scored)
+
+    @cached_property
+    def heads(self) -> tuple[Array, Array]:
+        """The head nodes of the antecedent and of the anaphor."""
+        return self.mentions.head[self.antecedent], self.mentions.head[self.anaphor]
+
+
+@dataclass
+class Edges:
+    """Candidates for the first or the last word of a span, grouped by mention and side."""
+
+    mentions: Mentions
+    mention: Array
+    is_right: Array
+    node: Array
+    anchors: dict[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+    @property
+    def group(self) -> Array:
+        return 2 * self.mention + self.is_right
+
+
+def best_rows(pairs: Pairs, score: Array) -> Array:
+    """Each anaphor's highest-scoring row; of equals, the closest."""
+    starts = run_starts(pairs.anaphor)
+    top = np.repeat(np.maximum.reduceat(score, starts), np.diff(starts, append=len(pairs))) if len(pairs) else score
+    rows = np.flatnonzero(score == top)
+    return rows[run_starts(pairs.anaphor[rows])]

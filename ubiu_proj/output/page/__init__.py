@@ -1,0 +1,1 @@
+"""The page for reading a resolved document."""

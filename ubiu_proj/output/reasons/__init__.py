@@ -1,0 +1,1 @@
+"""Why a mention was linked as it was."""

@@ -1,0 +1,1 @@
+"""Text with its pronouns replaced by names."""

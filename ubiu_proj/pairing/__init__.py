@@ -1,0 +1,1 @@
+"""Each mention's candidate antecedents."""

@@ -1,0 +1,111 @@
+"""Nodes that text does not have: dropped subjects, and pronouns that are attached to a verb."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ubiu_proj.language.module import Language
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
+from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence, attribute
+from ubiu_proj.text.words import Words
+
+_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
+
+
+@dataclass
+class _Zero:
+    parent: int
+    feats: str
+
+
+def restore(document: Document, language: Language, clitics: bool) -> Document:
+    """Where the module knows dropped subjects, they replace the document's own zeros and take over their chains."""
+    if not len(document) or not (language.flags["dropped_subject"] or (clitics and language.flags["clitic_host"])):
+        return document
+    overt = _rebuild(document, {}, {})
+    words = Words([overt], [language])
+    old = document.overt_nodes()
+    finite = words.first_child(words.flag("auxiliary") & ~words.column("Person").equals(""))
+    zeros = {}
+    for node in np.flatnonzero(words.flag("dropped_subject")).tolist():
+        verb = old[finite[node] if finite[node] >= 0 else node]
+        agreement = [
+            f"{name}={value}" for name in ("Number", "Person") if (value := attribute(document.feats[verb], name))
+        ]
+        zeros[min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
+    attached = {}
+    for node in np.flatnonzero(words.flag("clitic_host") & clitics).tolist():
+        form = overt.form[node].lower()
+        if endings := [clitic for clitic in language.clitics if form.endswith(clitic) and len(form) > len(clitic)]:
+            clitic = max(endings, key=len)
+            attached[old[node]] = len(clitic), language.clitics[clitic]
+    return _rebuild(document, zeros, attached)
+
+
+def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[int, str]]) -> Document:
+    """A copy of the overt words, with a zero before some and a clitic split off others."""
+    new = replace(old, sentences=[], id=[], parent=[], multiword={}, offsets=None if old.offsets is None else [])
+    for name in _COLUMNS:
+        setattr(new, name, [])
+    moved: dict[int, int] = {}
+    zero_of: dict[int, int] = {}
+
+    def add(id_: str, parent: int, cells: list[str], span: tuple[int, int]) -> None:
+        new.id.append(id_)
+        new.parent.append(parent)
+        for name, cell in zip(_COLUMNS, cells, strict=True):
+            getattr(new, name).append(cell)
+        if new.offsets is not None:
+            new.offsets.append(span)
+
+    for sentence in old.sentences:
+        start, count = len(new), 0
+        for node in old.overt_nodes(sentence):
+            first, last = old.offsets[node] if old.offsets else (0, 0)
+            cells = [getattr(old, name)[node] for name in _COLUMNS]
+            if zero := zeros.get(node):
+                zero_of[zero.parent] = len(new)
+                add(
+                    f"{count}.1",
+                    zero.parent,
+                    [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY],
+                    (first, first),
+                )
+            moved[node], count = len(new), count + 1
+            if node in old.multiword:
+                new.multiword[len(new)] = old.multiword[node]
+            if node not in attached:
+                add(str(count), old.parent[node], cells, (first, last))
+                continue
+            (size, feats), form = attached[node], old.form[node]
+            spacing = "SpaceAfter=No" if "SpaceAfter=No" in old.misc[node] else EMPTY
+            new.multiword[len(new)] = "\t".join([f"{count}-{count + 1}", form, *[EMPTY] * 7, spacing])
+            add(
+                str(count),
+                old.parent[node],
+                [form[:-size], cells[1].split()[0], *cells[2:-1], EMPTY],
+                (first, last - size),
+            )
+            count += 1
+            add(str(count), node, [form[-size:], EMPTY, "PRON", EMPTY, feats, "obj", EMPTY, EMPTY], (last - size, last))
+        if len(new) > start:
+            new.sentences.append(Sentence(start, len(new), sentence.comments, sentence.line))
+    new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]
+    # A zero hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
+    for node, (parent, relation) in enumerate(zip(new.parent, new.deprel, strict=True)):
+        new.deps[node] = f"{new.id[parent] if parent >= 0 else 0}:{'nsubj' if new.is_zero(node) else relation}"
+    moved |= {n: zero_of[p] for n, p in enumerate(old.parent) if old.is_zero(n) and p in zero_of}
+    new.entities = sort_entities(_moved_entity(entity, old, new, moved) for entity in old.entities)
+    return new
+
+
+def _moved_entity(entity: Entity, old: Document, new: Document, moved: dict[int, int]) -> Entity:
+    mentions = []
+    for mention in entity.mentions:
+        if mention.head in moved:
+            own = {moved[word] for word in mention.words if not old.is_zero(word)} or {moved[mention.head]}
+            inner = {word - 1 for word in own if word > min(own) and new.is_zero(word - 1)}
+            mentions.append(
+                Mention(tuple(sorted(own | inner | {moved[mention.head]})), moved[mention.head], mention.other)
+            )
+    return Entity(mentions, entity.id, entity.type)

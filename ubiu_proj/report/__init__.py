@@ -1,1 +1,0 @@
-"""Showing results: in a terminal, as a page, and with their reasons."""

@@ -1,0 +1,56 @@
+"""The last stage: linked heads get their spans and become the documents' entities."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.linking.entities import Entities
+from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.mentions.spans import spanned_mentions
+from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.store.model import Model
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
+
+
+@dataclass
+class Chains:
+    documents: list[Document]
+    entities: Entities
+    #: By row of the heads, the mention that was written.
+    written: dict[int, Mention]
+
+
+def build_chains(
+    documents: Sequence[Document],
+    entities: Entities,
+    model: Model,
+    spans_of: Callable[[Mentions], Array],
+    given: GoldMentions | None,
+) -> Chains:
+    heads, entity, setting = entities.heads, entities.entity, model.config.linking.singletons
+    singletons = given is not None or setting == "always" or (setting == "learned" and model.profile.has_singletons)
+    wanted = (np.bincount(entity)[entity] > 1) | (entities.stands_alone & singletons)
+    wanted[[row for group, parts in entities.parts.items() for row in (group, *parts)]] = True
+    rows = np.flatnonzero(wanted)
+    if given:
+        written = {row: Mention(given.originals[row].words, given.originals[row].head) for row in rows.tolist()}
+    else:
+        chosen = heads[rows]
+        written = {int(rows[row]): mention for row, mention in spanned_mentions(chosen, spans_of(chosen)).items()}
+    antecedents, confidences, labels = entities.antecedent.tolist(), entities.confidence.tolist(), entity.tolist()
+    members: list[dict[int, Entity]] = [defaultdict(lambda: Entity([])) for _ in documents]
+    for (row, mention), document in zip(written.items(), heads.document[list(written)].tolist(), strict=True):
+        members[document][labels[row]].mentions.append(mention)
+        if antecedents[row] >= 0 or row in entities.parts:
+            mention.antecedent, mention.confidence = written.get(antecedents[row]), confidences[row]
+    for group, parts in entities.parts.items():
+        own = members[heads.document[group]]
+        if written.keys() >= {group, *parts}:
+            own[labels[group]].parts = [own[label] for label in dict.fromkeys(labels[row] for row in parts)]
+    resolved = [
+        document.with_entities(sort_entities(own.values())) for document, own in zip(documents, members, strict=True)
+    ]
+    return Chains(resolved, entities, written)

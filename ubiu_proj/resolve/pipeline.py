@@ -1,0 +1,80 @@
+"""The stages from words to scored pairs, which training and resolving share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.mentions.heads import propose_heads
+from ubiu_proj.mentions.tables import Mentions, Pairs
+from ubiu_proj.pairing.candidates import make_pairs
+from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores
+from ubiu_proj.text.batch import Batch
+
+
+class Overrides(Protocol):
+    """Evidence from outside the scorer about the steps before the memory's vote."""
+
+    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None: ...
+
+    def spared(self, pairs: Pairs) -> Array: ...
+
+
+@dataclass
+class Analysis:
+    #: Every proposed head, and whether it is a mention even without a link.
+    heads: Mentions
+    stands_alone: Array
+    chain_probability: Array
+    #: The rows of `heads` that were paired.
+    paired_rows: Array
+    candidates: Pairs
+    first_pass_probability: Array | None
+    #: The candidates that go to the memory.
+    pairs: Pairs
+    #: The mentions that stood in for the found ones, if any.
+    given: GoldMentions | None
+
+    @cached_property
+    def pruned(self) -> Array:
+        """For each candidate, whether it did not reach the memory."""
+        offered, voted = (p.anaphor * len(p.mentions) - p.antecedent for p in (self.candidates, self.pairs))
+        pruned = np.ones(len(offered), bool)
+        pruned[np.searchsorted(offered, voted)] = False
+        return pruned
+
+
+def analyse(
+    batch: Batch,
+    config: Config,
+    score_mentions: Callable[[Mentions], MentionScores],
+    score_pairs: Callable[[Pairs, Array], PairScores],
+    given: GoldMentions | None = None,
+    overrides: Overrides | None = None,
+) -> Analysis:
+    """The scores come from a scorer's methods or, held out, from a trainer's."""
+    heads = given.mentions if given else propose_heads(batch, config.markables.heads, bool(config.markables.features))
+    rated = score_mentions(heads)
+    if given:
+        rated = NoScorer().mentions(heads)
+    elif overrides:
+        overrides.markables(heads, rated.markable, rated.chained)
+    paired_rows = np.flatnonzero(rated.chained >= config.markables.min_chance)
+    heads.features.clear()  # in a book they would fill a tenth of the memory
+    candidates = make_pairs(heads[paired_rows], config.pairing)
+    scored = score_pairs(candidates, overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool))
+    return Analysis(
+        heads,
+        rated.markable >= 0.5,
+        rated.chained,
+        paired_rows,
+        candidates,
+        scored.first_pass_probability,
+        scored.pairs,
+        given,
+    )

@@ -1,0 +1,1 @@
+"""Where mentions, pairs and span edges are scored, before the memory votes."""

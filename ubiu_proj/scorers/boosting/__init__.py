@@ -1,0 +1,1 @@
+"""The tree scorer: boosted trees that choose mentions and span edges, prune pairs and shape the metric."""

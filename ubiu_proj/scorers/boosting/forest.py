@@ -1,0 +1,136 @@
+"""Boosted trees over byte-valued features: grown by XGBoost, kept as plain arrays, and applied without it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.compiling import compiled
+
+_BLOCK = 2048
+_BINS = 64
+
+
+@dataclass(frozen=True)
+class TreeSettings:
+    name: str
+    trees: int
+    leaves: int
+    rate: float
+    #: "flag" learns yes or no. "choice" picks one row of each group, and "optional choice" one or none.
+    task: str
+    #: The share of the features that each tree may use.
+    features: float
+    #: Rows beyond these add much time and little accuracy.
+    most_rows: int
+
+
+@dataclass
+class Forest:
+    """Arrays of (trees, nodes). A node's children are `left` and `left + 1`; a leaf has `left` 0."""
+
+    feature: Array
+    threshold: Array
+    left: Array
+    value: Array
+
+    def __post_init__(self) -> None:
+        parts = (self.feature, self.threshold, self.left, self.value)
+        if [part.dtype for part in parts] != [np.uint16, np.uint8, np.uint8, np.float32] or self.left.ndim != 2:
+            raise ValueError("a forest has arrays of the wrong type")
+        if len({part.shape for part in parts}) > 1 or int(self.left.max(initial=0)) + 2 > self.left.shape[1]:
+            raise ValueError("a forest has arrays of the wrong shape")
+
+    def scores(self, matrix: Array) -> Array:
+        """`matrix` is (features, rows)."""
+        return _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix))
+
+    @classmethod
+    def mean(cls, forests: Sequence["Forest"]) -> "Forest":
+        parts = (np.concatenate([getattr(f, name) for f in forests]) for name in ("feature", "threshold", "left"))
+        value = np.concatenate([forest.value for forest in forests]) / np.float32(len(forests))
+        return cls(next(parts), next(parts), next(parts), value)
+
+
+@compiled()
+def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: Array) -> Array:
+    """Visit each node once for a whole block of rows. That needs no branches, so the compiler uses vector code."""
+    scores = np.zeros(matrix.shape[1], np.float32)
+    for start in range(0, len(scores), _BLOCK):
+        block = scores[start : start + _BLOCK]
+        at = np.zeros(len(block), np.uint8)
+        for tree in range(len(feature)):
+            at[:] = 0
+            for node in range(feature.shape[1]):
+                if left[tree, node]:
+                    column = matrix[feature[tree, node], start : start + _BLOCK]
+                    here, child, limit = np.uint8(node), left[tree, node], threshold[tree, node]
+                    for row in range(len(at)):
+                        moved = np.uint8(child + (column[row] >= limit))
+                        at[row] = moved if at[row] == here else at[row]
+            leaves = value[tree]
+            for row in range(len(at)):
+                block[row] += leaves[at[row]]
+    return scores
+
+
+@compiled()
+def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
+    """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
+    result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
+    start = 0
+    while start < len(scores):
+        end, total = start, nothing
+        while end < len(scores) and group[end] == group[start]:
+            total += result[end] * counted[end]
+            end += 1
+        for row in range(start, end):
+            result[row] /= max(total + result[row] * (not counted[row]), 1e-300)
+        start = end
+    return result
+
+
+def grow(matrix: Array, labels: Array, group: Array, settings: TreeSettings, seed: int) -> Forest:
+    """One thread grows a forest, so that it does not depend on the number of cores."""
+    import xgboost
+
+    everything = np.ones(len(labels), bool)
+    rows = np.arange(len(labels)) if settings.task == "flag" else group
+
+    def gradients(scores: Array, _: Any) -> tuple[Array, Array]:
+        # Any true row of a group will do, so the target is the present belief among the true rows.
+        chance = shares(scores, rows, everything, float(settings.task != "choice"))
+        return chance - shares(scores, rows, labels, 0.0) * labels, np.maximum(chance * (1 - chance), 1e-6)
+
+    parameters = {
+        "nthread": 1,
+        "seed": seed,
+        "grow_policy": "lossguide",
+        "max_depth": 0,
+        "max_leaves": settings.leaves,
+        "eta": settings.rate,
+        "lambda": 8,
+        "min_child_weight": 1,
+        "max_delta_step": 3,
+        "colsample_bytree": settings.features,
+        "base_score": 0,
+        "max_bin": _BINS,
+        "disable_default_eval_metric": True,
+    }
+    trees = []
+    if len(labels):
+        data = xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1, max_bin=_BINS)
+        booster = xgboost.train(parameters, data, settings.trees, obj=gradients)
+        trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    shape = (len(trees), 2 * settings.leaves)
+    feature, threshold, left, value = (np.zeros(shape, kind) for kind in (np.uint16, np.uint8, np.uint8, np.float32))
+    for number, tree in enumerate(trees):
+        children, splits = np.array(tree["left_children"]), np.array(tree["split_conditions"])
+        inner, leaves = np.flatnonzero(children > 0), np.flatnonzero(children < 0)
+        feature[number, inner] = np.array(tree["split_indices"])[inner]
+        threshold[number, inner] = np.clip(np.ceil(splits[inner]), 0, 255)
+        left[number, inner], value[number, leaves] = children[inner], splits[leaves]
+    return Forest(feature, threshold, left, value)

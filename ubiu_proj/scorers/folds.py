@@ -1,0 +1,28 @@
+"""Which documents are held out together, so that training rows get scores like those of new text."""
+
+from dataclasses import dataclass
+
+from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.text.batch import Batch
+
+_SMALL_CORPUS = 60_000
+
+
+@dataclass
+class Folds:
+    count: int
+    #: For each word, the unit that is held out with it: its document or, among too few, a run of sentences.
+    part: Array
+
+    def of(self, nodes: Array) -> Array:
+        return self.part[nodes] % self.count
+
+
+def make_folds(batch: Batch, config: Config) -> Folds:
+    """A small corpus can spare fewer documents, and can afford more folds. Two parses of one text are one document."""
+    count = config.helper.folds * (2 if len(batch) < _SMALL_CORPUS and config.helper.first_pass else 1)
+    identity = Symbols.of(document.fingerprint() for document in batch.documents)
+    if len(identity.names) >= count:
+        return Folds(count, identity.codes[batch.document])
+    return Folds(count, batch.sentence * 2 * count // len(batch.sentences))

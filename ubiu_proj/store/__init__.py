@@ -1,0 +1,1 @@
+"""What a model holds, its file, and the bundled models."""

@@ -1,0 +1,57 @@
+"""Everything that a trained resolver knows.
+
+These classes, with those that they name, are the schema of a model file. A new field needs a default. Any other change
+needs a higher `model_file.FORMAT` and a step in `migrations`; tests/store/schema.txt notices it.
+"""
+
+from dataclasses import dataclass, field
+
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.linking.linker import Tuning
+from ubiu_proj.memory.examples import Examples
+from ubiu_proj.memory.svm import LinearSvm
+from ubiu_proj.scorers.boosting.scorer import Trees
+
+
+@dataclass
+class Profile:
+    """What the training text looked like, so that input of another kind is noticed."""
+
+    tags: list[str]
+    relations: list[str]
+    #: For each language, its commonest words. Empty for a model without words.
+    common_words: dict[str, list[str]]
+    has_singletons: bool
+
+
+@dataclass
+class Model:
+    config: Config
+    #: For each language code, the (name, text) of its modules.
+    modules: dict[str, list[tuple[str, str]]]
+    profile: Profile
+    trees: Trees
+    tuning: Tuning
+    memory: Examples | None
+    svm: LinearSvm | None
+    #: The corpora, their sizes and, for a bundled model, credit, licence and scores.
+    about: dict[str, str]
+    #: From corrected documents: heads whose status or span was corrected, and pairs that must not be pruned.
+    corrections: dict[str, Examples] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        config, width = self.config, len(self.config.learner.features)
+        for features, booster in (
+            (config.markables.features, self.trees.markables),
+            (config.markables.span_features, self.trees.spans),
+            (config.helper.first_pass, self.trees.first_pass),
+            (config.helper.first_pass, self.trees.second_pass),
+        ):
+            if features and not booster:
+                raise ValueError("a stage lacks its trees")
+        if not (self.svm and len(self.svm.values) == width) and not (
+            self.memory and len(self.memory.instances.columns) == width
+        ):
+            raise ValueError("the learner does not have the configuration's features")
+        if not self.modules:
+            raise ValueError("there is no language module")

@@ -1,0 +1,83 @@
+"""A document: a passage with its entities. A mention is a list of nodes plus a head."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from ubiu_proj.text.passage import Passage
+
+MAX_NESTING = 500
+
+
+@dataclass(slots=True)
+class Mention:
+    words: tuple[int, ...]
+    head: int
+    #: The mention's further attributes, as CorefUD's `other` field holds them.
+    other: str = ""
+    #: The link that the resolver made from this mention: how likely it is right, and to which mention it goes.
+    confidence: float | None = None
+    antecedent: "Mention | None" = field(default=None, repr=False, compare=False)
+
+
+@dataclass(slots=True)
+class Entity:
+    mentions: list[Mention]
+    id: str = ""
+    type: str = ""
+    #: For a group such as *they*, the entities that were named apart: its split antecedents.
+    parts: "list[Entity]" = field(default_factory=list, repr=False, compare=False)
+
+
+@dataclass
+class Document(Passage):
+    entities: list[Entity] = field(default_factory=list)
+    #: By node, the bridging and split-antecedent attributes of MISC as they were read. They name entities by id.
+    links: dict[int, list[str]] = field(default_factory=dict)
+    #: False where the file gave neither heads nor a tree, so that each mention's last word stands in.
+    has_heads: bool = True
+    #: True for the cut-down CoNLL-2012 files that scorers take, whose word column may be filler.
+    has_dummy_words: bool = False
+    #: What a format needs to write back the columns that this model does not hold.
+    original: object = None
+
+    def mentions(self) -> Iterator[Mention]:
+        return (mention for entity in self.entities for mention in entity.mentions)
+
+    def words_of(self, mention: Mention) -> str:
+        return " ".join(self.form[node] for node in mention.words if not self.is_zero(node)) or "∅"
+
+    def with_entities(self, entities: list[Entity]) -> "Document":
+        """A copy with other chains. Bridging and split-antecedent links go too, since they name the old ones."""
+        return replace(self, entities=entities, links={}, has_heads=True)
+
+    def with_prefixed_ids(self, prefix: str) -> "Document":
+        """A copy whose entity ids, in bridging and split-antecedent links too, start with `prefix`."""
+        return replace(
+            self,
+            entities=[replace(entity, id=entity.id and prefix + entity.id) for entity in self.entities],
+            links={
+                node: [re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, link) for link in own]
+                for node, own in self.links.items()
+            },
+        )
+
+
+def spans_only(document: Document) -> Document:
+    """Each mention alone and in text order, which tells nothing of the entities."""
+    heads = {mention.words: mention.head for mention in document.mentions()}
+    return document.with_entities([Entity([Mention(words, heads[words])]) for words in sorted(heads)])
+
+
+def mention_order(mention: Mention) -> tuple[int, int]:
+    """Text order, the longer of two mentions with one start first."""
+    return mention.words[0], -mention.words[-1]
+
+
+def sort_entities(entities: Iterable[Entity]) -> list[Entity]:
+    """Entities by first mention, each with its mentions in text order. A span that one lists twice counts once."""
+    entities = [entity for entity in entities if entity.mentions]
+    for entity in entities:
+        if len(entity.mentions) > 1:
+            entity.mentions = sorted({m.words: m for m in entity.mentions}.values(), key=mention_order)
+    return sorted(entities, key=lambda entity: (mention_order(entity.mentions[0]), entity.id))

@@ -1,0 +1,207 @@
+"""A batch of documents as columns over all their nodes, seen through their language modules.
+
+The documents stay as they are. Repaired trees and rewritten tags exist only here.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, Symbols, run_starts
+from ubiu_proj.language.module import Language
+from ubiu_proj.language.rules import Condition, Rewrite, Rule, is_feats_entry
+from ubiu_proj.text import trees
+from ubiu_proj.text.passage import EMPTY, Passage, attribute
+
+log = logging.getLogger(__name__)
+NOWHERE = -1
+UNKNOWN = "U"
+
+
+class Words:
+    def __init__(self, documents: Sequence[Passage], languages: Sequence[Language]) -> None:
+        """`languages` has one entry a document."""
+        self.documents, self.languages = [document.passage() for document in documents], languages
+        sizes = [len(document) for document in documents]
+        self.document_start = np.cumsum([0, *sizes])
+        self.document = np.repeat(np.arange(len(documents)), sizes)
+        self.sentences = [sentence for document in documents for sentence in document.sentences]
+        self.sentence_start = np.cumsum([0, *(sentence.end - sentence.start for sentence in self.sentences)])
+        self.sentence = np.repeat(np.arange(len(self.sentences)), np.diff(self.sentence_start))
+        self.is_zero = self._read("id").test(lambda id_: "." in id_)
+        given = np.fromiter(chain.from_iterable(document.parent for document in documents), np.int64, len(self))
+        given = np.where(given >= 0, given + self.document_start[self.document], given)
+        self.parent, self.repaired_arcs = trees.repair(given, self.sentence_start, self.is_zero)
+        self._columns: dict[str, Symbols] = {}
+        self._flags: dict[str, Array] = {}
+        for language, rows in self._by_language():
+            for tagset in language.tagsets:
+                if tagset.when:
+                    affected = rows[np.isin(self.document[rows], self.document[self._any(tagset.when, rows)])]
+                for rewrite in tagset.rewrites:
+                    self._rewrite(rewrite, affected if tagset.when else rows)
+
+    def __len__(self) -> int:
+        return len(self.document)
+
+    def report_repairs(self) -> None:
+        if self.repaired_arcs:
+            source = self.documents[0].source
+            log.warning(
+                "%s: repaired cycles and roots, for internal use only; arcs changed: %d", source, self.repaired_arcs
+            )
+
+    def column(self, name: str) -> Symbols:
+        """A field of the rule language, or a tag of the language module."""
+        if name not in self._columns:
+            self._columns[name] = self._tag(name) if name in self.languages[0].tags else self._field(name)
+        return self._columns[name]
+
+    def flag(self, name: str) -> Array:
+        if name not in self._flags:
+            self._flags[name] = np.zeros(len(self), bool)
+            for language, rows in self._by_language():
+                self._flags[name][self._any(language.flags.get(name, []), rows)] = True
+        return self._flags[name]
+
+    def step(self, direction: str, nodes: Array) -> Array:
+        """The parent, or the previous or next overt word in the sentence. NOWHERE stays NOWHERE."""
+        table = self.parent if direction == "parent" else self._adjacent[direction]
+        return np.where(nodes >= 0, table[nodes], NOWHERE)
+
+    def first_child(self, wanted: Array) -> Array:
+        """For each node, its first child among the wanted nodes."""
+        children = np.flatnonzero(wanted & (self.parent >= 0))[::-1]
+        first = np.full(len(self), NOWHERE)
+        first[self.parent[children]] = children
+        return first
+
+    def by_sentence(self, key: str) -> Symbols:
+        """For each node, the value of its sentence's comment."""
+        return Symbols.of(sentence.comment(key) or "" for sentence in self.sentences)[self.sentence]
+
+    @cached_property
+    def depth(self) -> Array:
+        return trees.depths(self.parent)[0]
+
+    @cached_property
+    def _adjacent(self) -> dict[str, Array]:
+        overt = np.concatenate([[NOWHERE], np.flatnonzero(~self.is_zero), [NOWHERE]])
+        passed = np.cumsum(~self.is_zero)
+        found = {"prev": overt[passed - ~self.is_zero], "next": overt[passed + 1]}
+        return {name: np.where(self.sentence[nodes] == self.sentence, nodes, NOWHERE) for name, nodes in found.items()}
+
+    def _by_language(self) -> Iterator[tuple[Language, Array]]:
+        for language in {id(language): language for language in self.languages}.values():
+            yield language, np.flatnonzero(np.array([own is language for own in self.languages])[self.document])
+
+    def _read(self, name: str) -> Symbols:
+        return Symbols.of(chain.from_iterable(getattr(document, name) for document in self.documents))
+
+    def _field(self, name: str) -> Symbols:
+        derived: dict[str, tuple[str, Callable[[str], str]]] = {
+            "word": ("form", str.lower),
+            "ne": ("misc", _named_entity),
+            "role": ("misc", lambda misc: attribute(misc, "Role")),
+        }
+        if name in derived:
+            return self.column(derived[name][0]).map(derived[name][1])
+        if is_feats_entry(name):
+            return self.column("feats").map(lambda feats: attribute(feats, name))
+        column = self._read(name)
+        if name == "lemma":
+            return column.map(str.lower).where(~column.equals(EMPTY), self.column("word"))
+        if name == "deprel" and self.is_zero.any():
+            enhanced = self._read("deps").map(lambda deps: deps.partition("|")[0].partition(":")[2] or EMPTY)
+            return column.where(~self.is_zero, enhanced)
+        return column
+
+    def _tag(self, name: str) -> Symbols:
+        names, codes = {UNKNOWN: 0}, np.zeros(len(self), np.int32)
+        for language, rows in self._by_language():
+            for value, rules in language.tags.get(name, []):
+                codes[self._any(rules, rows)] = names.setdefault(value, len(names))
+                rows = rows[codes[rows] == 0]
+        return Symbols(codes, list(names))
+
+    def _any(self, rules: list[Rule], rows: Array) -> Array:
+        return np.concatenate([rows[:0], *(self._matching(rule, rows) for rule in rules)])
+
+    def _matching(self, rule: Rule, rows: Array) -> Array:
+        for condition in rule:
+            if not condition.quantifier and len(rows):
+                rows = rows[self._holds(condition, rows)]
+        for quantifier in ("child", "nochild"):
+            if len(rows) and (conditions := [c for c in rule if c.quantifier == quantifier]):
+                marked = np.zeros(len(self) + 1, bool)
+                marked[rows] = True
+                children = np.flatnonzero(marked[self.parent])
+                for condition in conditions:
+                    children = children[self._holds(condition, children)]
+                marked[self.parent[children]] = False
+                rows = rows[marked[rows] == (quantifier == "nochild")]
+        return rows
+
+    def _holds(self, condition: Condition, rows: Array) -> Array:
+        """A neighbour that does not exist has the empty value."""
+        for direction in condition.steps:
+            rows = self.step(direction, rows)
+        column = self.column(condition.field)
+        codes = column.codes[rows]
+        outcome = np.zeros(len(column.names), bool)
+        outcome[codes] = True
+        used = np.flatnonzero(outcome)
+        outcome[used] = [bool(condition.matches(column.names[code])) for code in used.tolist()]
+        holds = np.where(rows >= 0, outcome[codes], bool(condition.matches(""))) if condition.steps else outcome[codes]
+        return holds != condition.negated
+
+    def _rewrite(self, rewrite: Rewrite, rows: Array) -> None:
+        nodes = self._matching(rewrite.rule, rows)
+        for action, value in rewrite.actions:
+            if not len(nodes):
+                return
+            if action == "swap":
+                nodes = self._swap(nodes, value)
+            elif action == "lift":
+                self._lift(nodes)
+            else:
+                self._set(action, nodes, value)
+
+    def _set(self, name: str, nodes: Array, value: str) -> None:
+        untouched = np.ones(len(self), bool)
+        untouched[nodes] = False
+        self._columns[name] = self.column(name).where(untouched, value)
+
+    def _lift(self, nodes: Array) -> None:
+        """Attach each node to its grandparent, and a chain of such nodes to the one place above them all."""
+        nodes = nodes[self.step("parent", self.parent[nodes]) >= 0]
+        lifted = np.zeros(len(self) + 1, bool)
+        lifted[nodes] = True
+        target = np.arange(len(self))
+        target[nodes] = self.parent[nodes]
+        while lifted[target[nodes]].any():
+            target[nodes] = target[target[nodes]]
+        self.parent[nodes] = self.parent[target[nodes]]
+
+    def _swap(self, nodes: Array, relation: str) -> Array:
+        """Each node takes its parent's place, relation and dependents; the parent becomes its `relation`."""
+        nodes = nodes[(self.parent[nodes] >= 0) & ~np.isin(self.parent[nodes], nodes)]
+        nodes = nodes[np.argsort(self.parent[nodes], kind="stable")]
+        nodes = nodes[run_starts(self.parent[nodes])]
+        demoted = self.parent[nodes]
+        successor = np.append(np.arange(len(self)), NOWHERE)
+        successor[demoted] = nodes
+        self.parent[nodes] = self.parent[demoted]
+        self.parent = successor[self.parent]
+        self.parent[demoted] = nodes
+        self.column("deprel").codes[nodes] = self.column("deprel").codes[demoted]
+        self._set("deprel", demoted, relation)
+        return nodes
+
+
+def _named_entity(misc: str) -> str:
+    tag = attribute(misc, "NER")
+    return tag[2:] if tag[1:2] == "-" else "" if tag == "O" else tag
