@@ -1,4 +1,4 @@
-"""The command line. Each module lists its COMMANDS, which import what they need when they run, so that `--help` is quick."""
+"""The command line. Each module lists its COMMANDS. They import what they need when they run, so `--help` is quick."""
 
 import gc
 import logging
