@@ -81,6 +81,6 @@ def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: st
 def protect(output: str | None, *inputs: str | None) -> None:
     from ubiu_proj.formats import input_files
 
-    for file in (file for path in inputs if path and output for file in input_files(path)):
+    for file in (file for path in inputs if path and output for file in input_files(path, quiet=True)):
         if output and same_file(file, output):
             raise UsageError(f"{output} is an input too, and would be lost; give -o another name")

@@ -3,13 +3,26 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines
 from ubiu_proj.formats import conll2012, conllu, jsonl, semeval, tabular
 from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.formats.recognition import SUFFIXES, format_of_name, head_of, input_files, output_format, recognise
 from ubiu_proj.text.document import Document
+
+__all__ = [
+    "SUFFIXES",
+    "WRITERS",
+    "format_of_name",
+    "input_files",
+    "output_format",
+    "parse_document",
+    "read_corpus",
+    "read_documents",
+    "split_documents",
+    "write_documents",
+]
 
 _PARSERS = {"conllu": conllu.parse, "semeval": semeval.parse, "conll2012": conll2012.parse, "jsonl": jsonl.parse}
 #: Each takes a document and its number in the output file, from 1.
@@ -19,63 +32,16 @@ WRITERS: dict[str, Callable[[Document, int], str]] = {
     "conll2012": conll2012.write,
     "jsonl": jsonl.write,
 }
-SUFFIXES = {
-    ".conllu": "conllu",
-    ".semeval": "semeval",
-    ".conll": "conll2012",
-    ".conll2012": "conll2012",
-    ".v4_gold_conll": "conll2012",
-    ".gold_conll": "conll2012",
-    ".jsonl": "jsonl",
-    ".jsonlines": "jsonl",
-    ".json": "jsonl",
-    ".txt": "text",
-    ".html": "html",
-}
-
-
-def format_of_name(path: PathLike) -> str | None:
-    return SUFFIXES.get(Path(str(path).removesuffix(".gz")).suffix.lower())
-
-
-def output_format(path: PathLike, input_format: str) -> str:
-    """The format that the output's name asks for, and else the input's. SemEval files are named .conll too."""
-    named = format_of_name(path)
-    ambiguous = str(path).removesuffix(".gz").endswith((".conll", ".txt")) and input_format == "semeval"
-    return input_format if ambiguous or not named else named
-
-
-def _recognise(head: list[str], path: PathLike) -> str:
-    """The format of a file whose lines up to its first word are `head`."""
-    first = head[-1].strip()
-    row = tabular.cells(first)
-    begins = any(tabular.BEGIN.match(line) for line in head)
-    named = format_of_name(path)
-    if first.startswith("{") and (named == "jsonl" or '"sentences"' in first):
-        return "jsonl"
-    if not begins and "\t" in first and len(row) == 10 and row[0][:1].isdigit():
-        return "conllu"
-    if begins or named in ("conll2012", "semeval"):
-        numbered_twice = len(row) > 2 and row[1].isdigit() and row[2] == "0"
-        wide = len(row) >= semeval.MIN_COLUMNS and row[0] == "1" and not numbered_twice
-        return "semeval" if wide or named == "semeval" else "conll2012"
-    if any(line.startswith(("# sent_id", "# newdoc")) for line in head):
-        return "conllu"
-    return named if named in _PARSERS else "text"
 
 
 def split_documents(path: PathLike, columns: str = "gold") -> Iterator[RawDocument]:
-    """A file's documents, not yet parsed. A file of plain text gives one, in the format "text"."""
+    """A file's documents, not yet parsed. A file of plain text gives one in the format "text", as does `{"text"}`."""
     source = display_name(path)
     lines = read_lines(path, keep_line_ends=True)
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip() and not line.startswith("#"):
-            break
+    head = head_of(lines)
     if not any(map(str.strip, head)):
         return
-    format = _recognise(head, path)
+    format = recognise(head, path)
     if format == "text":
         yield RawDocument(format, source, 1, "".join(chain(head, lines)))
         return
@@ -89,6 +55,8 @@ def split_documents(path: PathLike, columns: str = "gold") -> Iterator[RawDocume
 
 
 def parse_document(raw: RawDocument) -> Document:
+    if raw.record is not None:
+        raise raw.error(raw.first_line, 'this line has "text" but no words; give "sentences" too, or resolve it first')
     if raw.format not in _PARSERS:
         raise UbiuError(
             f"{raw.source}: this looks like plain text; give CoNLL-U, SemEval-2010, CoNLL-2012 or jsonlines"
@@ -107,21 +75,6 @@ def read_corpus(paths: Iterable[PathLike], columns: str = "gold") -> list[Docume
     if not documents:
         raise UbiuError(f"{', '.join(map(display_name, paths))}: no documents found; the input is empty")
     return documents
-
-
-def input_files(path: PathLike, plain_text: bool = False) -> list[Path]:
-    """The path itself or, for a folder, the files below it whose names show a known format."""
-    folder = Path(path)
-    if not folder.is_dir():
-        return [folder]
-    wanted = {*_PARSERS, "text"} if plain_text else set(_PARSERS)
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if file.is_file()
-        and format_of_name(file) in wanted
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    )
 
 
 def write_documents(documents: Iterable[Document], path: PathLike, format: str) -> None:

@@ -1,6 +1,7 @@
 """A document's lines before they are parsed, and the checks that all readers share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ubiu_proj.base.errors import UbiuError, error_at
 from ubiu_proj.text.passage import MAX_SENTENCE_WORDS, ROOT, UNPARSED
@@ -16,6 +17,15 @@ class RawDocument:
     text: str
     #: SemEval-2010 only: "gold" or "predicted".
     columns: str = "gold"
+    #: For plain text from a line of jsonlines: its id, and the whole JSON object. They are the parsed document's
+    #: `name` and `original`.
+    name: str | None = None
+    record: dict[str, Any] | None = None
+
+    @property
+    def file_format(self) -> str:
+        """The format of the file that this came from, which is the one to write by default."""
+        return self.format if self.record is None else "jsonl"
 
     def error(self, line: int, problem: str) -> UbiuError:
         return error_at(self.source, line, problem)
