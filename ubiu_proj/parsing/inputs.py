@@ -8,14 +8,25 @@ from ubiu_proj.base.files import PathLike, document_name
 from ubiu_proj.formats import parse_document, read_corpus
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language, load_language
-from ubiu_proj.parsing.spacy_parser import parse_text, reparse
+from ubiu_proj.parsing.spacy_parser import parse_texts, reparse
 from ubiu_proj.text.document import Document
 
 
 def parsed_document(raw: RawDocument, language: Language, parser: str | None) -> Document:
-    if raw.format == "text":
-        return parse_text(raw.text, document_name(raw.source), language, parser, raw.source)
-    return with_parser([parse_document(raw)], language, parser)[0]
+    return parsed_documents([raw], language, parser)[0]
+
+
+def parsed_documents(raws: Iterable[RawDocument], language: Language, parser: str | None) -> list[Document]:
+    """In the order given. All plain texts are parsed together, and so are the others if `parser` asks for it."""
+    raws = list(raws)
+    plain = [raw for raw in raws if raw.format == "text"]
+    names = [getattr(raw, "name", None) or document_name(raw.source) for raw in plain]
+    texts = parse_texts([raw.text for raw in plain], names, language, parser) if plain else []
+    for raw, document in zip(plain, texts, strict=True):
+        document.source, document.original = raw.source, getattr(raw, "record", None)
+    others = with_parser((parse_document(raw) for raw in raws if raw.format != "text"), language, parser)
+    queues = {True: iter(texts), False: iter(others)}
+    return [next(queues[raw.format == "text"]) for raw in raws]
 
 
 def with_parser(documents: Iterable[Document], language: Language, parser: str | None) -> list[Document]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ubiu_proj.language.module import Language
+from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence, attribute
 from ubiu_proj.text.words import Words
@@ -18,28 +19,33 @@ class _Zero:
     feats: str
 
 
-def restore(document: Document, language: Language, clitics: bool) -> Document:
-    """Where the module knows dropped subjects, they replace the document's own zeros and take over their chains."""
-    if not len(document) or not (language.flags["dropped_subject"] or (clitics and language.flags["clitic_host"])):
-        return document
-    overt = _rebuild(document, {}, {})
-    words = Words([overt], [language])
-    old = document.overt_nodes()
+def restore(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
+    """Where the module knows dropped subjects, they replace a document's own zeros and take over their chains."""
+    if not (language.flags["dropped_subject"] or (clitics and language.flags["clitic_host"])):
+        return documents
+    return [restored for batch in batches(documents) for restored in _restored(batch, language, clitics)]
+
+
+def _restored(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
+    if not any(documents):
+        return documents
+    overt = [_rebuild(own, {}, {}) if "." in "".join(own.id) else own for own in documents]
+    words = Words(overt, [language] * len(overt))
+    old = [node for document in documents for node in document.overt_nodes()]
     finite = words.first_child(words.flag("auxiliary") & ~words.column("Person").equals(""))
-    zeros = {}
+    zeros: list[dict[int, _Zero]] = [{} for _ in documents]
     for node in np.flatnonzero(words.flag("dropped_subject")).tolist():
-        verb = old[finite[node] if finite[node] >= 0 else node]
-        agreement = [
-            f"{name}={value}" for name in ("Number", "Person") if (value := attribute(document.feats[verb], name))
-        ]
-        zeros[min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
-    attached = {}
+        verb, number = old[finite[node] if finite[node] >= 0 else node], words.document[node]
+        feats = documents[number].feats[verb]
+        agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(feats, name))]
+        zeros[number][min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
+    attached: list[dict[int, tuple[int, str]]] = [{} for _ in documents]
     for node in np.flatnonzero(words.flag("clitic_host") & clitics).tolist():
-        form = overt.form[node].lower()
+        form = words.column("word").at(node)
         if endings := [clitic for clitic in language.clitics if form.endswith(clitic) and len(form) > len(clitic)]:
             clitic = max(endings, key=len)
-            attached[old[node]] = len(clitic), language.clitics[clitic]
-    return _rebuild(document, zeros, attached)
+            attached[words.document[node]][old[node]] = len(clitic), language.clitics[clitic]
+    return list(map(_rebuild, documents, zeros, attached))
 
 
 def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[int, str]]) -> Document:

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import starmap
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError, missing_extra
 from ubiu_proj.language.module import Language
+from ubiu_proj.parsing.annotating import Columns, Parse
 from ubiu_proj.parsing.restoring import restore
+from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.passage import EMPTY, ROOT
+from ubiu_proj.text.passage import EMPTY
 
 _PARAGRAPH = re.compile(r"(?:[^\r\n]*\S[^\r\n]*(?:\r\n|\r|\n|\Z))+")
 _FINISHED_LINE = re.compile(r"""(?s).+?(?:[.!?…"”»][ \t]*(?:\r\n|\r|\n)|\Z)""")
@@ -67,26 +70,49 @@ def pieces(text: str) -> Iterator[tuple[int, int, bool]]:
 
 
 def parse_text(text: str, name: str, language: Language, parser: str | None = None, source: str = "") -> Document:
-    """White space never reaches the parser, so that line ends cannot change the result."""
+    document = parse_texts([text], [name], language, parser)[0]
+    document.source = source or name
+    return document
+
+
+def parse_texts(
+    texts: Iterable[str], names: Iterable[str], language: Language, parser: str | None = None
+) -> list[Document]:
+    """All texts go through one pipe. White space never reaches it, so that line ends cannot change the result."""
     nlp = _pipeline(language, parser)
-    from spacy.tokens import Doc
+    documents = [Document(name, name, "text", text=text, offsets=[]) for text, name in zip(texts, names, strict=True)]
 
-    visible = _INVISIBLE.sub(" ", text)
+    def tokenised() -> Iterator[tuple[Any, tuple[Document, Sequence[int], bool]]]:
+        for document in documents:
+            visible = _INVISIBLE.sub(" ", document.text or "")
+            for start, end, is_paragraph in pieces(visible):
+                places = [n for word in re.finditer(r"\S+\s?", visible[start:end]) for n in range(*word.span())]
+                if piece := " ".join(visible[start:end].split()):
+                    yield nlp.make_doc(piece), (document, [start + n for n in places], is_paragraph)
 
-    def tokenised() -> Iterator[tuple[Any, tuple[list[int], bool]]]:
-        for start, end, is_paragraph in pieces(visible):
-            if tokens := [token for token in nlp.make_doc(visible[start:end]) if not token.is_space]:
-                spaces = [visible[start + t.idx + len(t) : start + t.idx + len(t) + 1].strip() == "" for t in tokens]
-                doc = Doc(nlp.vocab, [token.text for token in tokens], spaces)
-                for own, token in zip(doc, tokens, strict=True):
-                    own.norm_ = token.norm_
-                yield doc, ([start + token.idx for token in tokens], is_paragraph)
-
-    document = Document(name, source or name, "text", text=text, offsets=[])
     with _lock:
-        for doc, (starts, is_paragraph) in nlp.pipe(tokenised(), as_tuples=True, batch_size=16):
-            _append(document, doc, starts, is_paragraph)
-    return restore(document, language, clitics=True)
+        columns = Columns(nlp.vocab)
+        for doc, (document, places, is_paragraph) in nlp.pipe(tokenised(), as_tuples=True, batch_size=64):
+            parse = Parse(doc, columns)
+            parse.append_to(document, lambda word, first=is_paragraph: ["# newpar"] if first and not word else [])  # type: ignore[misc]
+            assert document.offsets is not None
+            document.offsets += [
+                (places[start], places[start + size - 1] + 1)
+                for start, size in zip(parse.starts, parse.lengths, strict=True)
+            ]
+    return restore(documents, language, clitics=True)
+
+
+def from_tokens(
+    sentences: Sequence[Sequence[str]], speakers: Sequence[str | None] | None, language: Language, parser: str | None
+) -> Document:
+    """Parse words that are split already. `speakers` has one name, or None, for each sentence."""
+    document = Document("text", "text", "text")
+    for words, speaker in zip(sentences, speakers or [None] * len(sentences), strict=True):
+        if words:
+            comments = [f"# speaker = {' '.join(speaker.split())}"] if speaker else []
+            document.add_sentence([" ".join(word.split()) or EMPTY for word in words], comments, 1)
+    return next(reparse([document], language, parser))
 
 
 def tokenise_lines(lines: Sequence[str], name: str, language: Language, at_spaces: bool) -> Document:
@@ -106,41 +132,15 @@ def tokenise_lines(lines: Sequence[str], name: str, language: Language, at_space
 def from_doc(doc: Any, language: Language) -> Document:
     """A spaCy document that is parsed already."""
     document = Document("text", "text", "text", text=doc.text, offsets=[])
-    _append(document, doc, [token.idx for token in doc], True)
-    return restore(document, language, clitics=True)
+    parse, text = Parse(doc, Columns(doc.vocab)), document.text or ""
+    offsets = [(start, start + size) for start, size in zip(parse.starts, parse.lengths, strict=True)]
 
+    def comments(word: int) -> list[str]:
+        return ["# newpar"] if not word or text.count("\n", offsets[word - 1][1], offsets[word][0]) > 1 else []
 
-def _append(document: Document, doc: Any, starts: list[int], is_paragraph: bool) -> None:
-    offsets = document.offsets if document.offsets is not None else []
-    for sentence in doc.sents:
-        if tokens := [token for token in sentence if not token.is_space]:
-            forms = [" ".join(token.text.split()) for token in tokens]
-            start = document.add_sentence(forms, ["# newpar"] if is_paragraph else [], 1).start
-            _annotate(document, range(start, len(document)), tokens)
-            offsets += [(starts[token.i], starts[token.i] + len(token)) for token in tokens]
-            for node, token in enumerate(tokens, start):
-                if not token.whitespace_ and token.i + 1 < len(doc) and not doc[token.i + 1].is_space:
-                    document.add_misc(node, "SpaceAfter=No")
-            is_paragraph = sentence[-1].text.count("\n") > 1
-
-
-def _annotate(document: Document, nodes: Iterable[int], tokens: Sequence[Any]) -> None:
-    node_of = {token.i: node for node, token in zip(nodes, tokens, strict=True)}
-    root = None
-    for token, node in zip(tokens, node_of.values(), strict=True):
-        head = token.head
-        while head.i not in node_of and head.head.i != head.i:
-            head = head.head
-        is_top = head.i == token.i or head.i not in node_of
-        document.parent[node] = node_of[head.i] if not is_top else ROOT if root is None else root
-        document.deprel[node] = token.dep_ if not is_top else "root" if root is None else "dep"
-        root = node if is_top and root is None else root
-        document.lemma[node] = " ".join(token.lemma_.split()) or EMPTY
-        document.upos[node] = token.pos_ if token.pos_ not in ("", "SPACE") else "X"
-        document.xpos[node] = token.tag_ if token.tag_ not in ("", token.pos_) else EMPTY
-        document.feats[node] = str(token.morph) or EMPTY
-        if token.ent_type_:
-            document.add_misc(node, f"NER={token.ent_iob_}-{token.ent_type_}")
+    parse.append_to(document, comments)
+    document.offsets = offsets
+    return restore([document], language, clitics=True)[0]
 
 
 def reparse(documents: Iterable[Document], language: Language, parser: str | None = None) -> Iterator[Document]:
@@ -148,28 +148,34 @@ def reparse(documents: Iterable[Document], language: Language, parser: str | Non
     nlp = _pipeline(language, parser)
     from spacy.tokens import Doc
 
-    for given in documents:
-        blank = {name: list(getattr(given, name)) for name in ("lemma", "upos", "xpos", "feats", "parent", "deprel")}
-        misc = ["|".join(a for a in m.split("|") if not a.startswith("NER=")) or EMPTY for m in given.misc]
-        deps = [deps if given.is_zero(node) else EMPTY for node, deps in enumerate(given.deps)]
-        document = replace(given, misc=misc, deps=deps, **blank)  # type: ignore[arg-type]
-        sentences = [document.overt_nodes(sentence) for sentence in document.sentences]
-        docs = (
-            Doc(
-                nlp.vocab,
-                [document.form[node] or EMPTY for node in nodes],
-                ["SpaceAfter=No" not in misc[node] for node in nodes],
-                sent_starts=[node == nodes[0] for node in nodes],
-            )
-            for nodes in sentences
-        )
+    def words(document: Document, nodes: list[int]) -> Any:
+        forms = [document.form[node].strip() or EMPTY for node in nodes]
+        spaces = ["SpaceAfter=No" not in document.misc[node] for node in nodes]
+        return Doc(nlp.vocab, forms, spaces, sent_starts=[node == nodes[0] for node in nodes])
+
+    for batch in batches(map(_unparsed, documents)):
+        sentences = [(own, nodes) for own in batch for s in own.sentences if (nodes := own.overt_nodes(s))]
         with _lock:
-            for nodes, doc in zip(sentences, nlp.pipe(docs, batch_size=128), strict=True):
-                _annotate(document, nodes, list(doc))
-        if not document.has_heads:
-            chains = [
-                replace(e, mentions=[replace(m, head=document.head_of(m.words)) for m in e.mentions])
-                for e in given.entities
-            ]
-            document = document.with_entities(chains)
-        yield restore(document, language, clitics=False)
+            columns, docs = Columns(nlp.vocab), nlp.pipe(starmap(words, sentences), batch_size=128)
+            for (document, nodes), doc in zip(sentences, docs, strict=True):
+                Parse(doc, columns).annotate(document, nodes)
+        yield from restore(list(map(_with_heads, batch)), language, clitics=False)
+
+
+def _unparsed(given: Document) -> Document:
+    """A copy whose parse can be overwritten."""
+    columns = {name: list(getattr(given, name)) for name in ("lemma", "upos", "xpos", "feats", "parent", "deprel")}
+    misc = ["|".join(a for a in m.split("|") if not a.startswith("NER=")) or EMPTY for m in given.misc]
+    deps = [deps if given.is_zero(node) else EMPTY for node, deps in enumerate(given.deps)]
+    return replace(given, misc=misc, deps=deps, **columns)  # type: ignore[arg-type]
+
+
+def _with_heads(document: Document) -> Document:
+    if document.has_heads:
+        return document
+    return document.with_entities(
+        [
+            replace(entity, mentions=[replace(m, head=document.head_of(m.words)) for m in entity.mentions])
+            for entity in document.entities
+        ]
+    )
