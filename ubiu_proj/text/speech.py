@@ -1,29 +1,14 @@
-"""Quotations and who speaks them, from punctuation and syntax alone."""
+"""Turns, quotations and their tags, from punctuation and syntax alone. discourse/ goes on from here."""
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, concatenate, run_starts
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.text.quotations import Spans, find_quotations
 from ubiu_proj.text.words import NOWHERE, Words
 
 _LONGEST_QUOTATION = 300
-_TAG_REACH = 4
-
-
-@compiled()
-def _number_quotations(mark: Array, opens: Array, closes: Array, turn: Array, reset: Array) -> Array:
-    quotation = np.zeros(len(mark), np.int64)
-    count, start = 0, -1
-    for node in range(len(mark)):
-        if reset[node] or node - start > _LONGEST_QUOTATION:
-            start = -1
-        if turn[node] or (mark[node] and (opens[node] or (start < 0 and not closes[node]))):
-            count, start = count + 1, node
-        elif mark[node]:
-            quotation[node], start = (count if start >= 0 else 0), -1
-        if start >= 0:
-            quotation[node] = count
-    return quotation
+#: How far from its quotation a tag's subject may stand, and its verb.
+_SUBJECT_REACH, _VERB_REACH = 4, 8
 
 
 def _turns(words: Words, speaker: Array, nobody: int) -> tuple[Array, Array, Array]:
@@ -43,7 +28,6 @@ def _turns(words: Words, speaker: Array, nobody: int) -> tuple[Array, Array, Arr
 
 class Speech:
     def __init__(self, words: Words) -> None:
-        flag = words.flag
         reset = np.zeros(len(words), bool)
         reset[words.sentence_start[:-1]] = [sentence.comment("newpar") is not None for sentence in words.sentences]
         reset[run_starts(words.document)] = True
@@ -54,35 +38,99 @@ class Speech:
         self.turn, previous, following = _turns(words, self.speaker.codes, int(people.codes[-1]))
         self.addressee = Symbols(np.where(given.equals(""), previous, given.codes), people.names)
         self.next_speaker = Symbols(following, people.names)
+        # Double marks of all shapes count as one kind here, which is how every model has learned them.
+        single = words.column("quote_kind").equals("single")
+        spans = find_quotations(words, self.paragraph, words.flag("turn"), single, _LONGEST_QUOTATION)
         #: By node: the number of its quotation, or 0.
-        self.quotation = _number_quotations(
-            flag("quote_mark"), flag("quote_open"), flag("quote_close"), flag("turn"), reset
-        )
+        self.quotation = spans.numbers(len(words))
         self.quotations_so_far = np.maximum.accumulate(self.quotation)
-        #: By node: the subject of the verb that introduces or follows its quotation.
-        self.quoted_by = self._speakers(words)[self.quotation]
+        #: By node: the word that names the speaker in its quotation's tag.
+        self.quoted_by = np.append(NOWHERE, _speakers(words, spans, self.quotation, self.paragraph))[self.quotation]
 
-    def _speakers(self, words: Words) -> Array:
-        quoted = np.flatnonzero(self.quotation)
-        starts = run_starts(self.quotation[quoted])
-        first, last = quoted[starts], quoted[np.append(starts, len(quoted))[1:] - 1]
-        speakers = np.full(self.quotation.max(initial=0) + 1, NOWHERE)
-        subject = words.flag("subject") & ~words.flag("relative")
-        subjects = np.flatnonzero(subject & (self.quotation == 0))
-        if len(subjects):
-            place = np.searchsorted(subjects, first)
-            before, after = subjects[np.maximum(place - 1, 0)], subjects[np.minimum(place, len(subjects) - 1)]
-            introduces = (before < first) & (words.sentence[before] == words.sentence[first])
-            joined = (words.sentence[after] == words.sentence[last]) | (words.parent[after] == last + 1)
-            follows = (after > last) & (after - last <= _TAG_REACH) & joined
-            follows &= words.document[after] == words.document[last]
-            speakers[self.quotation[first]] = np.where(follows, after, np.where(introduces, before, NOWHERE))
-        # A tag inside a turn of dialogue: a verb right after punctuation, then the word that names the speaker.
-        verbs = quoted[words.flag("verb")[quoted] & words.flag("punctuation")[quoted - 1]]
-        tags = words.step("next", verbs)
-        named = (tags >= 0) & (subject | words.flag("name"))[tags] & ~np.isin(verbs - 1, first)
-        dashed = np.isin(self.quotation[verbs], self.quotation[first[words.flag("turn")[first]]])
-        tags = tags[named & dashed][::-1]
-        speakers[self.quotation[tags]] = tags
-        speakers[0] = NOWHERE
-        return speakers
+
+def _speakers(words: Words, spans: Spans, quotation: Array, paragraph: Array) -> Array:
+    """For each quotation, the answer of the first rule that has one."""
+    tagged = tag_speakers(words, spans, paragraph)
+    answers = (
+        tagged,
+        _after_verb_inside(words, spans, quotation),
+        _carried_on(tagged, paragraph[spans.first]),
+        _adjacent_subject(words, spans, quotation),
+    )
+    return np.select([answer >= 0 for answer in answers], answers, NOWHERE)
+
+
+def tag_speakers(words: Words, spans: Spans, paragraph: Array) -> Array:
+    """For each quotation, who says it by a verb of speech right after it, or else in the clause that leads up to it."""
+    first, last = spans
+    outside = spans.numbers(len(words)) == 0
+    verbs = np.flatnonzero(words.flag("speech_verb") & words.flag("quote_close") & outside)
+    if not len(verbs) or not len(first):
+        return np.full(len(first), NOWHERE)
+    form = words.column("form")
+    stop = form.test(lambda form: not form.strip(".?!…"))
+    clause = np.cumsum(stop | ~outside) + paragraph
+    speaker = _subjects(words, verbs, outside & ~stop, clause)
+    verbs, speaker = verbs[speaker >= 0], speaker[speaker >= 0]
+    verbs, speaker = np.pad(verbs, 1), np.pad(speaker, 1, constant_values=NOWHERE)
+    after = np.searchsorted(verbs[1:-1], last) + 1
+    before = after - 1
+    # After a full stop a new sentence begins, whose verb of speech leads up to something else.
+    is_finished = form.equals(".")[last - 1] & form.test(str.istitle)[np.minimum(last + 1, len(words) - 1)]
+    follows = (clause[verbs[after]] == clause[last]) & (verbs[after] - last <= _VERB_REACH) & ~is_finished
+    leads = (clause[verbs[before]] == clause[first - 1]) & outside[first - 1] & ~stop[first - 1]
+    leads &= words.document[first - 1] == words.document[first]
+    return np.select([follows & (speaker[after] >= 0), leads], [speaker[after], speaker[before]], NOWHERE)
+
+
+def _subjects(words: Words, verbs: Array, allowed: Array, clause: Array) -> Array:
+    """Parsers often miss the subject of a tag, above all one after its verb. The nearest noun then stands in."""
+    flag = words.flag
+    subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative")), NOWHERE)
+    found = subject[verbs]
+    nominal = allowed & (flag("name") | flag("noun") | flag("pronoun")) & ~flag("possessive")
+    nominal &= ~(flag("name_part") & nominal[words.parent]) & (words.first_child(flag("marker")) < 0)
+    is_inverted = ~allowed[verbs - 1] | flag("punctuation")[verbs - 1]
+    for offset in (1, 2, 3, 4, -1):
+        nodes = np.clip(verbs + offset, 0, len(words) - 1)
+        fits = nominal[nodes] & (clause[nodes] == clause[verbs]) & (is_inverted == (offset > 0))
+        found = np.where((found < 0) & fits & ~flag("shares_subject")[verbs], nodes, found)
+    above = verbs
+    for _ in range(3):
+        above = np.where(flag("shares_subject")[above] & (words.parent[above] >= 0), words.parent[above], above)
+        found = np.where(found < 0, subject[above], found)
+    return found
+
+
+def _carried_on(speakers: Array, paragraph: Array) -> Array:
+    """The speaker of the paragraph's last tagged quotation goes on speaking."""
+    latest = np.maximum.accumulate(np.where(speakers >= 0, np.arange(len(speakers)), 0))
+    is_near = (paragraph[latest] == paragraph) & (np.arange(len(speakers)) - latest <= 1)
+    return np.where(is_near & (np.bincount(paragraph)[paragraph] <= 4), speakers[latest], NOWHERE)
+
+
+def _adjacent_subject(words: Words, spans: Spans, quotation: Array) -> Array:
+    """The subject of any verb, right after the quotation or before it in its sentence."""
+    first, last = spans
+    subjects = np.flatnonzero(words.flag("subject") & ~words.flag("relative") & (quotation == 0))
+    if not len(subjects):
+        return np.full(len(first), NOWHERE)
+    place = np.searchsorted(subjects, first)
+    before, after = subjects[np.maximum(place - 1, 0)], subjects[np.minimum(place, len(subjects) - 1)]
+    introduces = (before < first) & (words.sentence[before] == words.sentence[first])
+    joined = (words.sentence[after] == words.sentence[last]) | (words.parent[after] == last + 1)
+    follows = (after > last) & (after - last <= _SUBJECT_REACH) & joined
+    follows &= words.document[after] == words.document[last]
+    return np.select([follows, introduces], [after, before], NOWHERE)
+
+
+def _after_verb_inside(words: Words, spans: Spans, quotation: Array) -> Array:
+    """In a turn that a dash begins: a verb right after punctuation, then the word that names the speaker."""
+    flag, speakers = words.flag, np.full(len(spans.first), NOWHERE)
+    dashed = np.flatnonzero(np.append(False, flag("turn")[spans.first])[quotation])
+    verbs = dashed[flag("verb")[dashed] & flag("punctuation")[dashed - 1] & ~np.isin(dashed - 1, spans.first)]
+    tags = words.step("next", verbs)
+    tags = tags[(tags >= 0) & ((flag("subject") & ~flag("relative")) | flag("name"))[tags]][::-1]
+    tags = tags[quotation[tags] > 0]
+    speakers[quotation[tags] - 1] = tags
+    return speakers

@@ -1,0 +1,79 @@
+"""Where quotations begin and end, by their marks. One that lies inside another is part of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, ranges
+from ubiu_proj.text.words import Words
+
+
+class Spans(NamedTuple):
+    """The first and the last node of each, marks included, in text order."""
+
+    first: Array
+    last: Array
+
+    def numbers(self, size: int) -> Array:
+        """By node: the number of its span from 1, or 0."""
+        numbers = np.zeros(size, np.int64)
+        owner, nodes = ranges(self.first, self.last + 1)
+        numbers[nodes] = owner + 1
+        return numbers
+
+
+def find_quotations(words: Words, paragraph: Array, turn: Array, kind: Array, longest: int) -> Spans:
+    """By node, `turn` is true for a dash that begins a quotation, and `kind` is equal for marks that pair up.
+
+    A quotation that nothing closes ends with its paragraph, or after `longest` nodes.
+    """
+    single = words.column("quote_kind").equals("single")
+    nodes = np.flatnonzero(turn | (words.flag("quote_mark") & ~_apostrophes(words, single, paragraph, longest)))
+    limits = np.minimum(np.searchsorted(paragraph, paragraph[nodes], "right") - 1, nodes + longest)
+    columns = (turn, words.flag("quote_open"), words.flag("quote_close"), single, kind)
+    first: list[int] = []
+    last: list[int] = []
+    outer, inner, is_dashed = 0, None, False
+    for node, limit, is_turn, opens, closes, is_single, own in zip(
+        nodes.tolist(), limits.tolist(), *(column[nodes].tolist() for column in columns), strict=True
+    ):
+        is_open = bool(last) and node <= last[-1]
+        if is_open and not is_turn and own != outer:
+            if is_dashed and inner is None and closes and not opens and not is_single:
+                last[-1] = node  # an exchange of dashes may stand inside one pair of marks
+            inner = own if opens or (inner is None and not closes) else None
+        elif is_turn or opens or not (is_open or closes):
+            if is_open:
+                last[-1] = node - 1
+            first.append(node)
+            last.append(limit)
+            outer, inner, is_dashed = own, None, is_turn
+        elif is_open:
+            last[-1] = node
+    return Spans(np.array(first, np.int64), np.array(last, np.int64))
+
+
+def _apostrophes(words: Words, single: Array, paragraph: Array, longest: int) -> Array:
+    """The single marks that find no mate, as in 'tis and the dogs' dinner."""
+    opens, alone = words.flag("quote_open"), single.copy()
+    nodes = np.flatnonzero(single & words.flag("quote_mark") & (opens | words.flag("quote_close")))
+    if not opens[nodes].any():
+        return alone
+    letter = words.column("form").test(lambda form: form[-1:].isalnum())
+    begins_paragraph = np.diff(paragraph, prepend=-1) > 0
+    opener = closer = -1
+    for node in nodes.tolist():
+        if opener >= 0 and (paragraph[node] != paragraph[opener] or node - opener > longest):
+            # A speech of several paragraphs opens each and closes only the last.
+            alone[opener] &= not (opens[node] and begins_paragraph[node] and paragraph[node] == paragraph[opener] + 1)
+            opener = -1
+        if opens[node]:
+            if opener < 0 or closer >= 0 or not letter[node - 1]:
+                opener, closer = node, -1
+        elif opener >= 0 and (closer < 0 or not letter[node - 1]):
+            # A mark after a letter closes only until one after punctuation turns up.
+            if closer >= 0:
+                alone[closer] = True
+            alone[[opener, node]] = False
+            opener, closer = (opener, node) if letter[node - 1] else (-1, -1)
+    return alone
