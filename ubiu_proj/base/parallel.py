@@ -1,12 +1,12 @@
 """Running tasks in order: in this process, in local worker processes, or on a Dask cluster."""
 
 import os
-import signal
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from ubiu_proj.base import threads
@@ -15,18 +15,15 @@ from ubiu_proj.base.errors import UbiuError, missing_extra
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+#: From a task to its future.
+Submit = Callable[[Any], Any]
 
-#: In a worker: what each running job has sent it once, such as the model.
+#: In a Dask worker: what each running job has sent it once, such as the model.
 _received: dict[str, Any] = {}
 
 
 def _call(token: str, function: Callable[[Any, Any], Any], task: Any) -> Any:
     return function(_received[token], task)
-
-
-def _start_worker(token: str, shared: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process reports the interrupt
-    _received[token] = shared
 
 
 @dataclass(frozen=True)
@@ -43,12 +40,11 @@ class Workers:
             with _one_thread(self.jobs == 1):
                 yield from (function(shared, task) for task in tasks)
             return
-        token = uuid.uuid4().hex
-        pool = _cluster(self.scheduler, token, shared) if self.scheduler else _pool(self.jobs or 1, token, shared)
+        pool = _cluster(self.scheduler, function, shared) if self.scheduler else _pool(self.jobs or 1, function, shared)
         with pool as (submit, size):
             pending: deque[Any] = deque()
             for task in tasks:
-                pending.append(submit(_call, token, function, task))
+                pending.append(submit(task))
                 if len(pending) > 3 * size:
                     yield pending.popleft().result()
             while pending:
@@ -68,21 +64,16 @@ def _one_thread(wanted: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _pool(jobs: int, token: str, shared: Any) -> Iterator[tuple[Callable[..., Any], int]]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+def _pool(jobs: int, function: Callable[[Any, Any], Any], shared: Any) -> Iterator[tuple[Submit, int]]:
+    from ubiu_proj.base.processes import process_pool
 
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(token, shared))
-    try:
-        with _one_thread(True):
-            yield pool.submit, jobs
-    except BrokenProcessPool:
-        raise UbiuError("a worker process died, perhaps for lack of memory; run again with fewer --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with _one_thread(True), process_pool(jobs, function, shared) as submit:
+        yield submit, jobs
 
 
 @contextmanager
-def _cluster(address: str, token: str, shared: Any) -> Iterator[tuple[Callable[..., Any], int]]:
+def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> Iterator[tuple[Submit, int]]:
+    token = uuid.uuid4().hex
     try:
         from distributed import Client, KilledWorker, WorkerPlugin
     except ImportError:
@@ -104,7 +95,7 @@ def _cluster(address: str, token: str, shared: Any) -> Iterator[tuple[Callable[.
     with client:
         client.register_plugin(Delivery(), name=token)
         try:
-            yield (lambda *call: client.submit(*call, pure=False)), max(1, sum(client.nthreads().values()))
+            yield partial(client.submit, _call, token, function, pure=False), max(1, sum(client.nthreads().values()))
         except KilledWorker:
             raise UbiuError("one task killed several Dask workers, perhaps for lack of memory") from None
         finally:
