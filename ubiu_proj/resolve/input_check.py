@@ -1,8 +1,12 @@
 """Whether input suits a model. Text with no parse, or with another tag set or language, would get poor chains."""
 
-import numpy as np
+from functools import cache
+from typing import Any
 
-from ubiu_proj.base.columns import Array, Symbols
+import numpy as np
+import regex
+
+from ubiu_proj.base.columns import Array
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.features.word import relation
 from ubiu_proj.mentions.gold import GoldMentions
@@ -10,10 +14,15 @@ from ubiu_proj.store.model import Profile
 from ubiu_proj.text.batch import Batch
 
 _COMMON_WORDS = 100
-#: A language is checked only if its commonest words make up this much of a text. A third of that is too little.
+#: Parsed input's language is checked only if the commonest words made up this much of the training text.
 _TELLING_SHARE = 0.36
-_ENOUGH_WORDS = 60
-_FEWEST_KNOWN_LABELS = 0.45
+_FEWEST_KNOWN_LABELS, _ODD_LABELS = 0.45, 2
+_SAMPLE_WORDS, _ENOUGH_BYTES = 300, 200
+_LOWER_CASE_WORD = regex.compile(r"[\p{Ll}\p{Lo}][\p{L}\p{M}'’，。、]*")
+#: A text of n words is plainly right if it has so many times √n different ones of the commonest words.
+_PLAINLY_RIGHT = 1.6
+#: Bounds on the identifier's probabilities of the model's language and of another, and its code for none at all.
+_POSSIBLE, _LIKELY, _NO_LANGUAGE = 0.005, 0.3, "zxx"
 
 
 def _is_word(batch: Batch) -> Array:
@@ -38,30 +47,58 @@ def profile_of(batch: Batch, gold: GoldMentions, words: bool) -> Profile:
 
 
 def check_fit(batch: Batch, profile: Profile) -> None:
-    """A file's documents are judged together, so that one odd list or poem among them is not refused."""
-    sources = Symbols.of(document.source for document in batch.documents)
-    source = sources.codes[batch.document]
+    """Each document is judged alone, so that none passes or fails by its neighbours."""
+    for index, problem in sorted(misfits(batch, profile).items())[:1]:
+        document = batch.documents[index]
+        raise UbiuError(
+            f"{document.source}:{document.sentences[0].line}: '{document.name}' {problem}, "
+            "or add --force to go on all the same"
+        )
 
-    def require(hits: Array, counted: Array, enough: int, least: float, problem: str) -> None:
-        sizes, found = (np.bincount(source[rows], minlength=len(sources.names)) for rows in (counted, hits & counted))
-        for failing in np.flatnonzero((sizes >= enough) & (found < least * sizes))[:1].tolist():
-            line = batch.sentences[batch.sentence[np.argmax(source == failing)]].line
-            raise UbiuError(
-                f"{sources.names[failing]}:{line}: the text {problem}, or add --force to go on all the same"
-            )
 
+def misfits(batch: Batch, profile: Profile) -> dict[int, str]:
+    """By index, the documents that do not suit the model, each with its problem and the remedy."""
+    found: dict[int, str] = {}
+    sizes = np.bincount(batch.document[~batch.is_zero], minlength=len(batch.documents))
     for what, column, known in (
         ("part-of-speech tags", batch.column("upos"), profile.tags),
         ("dependency relations", relation(batch), profile.relations),
     ):
-        problem = f"has {what} that the model does not know; add its tag set to the language module"
-        require(column.test({*known}.__contains__), ~batch.is_zero, 5, _FEWEST_KNOWN_LABELS, problem)
-    if common := profile.common_words.get(code := batch.languages[0].code):
-        problem = f"does not look like the model's language, '{code}'; choose another model"
-        require(
-            batch.column("word").test({*common}.__contains__),
-            _is_word(batch),
-            _ENOUGH_WORDS,
-            _TELLING_SHARE / 3,
-            problem,
-        )
+        hits = np.bincount(batch.document[column.test({*known}.__contains__) & ~batch.is_zero], minlength=len(sizes))
+        for index in np.flatnonzero(hits + _ODD_LABELS < _FEWEST_KNOWN_LABELS * sizes).tolist():
+            found.setdefault(index, f"has {what} that the model does not know; add its tag set to the language module")
+    for index, document in enumerate(batch.documents):
+        code = batch.languages[index].code
+        # A model without words takes any language, but a parser does not.
+        matters = code in profile.common_words or document.text is not None
+        if matters and (other := _other_language(document.form, code, profile.common_words.get(code, []))):
+            problem = f"does not look like the model's language, '{code}', but like '{other}'; choose another model"
+            found.setdefault(index, problem)
+    return found
+
+
+def _other_language(forms: list[str], code: str, common_words: list[str]) -> str | None:
+    """The language that the start, the middle and the end are all clearly in, if it is not `code`."""
+    guesses = []
+    for start in dict.fromkeys(max(0, len(forms) - _SAMPLE_WORDS) * half // 2 for half in range(3)):
+        # Names, numbers and symbols tell nothing. Tags cannot pick them out, as they are wrong for foreign text.
+        words = [form for form in forms[start : start + _SAMPLE_WORDS] if _LOWER_CASE_WORD.fullmatch(form)]
+        text = " ".join(words)
+        if len(text.encode()) < _ENOUGH_BYTES:
+            continue
+        # The identifier takes most of a second to load, and most texts are plainly right.
+        if len({*words}.intersection(common_words)) >= _PLAINLY_RIGHT * len(words) ** 0.5:
+            return None
+        chances = dict(_identifier().rank(text))
+        guess = max(chances, key=chances.__getitem__)
+        if chances.get(code, 1) > _POSSIBLE or chances[guess] < _LIKELY or guess == _NO_LANGUAGE:
+            return None
+        guesses.append(guess)
+    return guesses[0] if guesses else None
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
