@@ -5,12 +5,12 @@ from os import PathLike as OsPath
 from typing import Any
 
 from ubiu_proj.api.results import Result
+from ubiu_proj.api.sources import Source, documents_of
 from ubiu_proj.base.files import PathLike
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.formats import read_corpus, split_documents
 from ubiu_proj.language.module import load_language
-from ubiu_proj.parsing.inputs import annotated_corpora, parsed_document, with_parser
-from ubiu_proj.parsing.spacy_parser import parse_text
+from ubiu_proj.parsing.inputs import annotated_corpora, parsed_documents, with_parser
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.model_file import save_model
@@ -24,24 +24,21 @@ class Ubiu:
     def __init__(self, resolver: Resolver, parser: str | None = None) -> None:
         self._resolver, self._parser = resolver, parser
 
-    def resolve(self, source: str | Document) -> Result:
-        """Resolve plain text, which needs spaCy, or one parsed document."""
-        return next(self.stream([source]))
+    def resolve(self, source: Source, speakers: Sequence[Any] | None = None) -> Result:
+        """Resolve a text, a spaCy Doc, sentences of tokens with their `speakers`, a dict or a parsed document."""
+        return next(self.stream([source if speakers is None else {"sentences": source, "speakers": speakers}]))
 
     def resolve_file(self, path: PathLike) -> list[Result]:
         """A file in any format that UBIU reads, plain text included."""
-        documents = (parsed_document(raw, self._resolver.language, self._parser) for raw in split_documents(path))
-        return [Result(document, self._resolver) for document in self._resolver.resolve(documents)]
+        return list(self._results(parsed_documents(split_documents(path), self._resolver.language, self._parser)))
 
-    def stream(self, sources: Iterable[str | Document]) -> Iterator[Result]:
+    def stream(self, sources: Iterable[Source]) -> Iterator[Result]:
         """Resolve many, lazily and in order. This is much faster than one call for each."""
-        language = self._resolver.language
-        documents = (
-            parse_text(source, f"text{number}", language, self._parser)
-            if isinstance(source, str)
-            else with_parser([source], language, self._parser)[0]
-            for number, source in enumerate([sources] if isinstance(sources, str) else sources, 1)
-        )
+        is_one = isinstance(sources, str | bytes | Mapping) or hasattr(sources, "has_annotation")
+        many = [sources] if is_one or not isinstance(sources, Iterable) else sources
+        return self._results(documents_of(many, self._resolver.language, self._parser))
+
+    def _results(self, documents: Iterable[Document]) -> Iterator[Result]:
         return (Result(document, self._resolver) for document in self._resolver.resolve(documents))
 
     def learn(self, corrected: PathLike | Iterable[Document]) -> "Ubiu":

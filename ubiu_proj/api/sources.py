@@ -1,0 +1,107 @@
+"""From what a program holds, such as texts, records, tokens or spaCy's documents, to parsed documents."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.language.module import Language
+from ubiu_proj.parsing.inputs import parsed_documents, with_parser
+from ubiu_proj.parsing.spacy_parser import from_doc, from_tokens
+from ubiu_proj.text.batch import BATCH_WORDS
+from ubiu_proj.text.document import Document
+
+#: A text, a Document, a spaCy Doc, sentences of tokens, or a dict with "text" or with "sentences" and "speakers".
+Source = Any
+_BATCH_CHARACTERS = 6 * BATCH_WORDS
+_SENTENCE_END = re.compile(r"[.!?…。！？]+")
+
+
+def documents_of(sources: Iterable[Source], language: Language, parser: str | None) -> Iterator[Document]:
+    """Lazily and in order. Texts that follow each other are parsed together."""
+    waiting: list[RawDocument] = []
+    size = 0
+    for number, source in enumerate(sources, 1):
+        try:
+            given = _accepted(source, f"text{number}", language, parser)
+        except UbiuError:
+            yield from parsed_documents(waiting, language, parser)
+            raise
+        if isinstance(given, RawDocument):
+            waiting.append(given)
+            size += len(given.text) + 1
+        if waiting and (size >= _BATCH_CHARACTERS or isinstance(given, Document)):
+            yield from parsed_documents(waiting, language, parser)
+            waiting, size = [], 0
+        if isinstance(given, Document):
+            yield given
+    yield from parsed_documents(waiting, language, parser)
+
+
+def _accepted(source: Source, name: str, language: Language, parser: str | None) -> Document | RawDocument:
+    if isinstance(source, Document):
+        return with_parser([source], language, parser)[0]
+    if hasattr(source, "has_annotation"):
+        if source.has_annotation("DEP") and not parser:
+            return from_doc(source, language)
+        source = source.text
+    if isinstance(source, str):
+        return RawDocument("text", name, 1, _checked(source, name), name=name)
+    record = {"sentences": source} if isinstance(source, list | tuple) else source
+    if not isinstance(record, Mapping):
+        remedy = "give a text, a list of sentences of tokens, a dict, a spaCy Doc or a Document"
+        remedy = "decode it first" if isinstance(source, bytes) else remedy
+        remedy = "call resolve_file for a file" if isinstance(source, os.PathLike) else remedy
+        raise UbiuError(f"{name}: cannot resolve {type(source).__name__}; {remedy}")
+    name = next((" ".join(str(record[key]).split()) for key in ("doc_key", "id") if record.get(key) is not None), name)
+    if (tokens := record.get("sentences", record.get("tokens"))) is not None:
+        document = from_tokens(*_sentences(tokens, record.get("speakers"), name), language, parser)
+        document.name = document.source = name
+        document.original = dict(record)
+        return document
+    if not isinstance(text := record.get("text"), str):
+        raise UbiuError(f'{name}: a dict needs "text", a string, or "sentences", a list of lists of tokens')
+    return RawDocument("text", name, 1, _checked(text, name), name=name, record=dict(record))
+
+
+def _checked(text: str, name: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise UbiuError(f"{name}: half a surrogate pair at offset {error.start}; decode the text afresh") from None
+    return text
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _sentences(tokens: Any, speakers: Any, name: str) -> tuple[list[Sequence[str]], list[str | None]]:
+    """Sentences, with a speaker each. They are given by sentence or by token, where a change ends a sentence."""
+    flat = _is_strings(tokens)
+    if flat and any(len(token.split()) > 1 for token in tokens):
+        raise UbiuError(f"{name}: these are texts and not tokens; call stream for several texts")
+    if not flat and not (isinstance(tokens, list | tuple) and all(map(_is_strings, tokens))):
+        raise UbiuError(f"{name}: give tokens as a list of strings, or a list of such lists")
+    if flat:
+        tokens, speakers = [tokens], speakers and [speakers]
+    speakers = speakers or [None] * len(tokens)
+    misshapen = UbiuError(f"{name}: give one speaker for each sentence, or one for each token")
+    if not isinstance(speakers, list | tuple) or len(speakers) != len(tokens):
+        raise misshapen
+    sentences: list[Sequence[str]] = []
+    names: list[str | None] = []
+    for words, own in zip(tokens, speakers, strict=True):
+        voices = own if isinstance(own, list | tuple) else [own] * len(words)
+        if len(voices) != len(words):
+            raise misshapen
+        for voice, turn in groupby(zip(voices, words, strict=True), lambda pair: pair[0]):
+            spoken = [_checked(word, name) for _, word in turn]
+            cuts = [n for n, word in enumerate(spoken[:-1], 1) if flat and _SENTENCE_END.fullmatch(word)]
+            for start, end in zip([0, *cuts], [*cuts, len(spoken)], strict=True):
+                sentences.append(spoken[start:end])
+                names.append(None if voice in (None, "", "-") else _checked(str(voice), name))
+    return sentences, names
