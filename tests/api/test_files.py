@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import signal
 import threading
@@ -11,7 +12,7 @@ import pytest
 from ubiu_proj.api import files as batch
 from ubiu_proj.base.parallel import Workers
 
-from ..helpers import STORY, TRAIN
+from ..helpers import PHRASE, STORY, TRAIN
 from ..needs import needs_module, needs_program
 
 
@@ -86,3 +87,38 @@ def test_project_on_a_cluster(ubiu, cluster):
     Path("es.txt").write_text("Pedro tiene un perro. El perro ama a Pedro.")
     command = ["project", "es.txt", "--lang", "es", "-o", "-"]
     assert ubiu(*command, "--scheduler", cluster.scheduler_address).out == ubiu(*command).out
+
+
+def test_a_bad_input_leaves_the_earlier_output_whole(ubiu, small_model):
+    Path("both.conllu").write_text("earlier")
+    failed = ubiu("resolve", STORY, "missing.conllu", "-m", small_model, "-o", "both.conllu", status=1)
+    assert "both.conllu is not written" in failed.err and Path("both.conllu").read_text() == "earlier"
+
+
+def test_a_rerun_keeps_an_output_that_was_edited(ubiu, small_model, paper_model):
+    ubiu("resolve", STORY, TRAIN, "-m", small_model, "-o", "out/")
+    first = Path("out/train.conllu").read_text()
+    Path("out/story.conllu").write_text("my corrections")
+    ubiu("resolve", STORY, TRAIN, "-m", small_model, "-o", "out/")
+    assert "story.conllu holds changes" in ubiu("resolve", STORY, TRAIN, "-m", paper_model, "-o", "out/", status=1).err
+    assert Path("out/story.conllu").read_text() == "my corrections" and Path("out/train.conllu").read_text() != first
+    Path("out/story.conllu").unlink()
+    Path("out/.ubiu-done").unlink()
+    ubiu("resolve", STORY, TRAIN, "-m", paper_model, "-o", "out/")
+    assert Path("out/story.conllu").read_text().startswith("# newdoc")
+
+
+def test_names_with_dots_or_in_latin_1_stay_apart(ubiu, small_model):
+    Path("in").mkdir()
+    names = ["ch.1.conllu", "ch.2.conllu", os.fsdecode(b"caf\xe8.conllu"), os.fsdecode(b"caf\xe9.conllu")]
+    for name in names:
+        Path("in", name).write_text(PHRASE.format("_", "_"))
+    written = ubiu("resolve", "in", "-m", small_model, "--to", "jsonl").out.splitlines()
+    assert [json.loads(line)["doc_key"] for line in written] == ["caf\\xe8", "caf\\xe9", "ch.1", "ch.2"]
+    ubiu("resolve", "in", "-m", small_model, "-o", "out")
+    assert all(Path("out", name).exists() for name in names)
+
+
+def test_htm_is_a_page(ubiu, small_model):
+    ubiu("resolve", STORY, "-m", small_model, "-o", "page.htm")
+    assert Path("page.htm").read_text().lower().startswith("<!doctype html")

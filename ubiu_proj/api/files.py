@@ -1,7 +1,5 @@
 """Resolving files. Documents stream through in batches, so memory does not grow with the input."""
 
-import hashlib
-import json
 import logging
 import shutil
 import tempfile
@@ -12,21 +10,22 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from ubiu_proj.api.folders import Ledger, digest, output_paths
 from ubiu_proj.base.errors import UbiuError, UsageError
-from ubiu_proj.base.files import STANDARD_STREAM, atomic_output, same_file
+from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
+from ubiu_proj.base.overwriting import note_input, replaceable
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
 from ubiu_proj.formats import SUFFIXES, WRITERS, format_of_name, input_files, output_format, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.output.rewriting.rewriter import rewrite
-from ubiu_proj.parsing.inputs import parsed_document
+from ubiu_proj.parsing.inputs import parsed_documents
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.text.surface import Surface
 
 log = logging.getLogger(__name__)
 #: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
 _TASK_CHARACTERS = 1_600_000
-_RECORD = ".ubiu-done"
 
 
 @dataclass
@@ -78,9 +77,9 @@ def render(resolver: Resolver, resolution: Resolution, numbers: Sequence[int], f
 
 def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
     raws = [piece.raw for piece in pieces if piece.raw]
-    formats = [job.format or output_format(job.name, raw.format) for raw in raws]
+    formats = [job.format or output_format(job.name, raw.file_format) for raw in raws]
     try:
-        documents = [parsed_document(raw, job.resolver.language, job.parser) for raw in raws]
+        documents = parsed_documents(raws, job.resolver.language, job.parser)
         numbers = [piece.number for piece in pieces if piece.raw]
         texts = render(job.resolver, job.resolver.run(documents), numbers, formats) if raws else []
     except UsageError:
@@ -105,6 +104,8 @@ def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) 
                         break
                     yield _Piece(index, number := number + 1, raw)
                 yield _Piece(index, 0, None)
+            except UsageError:
+                raise
             except UbiuError as error:
                 yield _Piece(index, 0, None, str(error))
 
@@ -153,17 +154,18 @@ def _write(path: Path | str, format: str | None, parts: Iterable[IO[bytes]]) -> 
         stream.write(after.encode())
 
 
-class _NothingResolvedError(Exception):
+class _IncompleteError(Exception):
     pass
 
 
 def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Workers) -> int:
-    """All documents into one output. Returns the number of bad files."""
-    files = [file for path in inputs for file in input_files(path, plain_text=True)]
+    """All documents into one output. Returns the number of bad files; with any, only a stream gets the others."""
+    with replaceable():
+        files = [file for path in inputs for file in input_files(path, plain_text=True)]
     if not files:
         raise UbiuError(f"{inputs[0]}: no input files found; their names must end in {', '.join(SUFFIXES)}")
-    if any(same_file(file, output) for file in files):
-        raise UsageError(f"{output} is an input too, and would be lost; give -o another name")
+    for file in files:
+        note_input(file)
     formats: list[str] = []
 
     def parts() -> Iterator[IO[bytes]]:
@@ -172,57 +174,35 @@ def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Worke
             if format != formats[0]:
                 raise UsageError(f"{files[index]} is in another format than the inputs before it; choose one with --to")
             yield part
-        if not formats:
-            raise _NothingResolvedError
+        if len(formats) < len(files) and (output != STANDARD_STREAM or not formats):
+            raise _IncompleteError
 
-    with suppress(_NothingResolvedError):
+    with suppress(_IncompleteError):
         _write(output, job.format or format_of_name(output), parts())
     return len(files) - len(formats)
 
 
 def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Workers, signature: str) -> int:
     """One output for each input. A file is skipped if it was resolved as it is now, under the same `signature`."""
-    if STANDARD_STREAM in inputs:
-        raise UsageError("standard input has no name to give its output; give -o a file")
-    targets: dict[Path, Path] = {}
-    for path in map(Path, inputs):
-        for file in input_files(path, plain_text=True):
-            if not (
-                path.is_dir()
-                and path.resolve() in folder.resolve().parents
-                and folder.resolve() in file.resolve().parents
-            ):
-                targets[file] = folder / _output_name(
-                    file.relative_to(path) if path.is_dir() else Path(file.name), job.format
-                )
-    sources = {file.resolve() for file in targets}
-    owners: dict[Path, Path] = {}
-    for file, target in targets.items():
-        if target.resolve() in sources or owners.setdefault(target, file) != file:
-            raise UsageError(f"the output of {file} would replace {target}; give -o another folder, or rename the file")
-
-    def state(file: Path) -> str:
-        stats = [
-            (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None for path in (file, targets[file])
-        ]
-        return hashlib.sha256(json.dumps([signature, str(file.resolve()), stats]).encode()).hexdigest()
-
-    record = folder / _RECORD
-    done = set(record.read_text("latin-1").split()) if record.exists() else set()
-    files = [file for file in targets if state(file) not in done]
+    targets, ledger = output_paths(inputs, folder, job.format), Ledger(folder, signature)
+    origins = {file: ledger.origin(file) for file in targets}
+    files = [file for file, target in targets.items() if not ledger.is_current(target, origins[file])]
     if len(files) < len(targets):
         log.info("%d of %d files are done already", len(targets) - len(files), len(targets))
     finished = 0
     for index, format, part in _resolved_files(job, files, workers, one_output=False):
-        _write(targets[files[index]], format, [part])
-        with open(record, "a") as notes:
-            notes.write(state(files[index]) + "\n")
+        target = targets[files[index]]
+        if not ledger.is_foreign(target):
+            _write(target, format, [part])
+        elif not _would_equal(target, format, part):
+            log.error("%s holds changes that are not UBIU's, so it is kept; move it away to have it made anew", target)
+            continue
+        ledger.add(target, origins[files[index]])
         finished += 1
     return len(files) - finished
 
 
-def _output_name(name: Path, format: str | None) -> Path:
-    if format is None:
-        return name
-    suffix = next(suffix for suffix, own in SUFFIXES.items() if own == format)
-    return Path(str(name).removesuffix(".gz")).with_suffix(suffix)
+def _would_equal(target: Path, format: str, part: IO[bytes]) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        _write(Path(scratch, target.name), format, [part])
+        return digest(Path(scratch, target.name)) == digest(target)

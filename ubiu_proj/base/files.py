@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ubiu_proj.base.errors import UbiuError, error_at
+from ubiu_proj.base.overwriting import note_input, note_output, note_replaced
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -33,17 +34,18 @@ def cache_folder(purpose: str) -> Path:
     return folder
 
 
-def same_file(first: PathLike, second: PathLike) -> bool:
-    return all(map(os.path.isfile, (first, second))) and os.path.samefile(first, second)
-
-
 def document_name(path: PathLike) -> str:
     """What a document is called whose file does not name it: `ch.1` for `book/ch.1.txt.gz`."""
-    return Path(Path(path).name.removesuffix(".gz")).stem
+    return _encodable(Path(Path(path).name.removesuffix(".gz")).stem)
 
 
 def display_name(path: PathLike) -> str:
-    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+    return "standard input" if str(path) == STANDARD_STREAM else _encodable(str(path))
+
+
+def _encodable(name: str) -> str:
+    """A file's name need not be UTF-8, but all that UBIU writes is. Escapes keep two such names apart."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
@@ -52,6 +54,7 @@ def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
     try:
         with ExitStack() as stack:
             raw: Any = sys.stdin.buffer if str(path) == STANDARD_STREAM else stack.enter_context(open(path, "rb"))
+            note_input(raw)
             if str(path).endswith(".gz"):
                 raw = gzip.GzipFile(fileobj=raw)
             text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="" if keep_line_ends else None)
@@ -84,12 +87,14 @@ def read_text(path: PathLike) -> str:
 def atomic_output(path: PathLike) -> Iterator[IO[bytes]]:
     """A stream whose bytes replace `path` only when the block ends without an error."""
     if str(path) == STANDARD_STREAM:
+        note_output(sys.stdout)
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     target = Path(path)
     partial = None
+    note_output(target)
     try:
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
             with open(target, "wb") as stream:
@@ -107,6 +112,7 @@ def atomic_output(path: PathLike) -> Iterator[IO[bytes]]:
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
+            note_replaced(target)
             shutil.copymode(target, partial)
         os.replace(partial, target)
     except OSError as error:

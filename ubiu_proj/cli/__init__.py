@@ -12,6 +12,7 @@ import click
 
 from ubiu_proj import __version__
 from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.overwriting import guarding
 
 
 class _Messages(logging.Formatter):
@@ -38,7 +39,8 @@ def run(arguments: list[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        return int(ubiu.main(arguments, "ubiu", standalone_mode=False) or 0)
+        with guarding():
+            return int(ubiu.main(arguments, "ubiu", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         return error.exit_code

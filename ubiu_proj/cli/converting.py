@@ -17,7 +17,6 @@ def convert(input: str, output: str, to: str | None, columns: str) -> None:
     """Convert between CoNLL-U, SemEval-2010, CoNLL-2012 and jsonlines."""
     from ubiu_proj.formats import input_files, output_format, read_documents, write_documents
 
-    options.protect(output, input)
     documents = (document for file in input_files(input) for document in read_documents(file, columns))
     first = next(documents, None)
     format = to or output_format(output, first.format if first else "conllu")

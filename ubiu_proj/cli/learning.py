@@ -5,6 +5,7 @@ import logging
 import click
 
 from ubiu_proj.base.errors import UsageError
+from ubiu_proj.base.overwriting import replaceable
 from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
@@ -29,8 +30,8 @@ def learn(
 
     if not corrected and not forget:
         raise UsageError("give corrected documents to learn, or --forget DOCUMENT")
-    options.protect(output, *corrected)
-    resolver = options.chosen_resolver(model, lang, force)
+    with replaceable(model):
+        resolver = options.chosen_resolver(model, lang, force)
     changed = learning.forget(resolver.model, forget)
     if corrected:
         changed = learning.learn(resolver.with_model(changed), read_corpus(corrected))

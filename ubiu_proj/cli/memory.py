@@ -33,7 +33,6 @@ def instances(
     from ubiu_proj.training.fitting import prepare
     from ubiu_proj.training.learning import labelled_instances
 
-    options.protect(output, data, model)
     corpora = annotated_corpora([data], [lang], None, columns)
     if model:
         found = labelled_instances(options.chosen_resolver(model, lang, False), corpora[0][0])
@@ -60,7 +59,6 @@ def classify(
     from ubiu_proj.memory.engines import build_engine
     from ubiu_proj.memory.instances import read_tabbed
 
-    options.protect(output, train, test)
     settings, memory = Options(k, metric, weighting, voting, timbl=timbl), read_tabbed(train)
     queries = read_tabbed(test, len(memory.columns) + 1)
     verdicts = build_engine(engine, memory, settings).classify(queries.columns)

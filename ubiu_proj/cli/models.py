@@ -35,7 +35,6 @@ def train(
     from ubiu_proj.store.model_file import save_model
     from ubiu_proj.training import fitting as training
 
-    options.protect(output, *data, config_name, *langs)
     config = options.chosen_config(config_name, settings)
     languages = [name for given in langs for name in given.split(",")]
     model = training.train(annotated_corpora(data, languages, parser, columns), config, engine)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ubiu_proj.base.errors import UsageError
-from ubiu_proj.base.files import same_file
+from ubiu_proj.base.files import STANDARD_STREAM
+from ubiu_proj.base.overwriting import note_output
 
 if TYPE_CHECKING:
     from ubiu_proj.configuration.settings import Config
@@ -32,8 +32,14 @@ def _check_parser(context: click.Context, parameter: click.Parameter, value: str
     return value
 
 
+def _announce(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value and value != STANDARD_STREAM:
+        note_output(value)
+    return value
+
+
 def output(help: str, **settings: Any) -> Decorator:
-    return click.option("-o", "--output", metavar="PATH", help=help, **settings)
+    return click.option("-o", "--output", metavar="PATH", help=help, callback=_announce, **settings)
 
 
 LANGUAGE = "A language code, or the path of a language module."
@@ -76,11 +82,3 @@ def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: st
     from ubiu_proj.resolve.loading import load_resolver
 
     return load_resolver(model, lang, engine, force)
-
-
-def protect(output: str | None, *inputs: str | None) -> None:
-    from ubiu_proj.formats import input_files
-
-    for file in (file for path in inputs if path and output for file in input_files(path, quiet=True)):
-        if output and same_file(file, output):
-            raise UsageError(f"{output} is an input too, and would be lost; give -o another name")

@@ -92,8 +92,6 @@ def project(
         raise UsageError("give only one of --translator, --translation and --english-chains")
     if gold_mentions and setting == 1:
         raise UsageError("--gold-mentions belongs to --setting 2")
-    for path in (output, save_english):
-        options.protect(path, input, translation, english_chains, dictionary, parallel, aligner.partition(":")[2])
     language = load_language(lang)
     plan = projector.Plan(
         *(

@@ -50,7 +50,6 @@ def resolve(
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
     from ubiu_proj.base.parallel import Workers
 
-    options.protect(output, model)
     job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns)
     workers = Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
@@ -61,13 +60,15 @@ def resolve(
         stat = model_path(model, lang).stat()
         signature = json.dumps([stat.st_size, stat.st_mtime_ns, job.resolver.language.sources, to, parser, columns])
         failures = resolve_to_folder(job, inputs, Path(output), workers, signature)
+        outcome = "the others are written"
     else:
         on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
         job.format = to or ("terminal" if on_screen else None)
         job.name = output
         failures = resolve_to_file(job, inputs, output, workers)
+        outcome = "the others are written" if output == STANDARD_STREAM else f"so {output} is not written"
     if failures and several:
-        log.error("%d of the files could not be resolved; the others are written", failures)
+        log.error("%d of the files could not be resolved; %s", failures, outcome)
     return int(failures > 0)
 
 

@@ -86,7 +86,6 @@ def test(
     from ubiu_proj.formats import WRITERS, output_format, read_corpus, write_documents
     from ubiu_proj.parsing.inputs import split_file, with_parser
 
-    options.protect(output, data, model)
     resolver = options.chosen_resolver(model, lang, force, engine)
     key = read_corpus([split_file(data, "dev") or data], columns)
     format, match = output_format(output or "", key[0].format), usable_match(key, match)

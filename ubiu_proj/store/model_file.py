@@ -15,6 +15,7 @@ import msgspec
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import PathLike, atomic_output
+from ubiu_proj.base.overwriting import note_input
 from ubiu_proj.store.arrays import pack, unpack
 from ubiu_proj.store.migrations import STEPS
 from ubiu_proj.store.model import Model
@@ -82,6 +83,7 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def read_model_bytes(path: PathLike) -> bytes:
+    note_input(path)
     try:
         if Path(path).stat().st_size > MAX_UNPACKED_BYTES:
             raise UbiuError(f"{path}: the file is larger than the limit for a model, 2 GiB")
