@@ -1,12 +1,14 @@
 """Reading and writing annotated documents. An input's format is known by its content."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines
-from ubiu_proj.formats import conll2012, conllu, jsonl, semeval, tabular
+from ubiu_proj.formats import conll2012, conllu, corefud, jsonl, semeval, tabular
+from ubiu_proj.formats.losses import dropped_layers
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.formats.recognition import SUFFIXES, format_of_name, head_of, input_files, output_format, recognise
 from ubiu_proj.text.document import Document
@@ -24,6 +26,7 @@ __all__ = [
     "write_documents",
 ]
 
+log = logging.getLogger(__name__)
 _PARSERS = {"conllu": conllu.parse, "semeval": semeval.parse, "conll2012": conll2012.parse, "jsonl": jsonl.parse}
 #: Each takes a document and its number in the output file, from 1.
 WRITERS: dict[str, Callable[[Document, int], str]] = {
@@ -34,7 +37,7 @@ WRITERS: dict[str, Callable[[Document, int], str]] = {
 }
 
 
-def split_documents(path: PathLike, columns: str = "gold") -> Iterator[RawDocument]:
+def split_documents(path: PathLike, columns: str = "gold", chains: str = "own") -> Iterator[RawDocument]:
     """A file's documents, not yet parsed. A file of plain text gives one in the format "text", as does `{"text"}`."""
     source = display_name(path)
     lines = read_lines(path, keep_line_ends=True)
@@ -45,13 +48,12 @@ def split_documents(path: PathLike, columns: str = "gold") -> Iterator[RawDocume
     if format == "text":
         yield RawDocument(format, source, 1, "".join(chain(head, lines)))
         return
-    clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in chain(head, lines))
     if format == "conllu":
-        yield from conllu.split(clean, source)
-    elif format == "jsonl":
-        yield from jsonl.split(clean, source)
+        raws = conllu.split(chain(head, lines), source)
     else:
-        yield from (replace(raw, columns=columns) for raw in tabular.split(clean, source, format))
+        clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in chain(head, lines))
+        raws = jsonl.split(clean, source) if format == "jsonl" else tabular.split(clean, source, format)
+    yield from (replace(raw, columns=columns, chains=chains) for raw in raws)
 
 
 def parse_document(raw: RawDocument) -> Document:
@@ -64,24 +66,35 @@ def parse_document(raw: RawDocument) -> Document:
     return _PARSERS[raw.format](raw)
 
 
-def read_documents(path: PathLike, columns: str = "gold") -> Iterator[Document]:
-    return map(parse_document, split_documents(path, columns))
+def read_documents(path: PathLike, columns: str = "gold", chains: str = "own") -> Iterator[Document]:
+    return map(parse_document, split_documents(path, columns, chains))
 
 
-def read_corpus(paths: Iterable[PathLike], columns: str = "gold") -> list[Document]:
+def read_corpus(paths: Iterable[PathLike], columns: str = "gold", chains: str = "own") -> list[Document]:
     """All documents of some files and folders. Having none is an error."""
     paths = list(paths)
-    documents = [d for path in paths for file in input_files(path) for d in read_documents(file, columns)]
+    documents = [d for path in paths for file in input_files(path) for d in read_documents(file, columns, chains)]
     if not documents:
         raise UbiuError(f"{', '.join(map(display_name, paths))}: no documents found; the input is empty")
     return documents
 
 
 def write_documents(documents: Iterable[Document], path: PathLike, format: str) -> None:
+    """Write them all or nothing, and name what the format cannot hold."""
     used_ids: set[str] = set()
+    dropped: dict[str, None] = {}
     with atomic_output(path) as stream:
         for number, document in enumerate(documents, 1):
-            if any(entity.id in used_ids for entity in document.entities):
-                document = document.with_prefixed_ids(f"d{number}.")
-            used_ids.update(entity.id for entity in document.entities if entity.id)
+            dropped |= dict.fromkeys(dropped_layers(document, format))
+            if format == "conllu":
+                while not used_ids.isdisjoint(labels := corefud.entity_labels(document, number)):
+                    document = _with_other_ids(document, labels, number)
+                used_ids.update(labels)
             stream.write(WRITERS[format](document, number).encode())
+    if dropped:
+        log.warning("left out, since %s cannot hold them: %s", format, ", ".join(dropped))
+
+
+def _with_other_ids(document: Document, labels: list[str], number: int) -> Document:
+    given = iter(labels)
+    return document.with_each_entity(lambda entity: replace(entity, id=next(given))).with_prefixed_ids(f"d{number}.")

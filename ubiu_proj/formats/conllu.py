@@ -1,176 +1,222 @@
 """CoNLL-U. Everything but the coreference annotation is written back as it was read."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from itertools import compress, islice, repeat
 
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
-from ubiu_proj.formats.corefud import FIELDS, LINK_ATTRIBUTES, EntityReader, entity_cells, split_antecedents
+from ubiu_proj.formats import corefud
+from ubiu_proj.formats.corefud import FIELDS, LINK_ATTRIBUTES, EntityReader
 from ubiu_proj.formats.raw import RawDocument, parent_lookup
-from ubiu_proj.text.document import Document, Entity
-from ubiu_proj.text.passage import EMPTY, ROOT, UNPARSED, Sentence
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence
 
-log = logging.getLogger(__name__)
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _EMPTY_NODE = re.compile(r"[0-9]{1,6}\.[0-9]{1,4}")
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
+_WORD_LINE = r"(?!#)[^\S\n]*\S.*\n"
+#: The comments and blank lines before a sentence, and its lines.
+_SENTENCE = re.compile(rf"((?:#.*\n|[^\S\n]*\n)*)((?:{_WORD_LINE})*)")
+_COUNTING = list(map(str, range(1, 400)))
+_WIDTH = 10
+_BLOCK = 5000
 
 
 def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
     """Cut before each block of comments that holds `# newdoc`."""
-    held: list[str] = []
-    first_line, words_end, declaration = 1, 0, ""
-
-    def cut(end: int) -> RawDocument:
-        nonlocal declaration
-        text = "".join(held[:end])
+    first_line, declaration = 1, ""
+    for text in _document_texts(iter(lines)):
         if own := _DECLARATION.search(text):
             declaration = own[0] + "\n"
-        elif declaration:  # a file may declare its fields once, in its first document
-            return RawDocument("conllu", source, first_line - 1, declaration + text)
-        return RawDocument("conllu", source, first_line, text)
+        inherited = "" if own else declaration  # a file may declare its fields once, in its first document
+        if _SENTENCE.match(text + "\n")[2]:  # type: ignore[index]
+            yield RawDocument("conllu", source, first_line - bool(inherited), inherited + text)
+        first_line += text.count("\n")
 
-    for line in lines:
-        if line[0] == "\ufeff":  # files that were joined keep their byte order marks
-            line = line[1:] or "\n"
-        held.append(line)
-        if line[0] != "#":
-            if not line.isspace():
-                words_end = len(held)
-        elif words_end and _NEWDOC.match(line):
-            yield cut(words_end)
-            first_line += words_end
-            del held[:words_end]
-            words_end = 0
-    if words_end:
-        yield cut(len(held))
+
+def _document_texts(lines: Iterator[str]) -> Iterator[str]:
+    held: list[str] = []
+    while block := list(islice(lines, _BLOCK)):
+        # A block ends with a word, so that the comments before a document stand in one block.
+        while not _is_word(block[-1]) and (line := next(lines, "")):
+            block.append(line)
+        text = "".join(block)
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\ufeff" in text:  # files that were joined keep their byte order marks
+            text = re.sub("(?m)^\ufeff", "", text)
+        start = reached = 0
+        for newdoc in _NEWDOC.finditer(text):
+            cut = newdoc.start()
+            if cut < reached or (cut and text[cut - 1] != "\n"):
+                continue
+            reached = _SENTENCE.match(text, cut).end(1)  # type: ignore[union-attr]
+            while cut > start and not _is_word(text[(before := text.rfind("\n", 0, cut - 1) + 1) : cut]):
+                cut = before
+            yield "".join([*held, text[start:cut]])
+            held, start = [], cut
+        held.append(text[start:])
+    yield "".join(held)
+
+
+def _is_word(line: str) -> bool:
+    return line.lstrip("\ufeff")[:1] not in "#" and not line.isspace()
 
 
 def parse(raw: RawDocument) -> Document:
-    document = Document(document_name(raw.source), raw.source, "conllu")
-    entities = EntityReader(raw, document)
-    comments: list[str] = []
-    rows: list[list[str]] = []
-    lines: list[int] = []
-    shared: dict[str, str] = {}
-    for number, line in raw.numbered_lines():
-        if line[:1] == "#":
-            if rows:
-                raise raw.error(number, "a comment stands inside a sentence; put a blank line before it")
-            if declared := _DECLARATION.match(line):
-                entities.declare(declared[1])
-            comments.append(line)
-        elif line and not line.isspace():
-            row = line.split("\t")
-            if len(row) != 10 or line[-1] in " \t":
-                row = _trimmed_row(raw, line, number)
-            if "-" in row[0] and _RANGE.fullmatch(row[0]):
-                document.multiword[len(document) + len(rows)] = "\t".join(row)
+    return _Reader(raw).read()
+
+
+class _Reader:
+    """Takes a sentence at a time and a column at a time. Only unusual sentences are gone through line by line."""
+
+    def __init__(self, raw: RawDocument) -> None:
+        self._raw = raw
+        self._document = Document(document_name(raw.source), raw.source, "conllu")
+        self._entities = EntityReader(self._document, self._error)
+        #: Cells repeat, so sharing them halves a long document's memory.
+        self._shared: dict[str, str] = {}
+        #: The first node of the sentence in hand, and the line of each of its nodes.
+        self._start, self._lines = 0, list[int]()
+
+    def read(self) -> Document:
+        document, line = self._document, self._raw.first_line
+        text = self._raw.text + "\n"
+        comments: list[str] = []
+        for block in _SENTENCE.finditer(text):
+            before, words = block.groups()
+            if before[:1] == "#" and block.start():
+                raise self._raw.error(line, "a comment stands inside a sentence; put a blank line before it")
+            lines = before.split("\n")
+            comments += [comment for comment in lines if comment[:1] == "#"]
+            line += len(lines) - 1
+            if "global.Entity" in before:
+                for declared in filter(None, map(_DECLARATION.match, comments)):
+                    self._entities.declare(declared[1])
+            if words:
+                count = words.count("\n")
+                self._lines = list(range(line, line + count))
+                if text[block.end() : block.end() + 1] != "#":
+                    self._add_sentence(self._cells(words, count), comments)
+                comments, line = [], line + count
+        document.original = comments
+        document.name = document.sentences[0].comment("newdoc") or document.name
+        self._entities.finish()
+        return document
+
+    def _error(self, node: int, problem: str) -> UbiuError:
+        return self._raw.error(self._lines[node - self._start], problem)
+
+    def _cells(self, words: str, count: int) -> list[str]:
+        """The cells of all lines, with a line end after each ten."""
+        cells = words.replace("\n", "\t\n\t").split("\t")
+        if cells[_WIDTH :: _WIDTH + 1] == ["\n"] * count and " \n" not in words and "\t\n" not in words:
+            return cells[:-1]
+        cells = []
+        for number, line in zip(self._lines, words.split("\n"), strict=False):
+            row = line.rstrip(" \t").split("\t")
+            if len(row) != _WIDTH:
+                remedy = "write _ for none" if len(row) > 1 else "put tabs in place of the spaces"
+                raise self._raw.error(
+                    number, f"CoNLL-U has 10 columns with tabs between them, and this line has {len(row)}; {remedy}"
+                )
+            cells += (*row, "\n")
+        return cells
+
+    def _add_sentence(self, cells: list[str], comments: list[str]) -> None:
+        document, step = self._document, _WIDTH + 1
+        self._start = start = len(document)
+        ids = _COUNTING[: len(self._lines)]
+        zeros = []
+        if cells[::step] != ids:
+            zeros = self._take_irregular_rows(cells)
+            ids = cells[::step]
+        self._raw.check_length(len(ids), self._lines[0])
+        lookup, heads = parent_lookup(ids, start), cells[6::step]
+        try:
+            document.parent += map(lookup.__getitem__, heads)
+        except KeyError as error:
+            problem = f"HEAD is {error}, and this sentence has no such word; give an ID, or 0"
+            raise self._error(start + heads.index(error.args[0]), problem) from None
+        for zero in zeros:
+            document.parent[start + zero] = lookup.get(cells[zero * step + 8].partition(":")[0], UNPARSED)
+        document.sentences.append(Sentence(start, start + len(ids), comments, self._lines[0]))
+        document.id += ids
+        share = self._shared.setdefault
+        for place, column in (
+            *((1, document.form), (2, document.lemma), (3, document.upos), (4, document.xpos), (5, document.feats)),
+            *((7, document.deprel), (8, document.deps), (9, document.misc)),
+        ):
+            own = cells[place::step]
+            column += map(share, own, own)
+        self._read_misc(own)
+
+    def _take_irregular_rows(self, cells: list[str]) -> list[int]:
+        """Move the multiword tokens out of `cells`, check the ids, and give the positions of the empty nodes."""
+        step, lines = _WIDTH + 1, self._lines
+        zeros: list[int] = []
+        tokens: list[int] = []
+        word = 1
+        for row, id_ in enumerate(cells[::step]):
+            if id_ == str(word):
+                word += 1
+            elif _EMPTY_NODE.fullmatch(id_):
+                zeros.append(row - len(tokens))
+            elif not _RANGE.fullmatch(id_):
+                raise self._raw.error(
+                    lines[row],
+                    f"expected word {word} but ID is '{id_[:30]}'; number the words from 1, "
+                    "and put blank lines between sentences only",
+                )
+            elif row + 1 == len(lines):
+                raise self._raw.error(lines[row], "the sentence ends after a multiword token; add its words")
             else:
-                rows.append(row)
-                lines.append(number)
-        elif rows:
-            _add_sentence(raw, document, entities, comments, rows, lines, shared)
-            comments, rows, lines = [], [], []
-    if len(document) in document.multiword:
-        raise raw.error(number - 1, "the file ends after a multiword token; add its words")
-    document.original = comments
-    document.name = document.sentences[0].comment("newdoc") or document.name
-    entities.finish()
-    return document
+                self._document.multiword[self._start + row - len(tokens)] = "\t".join(
+                    cells[row * step : (row + 1) * step - 1]
+                )
+                tokens.append(row)
+        if word == 1:
+            raise self._raw.error(lines[0], "this sentence has only empty nodes; join them to the one they belong to")
+        for row in reversed(tokens):
+            del cells[row * step : (row + 1) * step], lines[row]
+        return zeros
 
-
-def _trimmed_row(raw: RawDocument, line: str, number: int) -> list[str]:
-    row = line.rstrip(" \t").split("\t")
-    if len(row) != 10:
-        raise raw.error(
-            number, f"CoNLL-U has 10 columns with tabs between them, and this line has {len(row)}; write _ for none"
-        )
-    return row
-
-
-def _add_sentence(
-    raw: RawDocument,
-    document: Document,
-    entities: EntityReader,
-    comments: list[str],
-    rows: list[list[str]],
-    lines: list[int],
-    shared: dict[str, str],
-) -> None:
-    raw.check_length(len(rows), lines[0])
-    start = len(document)
-    ids, forms, lemmas, upos, xpos, feats, heads, deprels, deps, misc = zip(*rows, strict=True)
-    zeros = _check_ids(raw, ids, lines)
-    if len(zeros) == len(ids):
-        raise raw.error(lines[0], "this sentence has only empty nodes; join them to the sentence that they belong to")
-    lookup = parent_lookup(ids, start)
-    try:
-        document.parent += [lookup[head] for head in heads]
-    except KeyError as error:
-        line = lines[heads.index(error.args[0])]
-        raise raw.error(line, f"HEAD is {error}, and this sentence has no such word; give an ID, or 0") from None
-    for zero in zeros:
-        document.parent[start + zero] = lookup.get(deps[zero].partition(":")[0], UNPARSED)
-    document.sentences.append(Sentence(start, start + len(rows), comments, lines[0]))
-    # Cells repeat, so sharing them halves a long document's memory.
-    for column, cells in (
-        *((document.id, ids), (document.form, forms), (document.lemma, lemmas), (document.upos, upos)),
-        *((document.xpos, xpos), (document.feats, feats), (document.deprel, deprels), (document.deps, deps)),
-        (document.misc, misc),
-    ):
-        column += map(shared.setdefault, cells, cells)
-    for offset, cell in enumerate(misc):
-        if "Entity=" in cell or "<" in cell:
-            kept = []
-            for item in cell.split("|"):
-                if item.startswith("Entity="):
-                    entities.read(item[7:], start + offset, lines[offset])
-                elif item.startswith(LINK_ATTRIBUTES):
-                    document.links.setdefault(start + offset, []).append(item)
-                else:
-                    kept.append(item)
-            document.misc[start + offset] = "|".join(kept) or EMPTY
-    entities.end_sentence()
-
-
-_COUNTING = tuple(map(str, range(1, 200)))
-
-
-def _check_ids(raw: RawDocument, ids: tuple[str, ...], lines: list[int]) -> list[int]:
-    """The positions of the empty nodes."""
-    if ids == _COUNTING[: len(ids)]:
-        return []
-    zeros: list[int] = []
-    for offset, id_ in enumerate(ids):
-        words_before = offset - len(zeros)
-        if _EMPTY_NODE.fullmatch(id_):
-            zeros.append(offset)
-        elif id_ != str(words_before + 1):
-            raise raw.error(
-                lines[offset],
-                f"expected word {words_before + 1} but ID is '{id_[:30]}'; number the words from 1, "
-                "and put blank lines between sentences only",
-            )
-    return zeros
+    def _read_misc(self, cells: list[str]) -> None:
+        """Take the attributes that name entities out of MISC."""
+        document, wanted = self._document, self._raw.chains != "none"
+        for node, cell in enumerate(cells, self._start):
+            if "Entity=" in cell or "<" in cell:
+                kept = []
+                for item in cell.split("|"):
+                    if item[:7] == "Entity=":
+                        if wanted:
+                            self._entities.read(item[7:], node)
+                    elif not item.startswith(LINK_ATTRIBUTES):
+                        kept.append(item)
+                    elif wanted:
+                        document.links.setdefault(node, []).append(item)
+                document.misc[node] = "|".join(kept) or EMPTY
+        self._entities.end_sentence()
 
 
 def write(document: Document, number: int) -> str:
-    misc = list(document.misc)
-    for node, cell in entity_cells(_within_sentences(document), number).items():
+    if document.format != "conllu":
+        document = corefud.within_sentences(document)
+    misc, labels = list(document.misc), corefud.entity_labels(document, number)
+    for node, cell in corefud.entity_cells(document, labels).items():
         misc[node] = _with_attribute(misc[node], "Entity=" + cell)
-    for node, links in (document.links or split_antecedents(document, number)).items():
+    for node, links in corefud.link_attributes(document, labels).items():
         for link in links:
             misc[node] = _with_attribute(misc[node], link)
-    ids, outside = document.id, {ROOT: "0", UNPARSED: EMPTY}
-    heads = [
-        EMPTY if "." in id_ else ids[parent] if parent >= 0 else outside[parent]
-        for id_, parent in zip(ids, document.parent, strict=True)
-    ]
-    columns = (document.form, document.lemma, document.upos, document.xpos, document.feats)
-    rows = list(map("\t".join, zip(ids, *columns, heads, document.deprel, document.deps, misc, strict=True)))
+    # UNPARSED and ROOT count from the end.
+    heads = list(map([*document.id, EMPTY, "0"].__getitem__, document.parent))
+    if "." in "".join(document.id):
+        for zero in compress(range(len(heads)), map(str.__contains__, document.id, repeat("."))):
+            heads[zero] = EMPTY
+    columns = (document.id, document.form, document.lemma, document.upos, document.xpos, document.feats)
+    rows = list(map("\t".join, zip(*columns, heads, document.deprel, document.deps, misc, strict=True)))
     for node, line in document.multiword.items():
         rows[node] = f"{line}\n{rows[node]}"
     lines = []
@@ -180,7 +226,7 @@ def write(document: Document, number: int) -> str:
         lines.append("")
     if document.format == "conllu" and isinstance(document.original, list):
         lines += document.original  # comments after the last sentence
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, ""])
 
 
 def _with_attribute(misc: str, attribute: str) -> str:
@@ -193,7 +239,7 @@ def _with_attribute(misc: str, attribute: str) -> str:
 
 def _comments(document: Document, index: int, number: int) -> list[str]:
     sentence = document.sentences[index]
-    comments = [comment for comment in sentence.comments if not _DECLARATION.match(comment)]
+    comments = [comment for comment in sentence.comments if "global" not in comment or not _DECLARATION.match(comment)]
     if document.format != "conllu":
         if sentence.comment("sent_id") is None:
             comments.append(f"# sent_id = d{number}-s{index + 1}")
@@ -209,22 +255,3 @@ def _comments(document: Document, index: int, number: int) -> list[str]:
 
 def sentence_text(document: Document, sentence: Sentence) -> str:
     return "".join(token.form + " " * token.space_after for token in document.tokens(sentence)).strip()
-
-
-def _within_sentences(document: Document) -> Document:
-    """CorefUD forbids mentions across sentences, which other formats allow."""
-    if document.format == "conllu":
-        return document
-    sentence_of = document.sentence_numbers()
-    crossing = sum(sentence_of[m.words[0]] != sentence_of[m.words[-1]] for m in document.mentions())
-    if not crossing:
-        return document
-    log.warning("%s: %d mentions cross sentences and are cut to their head's sentence", document.name, crossing)
-    entities = []
-    for entity in document.entities:
-        mentions = [
-            replace(m, words=tuple(word for word in m.words if sentence_of[word] == sentence_of[m.head]))
-            for m in entity.mentions
-        ]
-        entities.append(Entity(mentions, entity.id, entity.type))
-    return replace(document, entities=entities)

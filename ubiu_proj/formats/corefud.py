@@ -5,133 +5,208 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from urllib.parse import quote
 
-from ubiu_proj.formats.brackets import BracketMatcher, bracket_cells
-from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.formats.brackets import CROSSING, BracketMatcher, bracket_cells, crossing_spans
+from ubiu_proj.formats.losses import report_mentions
+from ubiu_proj.text.document import Document, Entity, Mention, mention_order, sort_entities
 
 FIELDS = "eid-etype-head-other"
-LINK_ATTRIBUTES = ("Bridge=", "SplitAnte=", "Split=")
+_SPLITS = ("SplitAnte=", "Split=")
+LINK_ATTRIBUTES = ("Bridge=", *_SPLITS)
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|(.)")
 _PART = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
+_SPLIT_PAIR = re.compile(r"([^=,<]+)<([^,:]+)")
 
 
 class EntityReader:
-    """Collects one document's entities, cell by cell."""
+    """Collects one document's entities, cell by cell. `error` places a problem at a node."""
 
-    def __init__(self, raw: RawDocument, document: Document) -> None:
-        self._raw, self._document = raw, document
-        self._matcher = BracketMatcher(raw)
+    def __init__(self, document: Document, error: Callable[[int, str], UbiuError]) -> None:
+        self._document, self._error = document, error
+        self._matcher = BracketMatcher(error)
         self._entities: dict[str, Entity] = {}
-        self._parts: dict[tuple[str, int], list[tuple[int, list[int]]]] = {}
-        self._fields = FIELDS.split("-")
+        self._unfinished: dict[tuple[str, int, int], list[tuple[int, ...]]] = {}
         self._guessed_heads = False
+        self.declare(FIELDS)
 
     def declare(self, fields: str) -> None:
         self._fields = ["eid" if name == "GRP" else name for name in fields.split("-")]
+        self._is_standard = fields == FIELDS
 
-    def read(self, cell: str, node: int, line: int) -> None:
+    def read(self, cell: str, node: int) -> None:
         for opener, closed, closer, stray in _BRACKET.findall(cell):
-            if stray:
-                raise self._raw.error(line, f"cannot read 'Entity={cell}'; write brackets such as (e1-person-1)")
-            if opener:
-                closer = self._label(opener)
-                if closed:
-                    self._add(closer, opener, [node], line)
-                else:
-                    self._matcher.open(closer, node, line, opener)
+            if closed:
+                self._add(opener, (node,))
+            elif opener:
+                self._matcher.open(self._label(opener), node, opener)
+            elif stray:
+                raise self._error(node, f"cannot read 'Entity={cell}'; write brackets such as (e1-person-1)")
             else:
-                closer = self._label(closer) if "-" in closer else closer
-                first, opener = self._matcher.close(closer, line)
-                self._add(closer, opener, list(range(first, node + 1)), line)
+                first, opener = self._matcher.close(self._label(closer) if "-" in closer else closer, node)
+                self._add(opener, tuple(range(first, node + 1)))
 
     def end_sentence(self) -> None:
         self._matcher.require_closed("sentence")
-        for (label, _), pending in self._parts.items():
-            for line, _words in pending:
-                raise self._raw.error(line, f"a discontinuous mention of {label} lacks its next part; add it")
-        self._parts.clear()
+        for (label, _, _), pending in self._unfinished.items():
+            for words in pending:
+                raise self._error(words[-1], f"a discontinuous mention of {label} lacks its next part; add it")
+        self._unfinished.clear()
 
     def finish(self) -> None:
+        for part, group in _split_pairs(self._document):
+            if part in self._entities and group in self._entities:
+                self._entities[group].parts.append(self._entities[part])
         self._document.entities = sort_entities(self._entities.values())
         self._document.has_heads = not self._guessed_heads or self._document.is_parsed
 
     def _label(self, opener: str) -> str:
-        if self._fields[0] == "eid":
-            return opener.partition("-")[0]
-        return dict(zip(self._fields, opener.split("-"), strict=False)).get("eid", opener)
+        return opener.partition("-")[0] if self._fields[0] == "eid" else self._standard_fields(opener)[0]
 
-    def _add(self, label: str, opener: str, words: list[int], line: int) -> None:
+    def _standard_fields(self, opener: str) -> list[str]:
+        values = dict(zip(self._fields, opener.split("-", len(self._fields) - 1), strict=False))
+        label, type_, head, other = (values.pop(name, "") for name in FIELDS.split("-"))
+        extras = (f"{name}:{value.replace('-', '%2D').replace(',', '%2C')}" for name, value in values.items() if value)
+        return [label or opener, type_, head, ",".join(filter(None, [other, *extras]))]
+
+    def _add(self, opener: str, words: tuple[int, ...]) -> None:
+        fields = opener.split("-", 3) if self._is_standard else self._standard_fields(opener)
+        label, type_, position, other = (*fields, "", "", "")[:4]
         if label[-1:] == "]" and (part := _PART.fullmatch(label)):
             label, number, total = part[1], int(part[2]), int(part[3])
             if number > 1:
-                if not self._parts.get((label, number - 1)):
-                    raise self._raw.error(line, f"part {number} of a mention of {label} has no part before it")
-                words = sorted({*self._parts[label, number - 1].pop()[1], *words})
+                if not self._unfinished.get((label, number - 1, total)):
+                    raise self._error(words[-1], f"part {number} of a mention of {label} has no part before it")
+                words = tuple(sorted({*self._unfinished[label, number - 1, total].pop(), *words}))
             if number < total:
-                self._parts.setdefault((label, number), []).append((line, words))
+                self._unfinished.setdefault((label, number, total), []).append(words)
                 return
-        values = dict(zip(self._fields, opener.split("-", len(self._fields) - 1), strict=False))
-        values.pop("eid", None)
-        entity = self._entities.get(label)
-        if entity is None:
-            entity = self._entities[label] = Entity([], label, values.get("etype", ""))
-        values.pop("etype", None)
-        head = self._head(values.pop("head", ""), words, line)
-        other = values.pop("other", "")
-        if values:
-            extras = (f"{name}:{_escape(value)}" for name, value in values.items() if value)
-            other = ",".join(filter(None, [other, *extras]))
-        entity.mentions.append(Mention(tuple(words), head, other))
+        mention = Mention(words, words[0] if position == "1" else self._head(position, words), other)
+        if label in self._entities:
+            self._entities[label].mentions.append(mention)
+        else:
+            self._entities[label] = Entity([mention], label, type_)
 
-    def _head(self, position: str, words: list[int], line: int) -> int:
+    def _head(self, position: str, words: tuple[int, ...]) -> int:
         if not position:
             self._guessed_heads = True
             return self._document.head_of(words)
-        if not (position.isdecimal() and len(position) < 7 and 1 <= int(position) <= len(words)):
-            raise self._raw.error(
-                line, f"the mention that ends here has the head '{position}'; give a number from 1 to {len(words)}"
+        if not (position.isdecimal() and len(position) < 7 and 1 <= (place := int(position)) <= len(words)):
+            raise self._error(
+                words[-1],
+                f"the mention that ends here has the head '{position}'; give a number from 1 to {len(words)}",
             )
-        return words[int(position) - 1]
+        return words[place - 1]
 
 
-def _escape(value: str) -> str:
-    return value.replace("-", "%2D").replace(",", "%2C")
+def _split_pairs(document: Document) -> list[tuple[str, str]]:
+    """The ids of each part and its group, as they were read."""
+    splits = (link for links in document.links.values() for link in links if link.startswith(_SPLITS))
+    return list(dict.fromkeys(pair for link in splits for pair in _SPLIT_PAIR.findall(link)))
 
 
-def entity_cells(document: Document, number: int) -> dict[int, str]:
-    """The value of `Entity=` by node. New ids hold the document's `number`, since ids are unique in a file."""
-    return bracket_cells(_spans(document, number), "")
+@lru_cache(256)
+def _escaped(value: str) -> str:
+    return re.sub(r"[-()|\[\]<,=\s]", lambda match: quote(match[0]).replace("-", "%2D"), value)
 
 
-def _labels(document: Document, number: int) -> list[str]:
-    return [entity.id or f"d{number}.e{index}" for index, entity in enumerate(document.entities, 1)]
+def entity_labels(document: Document, number: int) -> list[str]:
+    """Ids are unique in a file, so new ones, and those of a format that restarts them, hold the document's `number`."""
+    ids = [entity.id for entity in document.entities]
+    if document.format in ("semeval", "conll2012"):
+        ids = [id_ and f"d{number}.{'e' * id_.isdecimal()}{_escaped(id_)}" for id_ in ids]
+    used = set(ids)
+    fresh = (label for index in range(1, 2 * len(ids) + 1) if (label := f"d{number}.e{index}") not in used)
+    return [id_ or next(fresh) for id_ in ids]
 
 
-def split_antecedents(document: Document, number: int) -> dict[int, list[str]]:
-    """The `SplitAnte=` attribute by node. It stands on the first word of a group's first mention."""
-    label = dict(zip(map(id, document.entities), _labels(document, number), strict=True))
-    links: dict[int, list[str]] = {}
-    for group in document.entities:
-        parts = [f"{label[id(part)]}<{label[id(group)]}" for part in group.parts if id(part) in label]
-        if len(parts) > 1:
-            links.setdefault(group.mentions[0].words[0], []).extend(parts)
-    return {node: ["SplitAnte=" + ",".join(parts)] for node, parts in links.items()}
+def link_attributes(document: Document, labels: list[str]) -> dict[int, list[str]]:
+    """`Bridge=` and `SplitAnte=` by node. They stay as they were read, unless the entities' parts have changed."""
+    label = dict(zip(map(id, document.entities), labels, strict=True))
+    groups = [
+        (group, [label[id(p)] for p in group.parts if id(p) in label]) for group in document.entities if group.parts
+    ]
+    pairs = {(part, label[id(group)]) for group, parts in groups for part in parts}
+    if pairs == set(_split_pairs(document)):
+        return document.links
+    splits: dict[int, list[str]] = defaultdict(list)
+    for group, parts in groups:
+        if len(parts) > 1 and group.mentions:
+            splits[group.mentions[0].words[0]] += [f"{part}<{label[id(group)]}" for part in parts]
+    links = {node: [link for link in own if not link.startswith(_SPLITS)] for node, own in document.links.items()}
+    for node, own in splits.items():
+        links.setdefault(node, []).append("SplitAnte=" + ",".join(own))
+    return links
 
 
-def _spans(document: Document, number: int) -> Iterator[tuple[int, int, str, str]]:
-    for entity, label in zip(document.entities, _labels(document, number), strict=True):
-        for mention in entity.mentions:
+def entity_cells(document: Document, labels: list[str]) -> dict[int, str]:
+    """The value of `Entity=` by node."""
+    spans, lost = [], 0
+    are_as_read = document.format == "conllu" and not document.has_new_chains
+    for entity, label in zip(document.entities, labels, strict=True):
+        mentions, type_ = _without_crossing(entity.mentions, are_as_read), _escaped(entity.type)
+        lost += len(entity.mentions) - len(mentions)
+        for mention in mentions:
             words = mention.words
             head = words.index(mention.head) + 1 if document.has_heads else ""
-            fields = f"-{entity.type}-{head}-{mention.other}".rstrip("-")
-            if words[-1] - words[0] + 1 == len(words):
-                yield words[0], words[-1], label + fields, label
+            fields = f"-{type_}-{head}-{mention.other}".rstrip("-")
+            if len(words) == 1 or not mention.has_gap:
+                spans.append((words[0], words[-1], label + fields, label))
                 continue
-            inside = set(words)
-            firsts = [word for word in words if word - 1 not in inside]
-            lasts = [word for word in words if word + 1 not in inside]
-            for part, (first, last) in enumerate(zip(firsts, lasts, strict=True), 1):
-                part_label = f"{label}[{part}/{len(firsts)}]"
-                yield first, last, part_label + fields, part_label
+            pieces = _pieces(words)
+            for part, (first, last) in enumerate(pieces, 1):
+                part_label = f"{label}[{part}/{len(pieces)}]"
+                spans.append((first, last, part_label + fields, part_label))
+    report_mentions(document, "left out", {CROSSING: lost})
+    return bracket_cells(spans, "")
+
+
+def _pieces(words: tuple[int, ...]) -> list[tuple[int, int]]:
+    inside = set(words)
+    firsts = [word for word in words if word - 1 not in inside]
+    return list(zip(firsts, [word for word in words if word + 1 not in inside], strict=True))
+
+
+def _without_crossing(mentions: list[Mention], are_as_read: bool) -> list[Mention]:
+    reached = -1
+    for mention in mentions:
+        if mention.words[0] <= reached:
+            break
+        reached = mention.words[-1]
+    else:
+        return mentions
+    crossing = crossing_spans((m.words[0], m.words[-1]) for m in mentions if not m.has_gap)
+    kept = []
+    # Mentions with as many parts share their labels, so a reader could mix the parts of two that overlap.
+    ends: dict[int, int] = {}
+    for mention in sorted(mentions, key=mention_order):
+        first, last, parts = mention.words[0], mention.words[-1], len(_pieces(mention.words))
+        if (first, last) not in crossing if parts == 1 else are_as_read or first > ends.get(parts, -1):
+            kept.append(mention)
+            ends[parts] = last
+    return kept
+
+
+def within_sentences(document: Document) -> Document:
+    """CorefUD forbids mentions across sentences, which other formats allow."""
+    sentence_of = document.sentence_numbers()
+    long = [m for m in document.mentions() if sentence_of[m.words[0]] != sentence_of[m.words[-1]]]
+    if not long:
+        return document
+    taken = {mention.words for mention in document.mentions()}
+    cut = {}
+    for mention in long:
+        words = tuple(word for word in mention.words if sentence_of[word] == sentence_of[mention.head])
+        cut[id(mention)] = [] if words in taken else [replace(mention, words=words)]
+        taken.add(words)
+    kept = sum(map(len, cut.values()))
+    report_mentions(document, "cut to their head's sentence", {"mentions that cross sentences": kept})
+    report_mentions(document, "left out", {"mentions that cross sentences and, if cut, equal another": len(cut) - kept})
+    return document.with_each_entity(
+        lambda entity: replace(entity, mentions=[new for m in entity.mentions for new in cut.get(id(m), [m])])
+    )

@@ -5,14 +5,25 @@ and no words is plain text. Other keys are carried through.
 """
 
 import json
+import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from ubiu_proj.base.files import document_name
+from ubiu_proj.formats.conll2012 import document_key
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.formats.spans import set_chains, word_ranges
-from ubiu_proj.text.document import Document
+from ubiu_proj.formats.speakers import set_speakers, speakers_of
+from ubiu_proj.text.document import Document, Entity
 from ubiu_proj.text.passage import EMPTY
+
+log = logging.getLogger(__name__)
+Record = dict[str, Any]
+Clusters = list[list[list[int]]]
+#: Keys of UBIU's, e2e-coref's and fastcoref's that describe a line's clusters, and so do not outlive them.
+_OF_CLUSTERS = ("types", "char_clusters", "chains", "edits", "clusters_strings", "top_spans", "head_scores")
 
 
 def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
@@ -25,7 +36,7 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
             yield raw
 
 
-def _load(raw: RawDocument) -> dict[str, Any]:
+def _load(raw: RawDocument) -> Record:
     try:
         record = json.loads(raw.text)
         if "\\ud" in raw.text.lower():  # half a surrogate pair could not be written again
@@ -37,12 +48,13 @@ def _load(raw: RawDocument) -> dict[str, Any]:
     return record
 
 
-def _is_plain_text(record: dict[str, Any]) -> bool:
+def _is_plain_text(record: Record) -> bool:
     has_words = _nested(record.get("sentences"), 2, str) and any(record["sentences"])
-    return isinstance(record.get("text"), str) and not has_words
+    has_tokens = "clusters" in record and _nested(record.get("tokens"), 1, str)
+    return isinstance(record.get("text"), str) and not has_words and not has_tokens
 
 
-def _name(record: dict[str, Any]) -> str:
+def _name(record: Record) -> str:
     return next((_one_line(str(record[key])) for key in ("doc_key", "id") if record.get(key) is not None), "")
 
 
@@ -57,51 +69,139 @@ def _one_line(text: str) -> str:
 
 
 def parse(raw: RawDocument) -> Document:
-    line = raw.first_line
-    record = _load(raw)
-    if not _nested(record.get("sentences"), 2, str) or not any(record["sentences"]):
-        raise raw.error(line, 'a document needs "text", a string, or "sentences", a list of lists of words')
-    speakers = record.get("speakers") or []
-    if not _nested(speakers, 2, str):
-        raise raw.error(line, '"speakers" must be a list of lists of names, shaped like "sentences"')
+    line, record = raw.first_line, _load(raw)
     document = Document(_name(record) or f"document{line}", raw.source, "jsonl", original=record)
-    for index, words in enumerate(record["sentences"]):
+    sentences, speakers = _words(raw, record)
+    for index, words in enumerate(sentences):
         raw.check_length(len(words), line)
-        speaker = _one_line(speakers[index][0]) if index < len(speakers) and speakers[index] else "-"
         if words:
-            comments = [] if speaker in ("", "-") else [f"# speaker = {speaker}"]
-            document.add_sentence([_one_line(word) or EMPTY for word in words], comments, line)
-    clusters = record.get("clusters") or []
+            sentence = document.add_sentence([_one_line(word) or EMPTY for word in words], line=line)
+            set_speakers(document, sentence, speakers[index] if index < len(speakers) else [])
+    is_predicted = record.get("predicted_clusters") is not None and (
+        raw.chains == "response" or "clusters" not in record
+    )
+    key = "predicted_clusters" if is_predicted else "clusters"
+    clusters = record.get(key) or []
     if not _nested(clusters, 3, int):
-        raise raw.error(line, '"clusters" must be a list of lists of [first word, last word]')
+        raise raw.error(line, f'"{key}" must be a list of lists of [first word, last word]')
     for span in (span for cluster in clusters for span in cluster):
         if len(span) != 2 or not 0 <= span[0] <= span[1] < len(document):
             raise raw.error(line, f"the mention {span} is no [first, last] within words 0 to {len(document) - 1}")
-    set_chains(document, [[(int(first), int(last)) for first, last in cluster] for cluster in clusters])
+    types = _types(record, key)
+    chains = ([(int(first), int(last)) for first, last in cluster] for cluster in clusters)
+    set_chains(document, zip((Entity([], type=_one_line(type_)) for type_ in types), chains, strict=True))
     return document
 
 
-def record_of(document: Document) -> dict[str, Any]:
+def _types(record: Record, key: str) -> list[str]:
+    types, count = record.get("types"), len(record.get(key) or [])
+    if key == "clusters" and isinstance(types, list) and len(types) == count:
+        return [type_ if isinstance(type_, str) else "" for type_ in types]
+    return [""] * count
+
+
+def _words(raw: RawDocument, record: Record) -> tuple[list[list[str]], list[list[str]]]:
+    """The words and the speakers, by sentence."""
+    sentences, tokens, speakers = record.get("sentences"), record.get("tokens"), record.get("speakers") or []
+    if not _nested(sentences, 2, str) and tokens and _nested(tokens, 1, str):
+        bounds = list(pairwise([0, *_sentence_starts(tokens), len(tokens)]))
+        sentences = [tokens[start:end] for start, end in bounds]
+        if _nested(speakers, 1, str):
+            speakers = [speakers[start:end] for start, end in bounds]
+    if not (sentences and _nested(sentences, 2, str) and any(sentences)):
+        raise raw.error(
+            raw.first_line, 'a document needs "sentences", a list of lists of words; "tokens", a list; or "text"'
+        )
+    if not _nested(speakers, 2, str):
+        raise raw.error(raw.first_line, '"speakers" must be a list of lists of names, shaped like "sentences"')
+    return sentences, speakers
+
+
+def _sentence_starts(tokens: list[str]) -> Iterator[int]:
+    """fastcoref marks no sentences. One ends at a final mark, and any closing ones, unless lower case follows."""
+    ended = False
+    for place, token in enumerate(tokens):
+        if token in (".", "!", "?", "。"):
+            ended = True
+        elif ended and token not in (")", "]", "”", "''"):
+            ended = False
+            if not token[:1].islower():
+                yield place
+
+
+def record_of(document: Document) -> Record:
     """The document's line, as a new dict that the caller may extend and give to `line_of`."""
+    given: Record = document.original if isinstance(document.original, dict) else {}
     position = {node: index for index, node in enumerate(document.overt_nodes())}
     chains = word_ranges(document)
-    record = dict(document.original) if isinstance(document.original, dict) else {}
-    if document.format != "jsonl" or not record:
-        sentences = [[document.form[node] for node in document.overt_nodes(s)] for s in document.sentences]
-        speakers = [
-            [sentence.comment("speaker") or "-"] * len(words)
-            for sentence, words in zip(document.sentences, sentences, strict=True)
-        ]
-        record.setdefault("doc_key", document.name)
-        record |= {"sentences": sentences, "speakers": speakers}
-    record["clusters"] = [[[position[first], position[last]] for first, last in chain] for chain in chains]
-    if document.text is not None and (offsets := document.offsets) is not None:
+    clusters = [[[position[first], position[last]] for first, last in chain] for _, chain in chains]
+    types = [entity.type for entity, _ in chains]
+    has_words = document.format == "jsonl" and bool(given)
+    if has_words and not document.has_new_chains and _is_as_read(given, clusters, types):
+        return {**given, "clusters": given.get("clusters") or clusters}
+    is_annotated = "clusters" in given or "predicted_clusters" in given
+    record = {key: value for key, value in given.items() if not (is_annotated and key in _OF_CLUSTERS)}
+    if not has_words:
+        record.setdefault("doc_key", document_key(document))
+        record["sentences"] = [[document.form[node] for node in document.overt_nodes(s)] for s in document.sentences]
+        record["speakers"] = [speakers_of(document, sentence) for sentence in document.sentences]
+    record["clusters"] = clusters
+    if any(types):
+        record["types"] = types
+    if "predicted_clusters" in given:
+        record["predicted_clusters"] = clusters
+    if has_words and isinstance(given.get("quotations"), list):
+        record["quotations"] = _with_new_speakers(given["quotations"], given.get("clusters") or [], clusters)
+    offsets = document.offsets or _offsets(document, given)
+    if document.text is not None:
         record["text"] = document.text
-        record["char_clusters"] = [[[offsets[first][0], offsets[last][1]] for first, last in c] for c in chains]
+    if offsets or document.text is not None:
+        record["char_clusters"] = [[[offsets[first][0], offsets[last][1]] for first, last in c] for _, c in chains]
+    replaced = () if has_words or is_annotated else ("sentences", "speakers", "types", "char_clusters")
+    if lost := [key for key in given if key not in record or (key in replaced and given[key] != record[key])]:
+        log.warning(
+            "%s: these keys do not fit the new clusters, and lose their values: %s", document.name, ", ".join(lost)
+        )
     return record
 
 
-def line_of(record: dict[str, Any]) -> str:
+def _is_as_read(record: Record, clusters: Clusters, types: list[str]) -> bool:
+    """Whether these are the record's clusters, which then keep their order, since other keys count on it."""
+    key = "clusters" if "clusters" in record else "predicted_clusters"
+    ours, theirs = (
+        sorted((sorted(set(map(tuple, cluster))), _one_line(type_)) for cluster, type_ in own if cluster)
+        for own in (zip(clusters, types, strict=True), zip(record.get(key) or [], _types(record, key), strict=True))
+    )
+    return ours == theirs
+
+
+def _with_new_speakers(quotations: list[Any], old: Clusters, new: Clusters) -> list[Any]:
+    """A speaker is a cluster's index. It becomes that of the new cluster with most of its mentions, or null."""
+    owner = {tuple(span): index for index, cluster in enumerate(new) for span in cluster}
+    votes = (Counter(owner[span] for span in map(tuple, cluster) if span in owner) for cluster in old)
+    heirs = {index: own.most_common(1)[0][0] for index, own in enumerate(votes) if own}
+    return [
+        {**quotation, "speaker": heirs.get(quotation["speaker"])}
+        if isinstance(quotation, dict) and type(quotation.get("speaker")) is int
+        else quotation
+        for quotation in quotations
+    ]
+
+
+def _offsets(document: Document, record: Record) -> list[tuple[int, int]]:
+    """Where the words stand in the text of a record with `char_clusters`, if they can be placed as it says."""
+    text, offsets, end = record.get("text"), [], 0
+    if not isinstance(text, str) or not _nested(record.get("char_clusters"), 3, int):
+        return []
+    for word in document.form:
+        if (start := text.find(word, end)) < 0:
+            return []
+        offsets.append((start, end := start + len(word)))
+    placed = [[[offsets[int(a)][0], offsets[int(b)][1]] for a, b in own] for own in record.get("clusters") or []]
+    return offsets if placed == record["char_clusters"] else []
+
+
+def line_of(record: Record) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 

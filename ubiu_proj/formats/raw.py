@@ -17,6 +17,9 @@ class RawDocument:
     text: str
     #: SemEval-2010 only: "gold" or "predicted".
     columns: str = "gold"
+    #: Which chains to read: the file's "own"; those that it has as a "response" to be scored; or "none", where a
+    #: format can save time on chains that will be replaced.
+    chains: str = "own"
     #: For plain text from a line of jsonlines: its id, and the whole JSON object. They are the parsed document's
     #: `name` and `original`.
     name: str | None = None
@@ -30,10 +33,6 @@ class RawDocument:
     def error(self, line: int, problem: str) -> UbiuError:
         return error_at(self.source, line, problem)
 
-    def numbered_lines(self) -> "enumerate[str]":
-        """The lines and one last blank line, which ends the last sentence."""
-        return enumerate([*self.text.split("\n"), ""], self.first_line)
-
     def check_length(self, words: int, line: int) -> None:
         if words > MAX_SENTENCE_WORDS:
             raise self.error(
@@ -41,8 +40,9 @@ class RawDocument:
             )
 
 
-def parent_lookup(ids: "list[str] | tuple[str, ...]", start: int) -> dict[str, int]:
+def parent_lookup(ids: list[str], start: int) -> dict[str, int]:
     """From what a HEAD cell may say to a row number."""
     lookup = dict(zip(ids, range(start, start + len(ids)), strict=True))
-    lookup.update({"0": ROOT, "_": UNPARSED, "-": UNPARSED})
+    lookup["0"] = ROOT
+    lookup["_"] = lookup["-"] = UNPARSED
     return lookup

@@ -14,7 +14,13 @@ _LEMMA, _POS, _FEAT, _HEAD, _DEPREL, _NE, _PRED, _ROLES = range(2, 17, 2)
 
 
 def parse(raw: RawDocument) -> Document:
-    return tabular.parse(raw, _read_sentence)
+    return tabular.parse(raw, _read_sentence, _unread)
+
+
+def _unread(row: list[str]) -> dict[str, list[str]]:
+    layers = zip(row[_LEMMA:_PRED:2], row[_LEMMA + 1 : _PRED : 2], strict=False)
+    rivals = [predicted for gold, predicted in layers if value(gold) not in (EMPTY, predicted)]
+    return {"either the gold or the predicted columns": rivals, "predicates and their roles": row[_PRED:-1]}
 
 
 def _read_sentence(raw: RawDocument, document: Document, rows: Rows, lines: list[int]) -> None:

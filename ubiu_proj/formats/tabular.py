@@ -5,12 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
 from ubiu_proj.formats.brackets import BracketMatcher, bracket_cells
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.formats.spans import set_chains, word_ranges
-from ubiu_proj.text.document import Document
+from ubiu_proj.formats.spans import Span, set_chains, word_ranges
+from ubiu_proj.text.document import Document, Entity
 from ubiu_proj.text.passage import EMPTY, Sentence, attribute
 
 log = logging.getLogger(__name__)
@@ -19,17 +21,49 @@ _END = re.compile(r"#\s*end document\b")
 # A label with no bracket marks a word inside a mention in some corpora, and says nothing new.
 _BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)|([()])")
 _NAMED_ENTITY = re.compile(r"\(([^()|*]+)|(\))")
+_CHAINS_THEN_TAB = re.compile(r"(?:\([^\t\n()*]{0,40}\d|\d\))\t[\t ]*$", re.MULTILINE)
+_PART = re.compile(r"\((.*)\);?\s*(?:part\s+(\d{1,9})|.*)")
+_NUMBERED_ID = re.compile(r"(?:d\d+\.)?e(\d+)")
+_SPACE = "|".join(quote(space)[1:] for space in map(chr, range(0x3001)) if space.isspace())
+_UNSAFE, _ESCAPED = re.compile(rf"\s|%(?=(?:25)*(?:{_SPACE}))"), re.compile(rf"%((?:25)*)({_SPACE})")
 
 Rows = list[list[str]]
 SentenceReader = Callable[[RawDocument, Document, Rows, list[int]], None]
+#: A row's cells that the document does not hold, by what they are.
+UnreadCells = Callable[[list[str]], dict[str, list[str]]]
 
 
 @dataclass
 class Table:
-    """A document as it was read, so that its own format gets every column back."""
+    """A document as it was read, so that its own format gets every column and comment back."""
 
-    header: str
+    unread_cells: UnreadCells
+    header: str = ""
+    part: int | None = None
     rows: Rows = field(default_factory=list)
+    #: By the node that they precede.
+    comments: dict[int, list[str]] = field(default_factory=dict)
+    #: Those before `#begin document`, and the lines from `#end document` on.
+    opening: list[str] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
+
+    @property
+    def unread(self) -> list[str]:
+        """The layers that no other format gets."""
+        layers = (item for row in self.rows for item in self.unread_cells(row).items())
+        return list(dict.fromkeys(name for name, own in layers if any(value(cell) != EMPTY for cell in own)))
+
+
+def unspaced(text: str) -> str:
+    """Other tools split lines at any white space. A % is escaped only where it would be taken for a space."""
+    return _UNSAFE.sub(lambda match: quote(match[0]), text)
+
+
+def spaced(cell: str) -> str:
+    if "%" not in cell:
+        return cell
+    plain = _ESCAPED.sub(lambda match: f"%{match[0][3:]}" if match[1] else unquote(match[0]), cell)
+    return re.sub(r"[\t\n\r]", " ", plain)
 
 
 def split(lines: Iterable[str], source: str, format: str) -> Iterator[RawDocument]:
@@ -54,68 +88,84 @@ def cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().split("\t")] if "\t" in line.strip() else line.split()
 
 
-def parse(raw: RawDocument, read_sentence: SentenceReader) -> Document:
-    table = Table("")
+def parse(raw: RawDocument, read_sentence: SentenceReader, unread_cells: UnreadCells) -> Document:
+    table = Table(unread_cells)
     document = Document(document_name(raw.source), raw.source, raw.format, original=table)
-    matcher = BracketMatcher(raw)
-    labels: dict[tuple[int, int], str] = {}
-    rows: Rows = []
+    text = [*raw.text.split("\n"), ""]
+    is_padded = _CHAINS_THEN_TAB.search(raw.text) is not None
     lines: list[int] = []
-    ended = False
-    for number, line in raw.numbered_lines():
+    comments: list[str] = []
+    for number, line in enumerate(text, raw.first_line):
         if begin := BEGIN.match(line):
-            table.header = begin[1].strip()
-            document.name = _name(table.header) or document.name
-            ended = False
-        elif _END.match(line):
-            ended = True
-        elif line.strip() and not _is_comment(line):
-            rows.append(cells(line))
-            lines.append(number)
-            _read_brackets(raw, rows[-1][-1], len(document) + len(rows) - 1, number, matcher, labels)
+            table.header, table.opening, table.comments, table.closing = begin[1].strip(), list(comments), {}, []
+            document.name, table.part = _name_and_part(table.header, document.name)
+        elif _END.match(line) or (table.closing and _is_comment(line)):
+            table.closing.append(line.strip())
+        elif _is_comment(line):
+            comments.append(line.strip().lstrip("\ufeff"))
+            table.comments.setdefault(len(lines), []).append(comments[-1])
             continue
-        if rows:
-            raw.check_length(len(rows), lines[0])
-            read_sentence(raw, document, rows, lines)
+        elif line.strip():
+            lines.append(number)
+            continue
+        if own := lines[len(document) :]:
+            raw.check_length(len(own), own[0])
+            rows = _rows([text[line - raw.first_line] for line in own], is_padded, table.rows)
+            read_sentence(raw, document, rows, own)
             table.rows += rows
-            rows, lines = [], []
-    if table.header and not ended:
+            document.sentences[-1].comments[:0], comments = comments, []
+    if table.header and not table.closing:
         raise raw.error(number - 1, f"'{document.name}' has no '#end document' line; is the file cut short?")
     if not document.sentences:
         raise raw.error(raw.first_line, "this document has no words; remove it")
+    document.sentences[-1].comments += comments + table.closing[1:]
+    chains = _read_chains(raw, [row[-1] for row in table.rows], lines)
+    set_chains(document, ((Entity([], label), chain) for label, chain in chains.items()))
+    return document
+
+
+def _rows(lines: list[str], is_padded: bool, earlier: Rows) -> Rows:
+    """A tab at a line's end is padding, or else leads to an empty cell of chains, as in LitBank."""
+    rows = list(map(cells, lines))
+    tabbed = [row for row, line in zip(rows, lines, strict=True) if line.rstrip(" ").endswith("\t")]
+    width = max(map(len, rows))
+    if len(tabbed) == len(rows) and (width >= 11 or (earlier and len(earlier[-1]) > width)):
+        width += 1
+    for row in () if is_padded else tabbed:
+        if len(row) < width:
+            row.append("")
+    return rows
+
+
+def _name_and_part(header: str, default: str) -> tuple[str, int | None]:
+    if not (parts := _PART.fullmatch(header)):
+        return header or default, None
+    part = int(parts[2]) if parts[2] else None
+    return (spaced(parts[1]).strip("_") or default) + (f"_{part}" if part else ""), part
+
+
+def _read_chains(raw: RawDocument, column: list[str], lines: list[int]) -> dict[str, list[Span]]:
+    def error(node: int, problem: str) -> UbiuError:
+        return raw.error(lines[node], problem)
+
+    matcher = BracketMatcher(error)
+    labels: dict[Span, str] = {}
+    for node, cell in enumerate(column):
+        for opener, closed, closer, stray in _BRACKET.findall(cell.lstrip("-")):
+            if stray:
+                raise error(node, f"cannot read the coreference cell '{cell}'; write (7, 7) or (7)")
+            if opener:
+                matcher.open(opener, node)
+            if closer or closed:
+                label = closer or opener
+                # As in the official scorer, a span that two entities claim goes to the one that closes first.
+                if labels.setdefault((matcher.close(label, node)[0], node), label) != label:
+                    log.warning("%s", error(node, f"this span is in two entities; it is left out of {label}"))
     matcher.require_closed("document")
     chains = defaultdict(list)
     for span, label in labels.items():
         chains[label].append(span)
-    set_chains(document, list(chains.values()))
-    return document
-
-
-def _name(header: str) -> str:
-    parts = re.fullmatch(r"\((.*)\);?\s*(?:part\s+(\d+)|.*)", header)
-    if not parts:
-        return header
-    return parts[1].strip("_") + (f"_{parts[2].lstrip('0')}" if parts[2] and parts[2].lstrip("0") else "")
-
-
-def _read_brackets(
-    raw: RawDocument,
-    cell: str,
-    node: int,
-    line: int,
-    matcher: BracketMatcher,
-    labels: dict[tuple[int, int], str],
-) -> None:
-    for opener, closed, closer, stray in _BRACKET.findall(cell.lstrip("-")):
-        if stray:
-            raise raw.error(line, f"cannot read the coreference cell '{cell}'; write (7, 7) or (7)")
-        if opener:
-            matcher.open(opener, node, line)
-        if closer or closed:
-            label = closer or opener
-            # As in the official scorer, a span that two entities claim goes to the one that closes first.
-            if labels.setdefault((matcher.close(label, line)[0], node), label) != label:
-                log.warning("%s:%d: this span is in two entities; it is left out of %s", raw.source, line, label)
+    return chains
 
 
 def value(cell: str) -> str:
@@ -152,13 +202,26 @@ def write(
 ) -> str:
     """`sentence_rows` gives the columns before the last, unless the document came in this format."""
     table = document.original if isinstance(document.original, Table) and document.format == format else None
-    chains = enumerate(word_ranges(document))
-    brackets = bracket_cells(((*span, str(n), str(n)) for n, chain in chains for span in chain), "|")
-    lines = [f"#begin document {table.header if table and table.header else header}"]
-    given = iter(table.rows if table else ())
+    chains = word_ranges(document, brackets=True)
+    labels = _labels([entity.id for entity, _ in chains], table is not None)
+    spans = ((*span, label, label) for label, (_, chain) in zip(labels, chains, strict=True) for span in chain)
+    brackets = bracket_cells(spans, "|")
+    given, kept = iter(table.rows if table else ()), table or Table(lambda _: {})
+    empty = next((row[-1] for row in kept.rows if row[-1] in ("-", EMPTY, "")), empty)
+    lines = [*kept.opening, f"#begin document {kept.header or header}"]
     for sentence in document.sentences:
         nodes = document.overt_nodes(sentence)
         rows = [next(given)[:-1] for _ in nodes] if table else sentence_rows(document, sentence)
-        lines += ("\t".join([*row, brackets.get(node, empty)]) for node, row in zip(nodes, rows, strict=True))
+        for node, row in zip(nodes, rows, strict=True):
+            lines += kept.comments.get(node, ())
+            lines.append("\t".join([*row, brackets.get(node, empty)]))
         lines.append("")
-    return "\n".join([*lines, "#end document\n"])
+    return "\n".join([*lines, *kept.comments.get(len(document), ()), *(kept.closing or ["#end document"]), ""])
+
+
+def _labels(ids: list[str], are_own: bool) -> list[str]:
+    """The entities' own labels or numbers, if each has one, and else new numbers."""
+    labels = [
+        numbered[1] if (numbered := _NUMBERED_ID.fullmatch(id_)) else id_ * (are_own or id_.isdecimal()) for id_ in ids
+    ]
+    return labels if all(labels) and len(set(labels)) == len(ids) else list(map(str, range(len(ids))))

@@ -1,7 +1,7 @@
 """A document: a passage with its entities. A mention is a list of nodes plus a head."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ubiu_proj.text.passage import Passage
@@ -18,6 +18,10 @@ class Mention:
     #: The link that the resolver made from this mention: how likely it is right, and to which mention it goes.
     confidence: float | None = None
     antecedent: "Mention | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def has_gap(self) -> bool:
+        return self.words[-1] - self.words[0] + 1 != len(self.words)
 
 
 @dataclass(slots=True)
@@ -40,6 +44,8 @@ class Document(Passage):
     has_dummy_words: bool = False
     #: What a format needs to write back the columns that this model does not hold.
     original: object = None
+    #: True once the chains are no longer those of `original`, so that what it says about them is stale.
+    has_new_chains: bool = field(default=False, compare=False)
 
     def mentions(self) -> Iterator[Mention]:
         return (mention for entity in self.entities for mention in entity.mentions)
@@ -48,14 +54,20 @@ class Document(Passage):
         return " ".join(self.form[node] for node in mention.words if not self.is_zero(node)) or "∅"
 
     def with_entities(self, entities: list[Entity]) -> "Document":
-        """A copy with other chains. Bridging and split-antecedent links go too, since they name the old ones."""
-        return replace(self, entities=entities, links={}, has_heads=True)
+        """A copy with other chains. The links that were read go too, since they name the old ones."""
+        return replace(self, entities=entities, links={}, has_heads=True, has_new_chains=True)
+
+    def with_each_entity(self, change: Callable[[Entity], Entity]) -> "Document":
+        """A copy in which each entity is the new one that `change` makes of it, among the parts of groups too."""
+        changed = {id(entity): change(entity) for entity in self.entities}
+        for entity in changed.values():
+            entity.parts = [changed[id(part)] for part in entity.parts if id(part) in changed]
+        return replace(self, entities=list(changed.values()))
 
     def with_prefixed_ids(self, prefix: str) -> "Document":
         """A copy whose entity ids, in bridging and split-antecedent links too, start with `prefix`."""
         return replace(
-            self,
-            entities=[replace(entity, id=entity.id and prefix + entity.id) for entity in self.entities],
+            self.with_each_entity(lambda entity: replace(entity, id=entity.id and prefix + entity.id)),
             links={
                 node: [re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, link) for link in own]
                 for node, own in self.links.items()
