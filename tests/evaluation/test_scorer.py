@@ -2,9 +2,12 @@ import csv
 import itertools
 import random
 
+import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.evaluation.assignment import best_matching, official_assignment
 from ubiu_proj.evaluation.bootstrap import paired_difference
 from ubiu_proj.evaluation.breakdown import error_breakdown
 from ubiu_proj.evaluation.metrics import REPORTED
@@ -85,3 +88,23 @@ def test_breakdown_has_each_kind_of_error():
     key, response = with_chains(WORDS, [0, 1, 2, 3], [4, 5, 6]), with_chains(WORDS, [0, 1, 5], [2, 3], [4, 7])
     expected = {"right": 4, "missed mention": 1, "spurious mention": 1, "missed link": 1, "wrong link": 1}
     assert error_breakdown([key], [response], load_language("ud"), "head", False) == {"noun": expected}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_file_with_spans_in_several_entities_scores_100_against_itself(seed):
+    rng = random.Random(seed)
+    chains = [rng.sample(range(9), rng.randint(2, 4)) for _ in range(4)]
+    scores = score([with_chains(WORDS, *chains)], [with_chains(WORDS, *chains[::-1])])
+    assert [scores[metric]["f1"] for metric in REPORTED] == pytest.approx([100] * len(REPORTED))
+
+
+def test_both_solvers_agree_with_scipy():
+    rng = np.random.default_rng(0)
+    for _ in range(500):
+        shape = rng.integers(1, rng.choice([4, 12]), 2)
+        scores = rng.integers(0, rng.choice([3, 50]), shape) * (rng.random(shape) < 0.6)
+        expected = [cell for cell in zip(*linear_sum_assignment(-scores), strict=True) if scores[cell]]
+        assert sorted(official_assignment(scores.tolist())) == expected
+        best = best_matching((row, column, int(scores[row, column])) for row, column in np.argwhere(scores).tolist())
+        assert len(best) == len({row for row, _ in best})
+        assert sum(scores[cell] for cell in best) == sum(scores[cell] for cell in expected)

@@ -12,8 +12,14 @@ from ubiu_proj.cli import options
 _VERDICT = "second less first: {difference:+.2f} (95% interval {interval[0]:+.2f} to {interval[1]:+.2f}), p = {p:.3f}"
 
 
-def signature(match: str, singletons: bool) -> str:
-    return f"ubiu:{__version__}|match:{match}|singletons:{'kept' if singletons else 'dropped'}|zeros:dependent"
+def signature(
+    match: str, singletons: bool, gold_mentions: bool | None = None, parser: str | None = None, columns: str = "gold"
+) -> str:
+    """All that a score depends on. `gold_mentions` is None where it is not known how the response was made."""
+    signed = f"ubiu:{__version__}|match:{match}|singletons:{'kept' if singletons else 'dropped'}|zeros:dependent"
+    if gold_mentions is None:
+        return signed
+    return f"{signed}|mentions:{'gold' if gold_mentions else 'predicted'}|parser:{parser or 'given'}|columns:{columns}"
 
 
 def _table(scores: dict[str, Any]) -> str:
@@ -38,7 +44,8 @@ def score(key: str, response: str, other: str | None, match: str, singletons: bo
 
     truth = read_corpus([key])
     match = usable_match(truth, match)
-    counts = [document_counts(truth, read_corpus([path]), match, singletons) for path in (response, other) if path]
+    responses = (read_corpus([path], chains="response") for path in (response, other) if path)
+    counts = [document_counts(truth, documents, match, singletons) for documents in responses]
     scores, signed = list(map(summarise, counts)), signature(match, singletons)
     if other:
         paired: dict[str, Any] = paired_difference(counts[0], counts[1])
@@ -109,13 +116,15 @@ def test(
         # Identification asks which mentions were found, so it must not depend on which of them were linked.
         scores["mentions"] = score_documents(key, response, match, singletons=True)["mentions"]
     breakdown = error_breakdown(key, response, resolver.language, match, singletons) if errors or not as_json else {}
+    signed = signature(match, singletons, gold_mentions, parser, columns)
     if as_json:
         click.echo(json.dumps({**scores, "errors": breakdown} if errors else scores))
+        click.echo(signed, err=True)
     else:
         from tabulate import tabulate
 
         by_type = tabulate([{"mention type": kind, **tally} for kind, tally in breakdown.items()], "keys")
-        click.echo(f"{_table(scores)}\n\n{by_type}\n\n{signature(match, singletons)}")
+        click.echo(f"{_table(scores)}\n\n{by_type}\n\n{signed}")
 
 
 COMMANDS = [test, score]

@@ -1,14 +1,15 @@
 """Which response mention stands for which key mention, by the rules of the official CorefUD scorer."""
 
 import logging
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-import numpy as np
-
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.evaluation.assignment import official_assignment
+from ubiu_proj.formats.conll2012 import document_key, plain_word
 from ubiu_proj.text.document import Document, Entity, Mention
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,16 @@ class Placed(NamedTuple):
     mention: Mention
 
 
+def in_key_order(key: Sequence[Document], response: Sequence[Document]) -> Sequence[Document]:
+    """Documents pair up by name if both sides have the same names, and else by position."""
+    names, by_name = list(map(document_key, key)), {document_key(document): document for document in response}
+    return (
+        [by_name[name] for name in names]
+        if len(by_name) == len(response) and sorted(by_name) == sorted(names)
+        else response
+    )
+
+
 def check_same_words(key: Sequence[Document], response: Sequence[Document]) -> None:
     for ours, theirs in zip_longest(key, response):
         if ours is None or theirs is None:
@@ -38,7 +49,7 @@ def check_same_words(key: Sequence[Document], response: Sequence[Document]) -> N
         if ours.form == theirs.form and ours.id == theirs.id:
             continue
         for left, right in zip_longest(ours.overt_nodes(), theirs.overt_nodes()):
-            if left is None or right is None or ours.form[left] != theirs.form[right]:
+            if left is None or right is None or plain_word(ours.form[left]) != plain_word(theirs.form[right]):
                 difference = (
                     f"the key and the response have different words in '{ours.name}': "
                     f"{_describe(ours, left)}, but {_describe(theirs, right)}"
@@ -56,25 +67,35 @@ def _describe(document: Document, node: int | None) -> str:
     return f"'{document.form[node]}' is word {document.id[node]} of the sentence at {document.source}:{sentence.line}"
 
 
-def place(document: Document, entities: Sequence[Entity]) -> list[Placed]:
-    position: list[float] = []
-    overt = 0
-    for id_ in document.id:
-        if "." in id_:
-            word, _, rank = id_.partition(".")
-            position.append(overt + (0.5 if word == "0" else 0) + float(rank) / 1e5)
-        else:
-            position.append(overt := overt + 1)
-    sentence_of = document.sentence_numbers()
+def place(document: Document, entities: Sequence[Entity], sentence_at: list[int] | None = None) -> list[Placed]:
+    """`sentence_at` gives each overt word's sentence in the key, for a document that is divided otherwise."""
+    position: list[float] | None = None
+    if "." in "".join(document.id):
+        position, overt = [], -1
+        for id_ in document.id:
+            if "." in id_:
+                word, _, rank = id_.partition(".")
+                position.append(overt + (0.5 if word == "0" else 0) + float(rank) / 1e5)
+            else:
+                position.append(overt := overt + 1)
+    starts = [sentence.start for sentence in document.sentences]
     placed = []
     for number, entity in enumerate(entities):
         for mention in entity.mentions:
+            words: tuple[float, ...] = mention.words
+            head: float = mention.head
             arcs = None
-            if document.is_zero(mention.head):
-                parts = (arc.partition(":") for arc in document.deps[mention.head].split("|") if ":" in arc)
-                arcs = frozenset((parent, relation) for parent, _, relation in parts)
-            words = tuple([position[word] for word in mention.words])
-            placed.append(Placed(words, position[mention.head], sentence_of[mention.head], arcs, number, mention))
+            if position:
+                words, head = tuple(map(position.__getitem__, mention.words)), position[mention.head]
+                if document.is_zero(mention.head):
+                    parts = (arc.partition(":") for arc in document.deps[mention.head].split("|") if ":" in arc)
+                    arcs = frozenset((parent, relation) for parent, _, relation in parts)
+            sentence = (
+                sentence_at[min(max(0, round(head)), len(sentence_at) - 1)]
+                if sentence_at
+                else bisect(starts, mention.head) - 1
+            )
+            placed.append(Placed(words, head, sentence, arcs, number, mention))
     return placed
 
 
@@ -118,16 +139,14 @@ def _best_assignment(
 ) -> list[tuple[int, int]]:
     if len(keys) == len(responses) == 1:
         return [(keys[0], responses[0])] if score(key[keys[0]], response[responses[0]]) > 0 else []
-    from scipy.optimize import linear_sum_assignment
 
     def order(mention: Placed) -> tuple[float, float, int]:
         return mention.words[0], mention.words[-1], len(mention.words)
 
     keys.sort(key=lambda index: order(key[index]))
     responses.sort(key=lambda index: order(response[index]))
-    scores = np.array([[score(key[ours], response[theirs]) for theirs in responses] for ours in keys])
-    rows, columns = linear_sum_assignment(-scores)
-    return [(keys[r], responses[c]) for r, c in zip(rows, columns, strict=True) if scores[r, c] > 0]
+    scores = [[score(key[ours], response[theirs]) for theirs in responses] for ours in keys]
+    return [(keys[row], responses[column]) for row, column in official_assignment(scores)]
 
 
 def _overlap(key: Placed, response: Placed) -> float:

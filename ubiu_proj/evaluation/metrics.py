@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ubiu_proj.evaluation.assignment import best_matching
+
 Array = NDArray[Any]
 COUNTED = ("muc", "bcub", "ceafe", "ceafm", "lea", "mentions", "links", "non_links")
 REPORTED = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
@@ -70,19 +72,11 @@ def _best_matching(rows: Array, columns: Array, scores: Array) -> Array:
     """Which cells make up the one-to-one matching with the highest total score."""
     chosen = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
     contested = np.flatnonzero(~chosen)
-    if not len(contested):
-        return chosen
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    row, column = (np.unique(index[contested], return_inverse=True)[1] for index in (rows, columns))
-    height, width = row.max() + 1, column.max() + 1
-    # Each row gets a spare column, so that it may stay unmatched. Whole numbers keep the solver's sums exact.
-    spare = np.arange(height)
-    weights = np.concatenate([np.round(scores[contested] * 2.0**30) + 1, np.ones(height)])
-    where = (np.concatenate([row, spare]).astype(np.int32), np.concatenate([column, width + spare]).astype(np.int32))
-    _, partner = min_weight_full_bipartite_matching(csr_array((weights, where)), maximize=True)
-    chosen[contested] = partner[row] == column
+    cells = list(zip(rows[contested].tolist(), columns[contested].tolist(), strict=True))
+    # Whole numbers keep the solver's sums exact.
+    weights = np.round(scores[contested] * 2.0**30).astype(np.int64).tolist()
+    best = best_matching((*cell, weight) for cell, weight in zip(cells, weights, strict=True))
+    chosen[contested] = [cell in best for cell in cells]
     return chosen
 
 

@@ -1,14 +1,15 @@
 """Scoring a response against a key."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ubiu_proj.evaluation.matching import Placed, check_same_words, match_mentions, place
+from ubiu_proj.evaluation.assignment import best_matching
+from ubiu_proj.evaluation.matching import Placed, check_same_words, in_key_order, match_mentions, place
 from ubiu_proj.evaluation.metrics import Array, Side, count, summarise
 from ubiu_proj.text.document import Document, Entity
 
@@ -38,21 +39,53 @@ def usable_match(key: Sequence[Document], match: str) -> str:
 def compare(
     key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
 ) -> Iterator[Comparison]:
+    response = in_key_order(key, response)
     check_same_words(key, response)
     match = usable_match(key, match)
     for ours, theirs in zip(key, response, strict=True):
         if not theirs.has_heads and ours.has_heads:
             theirs = _with_heads_from(ours, theirs)
-        left, right = (_scored_mentions(document, match, singletons) for document in (ours, theirs))
-        yield Comparison(left, right, match_mentions([c[0] for c in left], [c[0] for c in right], match))
+        sentence_at = None
+        if len(ours.sentences) != len(theirs.sentences):
+            sentence_at = [n for n, sentence in enumerate(ours.sentences) for _ in ours.overt_nodes(sentence)]
+        left, right = (
+            _scored_mentions(ours, match, singletons),
+            _scored_mentions(theirs, match, singletons, sentence_at),
+        )
+        yield _with_copies_paired(left, right, match_mentions([c[0] for c in left], [c[0] for c in right], match))
 
 
-def _scored_mentions(document: Document, match: str, singletons: bool) -> list[list[Placed]]:
+def _scored_mentions(
+    document: Document, match: str, singletons: bool, sentence_at: list[int] | None = None
+) -> list[list[Placed]]:
     entities = [entity for entity in document.entities if singletons or len(entity.mentions) > 1]
     copies: dict[object, list[Placed]] = defaultdict(list)
-    for mention in place(document, entities):
+    for mention in place(document, entities, sentence_at):
         copies[mention.words, match == "head" and mention.head].append(mention)
     return list(copies.values())
+
+
+def _with_copies_paired(
+    key: list[list[Placed]], response: list[list[Placed]], matched: list[tuple[int, int]]
+) -> Comparison:
+    """Where both sides put a span in as many entities, each copy is a mention. Those of like entities pair up."""
+    shared = [(k, r) for k, r in matched if len(key[k]) == len(response[r]) > 1]
+    if shared:
+        common = Counter((a.entity, b.entity) for k, r in matched for a in key[k] for b in response[r])
+        sizes = [Counter(copy.entity for copies in side for copy in copies) for side in (key, response)]
+
+        def likeness(a: int, b: int) -> int:
+            return 1 + (common[a, b] << 30) // (sizes[0][a] + sizes[1][b])
+
+        for k, r in shared:
+            ours, theirs = key[k], response[r]
+            cells = ((i, j, likeness(a.entity, b.entity)) for i, a in enumerate(ours) for j, b in enumerate(theirs))
+            (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in sorted(best_matching(cells)))
+            for own, other in others:
+                matched.append((len(key), len(response)))
+                key.append(own)
+                response.append(other)
+    return Comparison(key, response, matched)
 
 
 def _with_heads_from(key: Document, response: Document) -> Document:
