@@ -13,6 +13,8 @@ import pytest
 from ubiu_proj.cli import run
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats import WRITERS, jsonl, read_corpus, write_documents
+from ubiu_proj.language.module import load_language
+from ubiu_proj.output.page.building import annotated_page
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
 from ..helpers import PHRASE, TRAIN, chains_of, parse, random_document, with_chains
@@ -190,7 +192,7 @@ BOOK = {
 
 def test_a_response_is_its_predicted_clusters(read):
     assert chains_of(read(BOOK)[0]) == [[(0,)], [(3,), (5,)]]
-    assert chains_of(read(BOOK, chains="response")[0]) == [[(0,), (5,)]]
+    assert chains_of(read(BOOK, use="response")[0]) == [[(0,), (5,)]]
 
 
 def test_types_and_the_order_of_clusters_survive(read, through):
@@ -234,7 +236,7 @@ def test_written_groups_pass_the_official_validator(tmp_path):
 
 
 def test_chains_that_will_be_replaced_need_not_be_read(read):
-    (document,) = read(GROUP, chains="none")
+    (document,) = read(GROUP, use="resolving")
     assert (document.entities, document.links, set(document.misc)) == ([], {}, {"_"})
 
 
@@ -246,3 +248,10 @@ def test_bad_input_leaves_the_old_output(tmp_path, bad):
     (tmp_path / "out.jsonl").write_text("good")
     assert run(["convert", str(tmp_path / bad), "-o", str(tmp_path / "out.jsonl")]) == 1
     assert (tmp_path / "out.jsonl").read_text() == "good"
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_a_page_shows_the_files_own_chains(tmp_path, format):
+    write_documents(read_corpus([TRAIN])[:2], tmp_path / "input", format)
+    assert run(["convert", str(tmp_path / "input"), "-o", str(tmp_path / "out.htm"), "--lang", "en"]) == 0
+    assert (tmp_path / "out.htm").read_text() == annotated_page(read_corpus([tmp_path / "input"]), load_language("en"))

@@ -1,7 +1,7 @@
 """convert."""
 
 import os
-from itertools import chain
+from itertools import chain, islice
 
 import click
 
@@ -12,21 +12,30 @@ from ubiu_proj.cli import options
 @click.command()
 @click.argument("input")
 @options.output("The converted file.", required=True)
-@click.option("--to", type=click.Choice(options.ANNOTATED_FORMATS), help="The output's format.")
+@click.option("--to", type=click.Choice([*options.ANNOTATED_FORMATS, "html"]), help="The output's format.")
+@click.option(
+    "--lang", metavar="L", default="ud", help=f"For html, to name entities and space words. {options.LANGUAGE}"
+)
 @options.columns
-def convert(input: str, output: str, to: str | None, columns: str) -> None:
-    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012 and jsonlines."""
-    from ubiu_proj.base.files import display_name
-    from ubiu_proj.formats import input_files, output_format, read_documents, write_documents
+def convert(input: str, output: str, to: str | None, lang: str, columns: str) -> None:
+    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012 and jsonlines, or show a file's chains as a page."""
+    from ubiu_proj.base.files import display_name, write_text
+    from ubiu_proj.formats import WRITERS, input_files, output_format, read_documents, write_documents
 
     documents = (document for file in input_files(input) for document in read_documents(file, columns))
-    first = next(documents, None)
-    if first is None and os.path.isfile(output) and os.path.getsize(output):
-        raise UbiuError(f"{display_name(input)}: no documents found, so {output} is left as it is")
-    format = to or output_format(output, first.format if first else "conllu")
-    if format not in options.ANNOTATED_FORMATS:
+    first = list(islice(documents, 1))
+    format = to or output_format(output, first[0].format if first else "conllu")
+    if not first and (format == "html" or (os.path.isfile(output) and os.path.getsize(output))):
+        raise UbiuError(f"{display_name(input)}: no documents found, so {output} is not written")
+    if format == "html":
+        from ubiu_proj.language.module import load_language
+        from ubiu_proj.output.page.building import annotated_page
+
+        write_text(output, annotated_page(chain(first, documents), load_language(lang)))
+    elif format in WRITERS:
+        write_documents(chain(first, documents), output, format)
+    else:
         raise UsageError(f"convert cannot write {format}; choose a format with --to, or use 'ubiu resolve'")
-    write_documents(chain([first] if first else [], documents), output, format)
 
 
 COMMANDS = [convert]
