@@ -37,24 +37,25 @@ def _table(scores: dict[str, Any]) -> str:
 @options.as_json
 def score(key: str, response: str, other: str | None, match: str, singletons: bool, as_json: bool) -> None:
     """Score a response against a key. With OTHER, compare two responses by a paired bootstrap."""
-    from ubiu_proj.evaluation.bootstrap import RESAMPLES, paired_difference
-    from ubiu_proj.evaluation.metrics import summarise
-    from ubiu_proj.evaluation.scorer import document_counts, usable_match
+    from ubiu_proj.evaluation import scorer
     from ubiu_proj.formats import read_corpus
 
-    truth = read_corpus([key])
-    match = usable_match(truth, match)
-    responses = (read_corpus([path], chains="response") for path in (response, other) if path)
-    counts = [document_counts(truth, documents, match, singletons) for documents in responses]
-    scores, signed = list(map(summarise, counts)), signature(match, singletons)
+    truth = read_corpus([key], use="key")
+    match = scorer.usable_match(truth, match)
+    signed = signature(match, singletons)
     if other:
-        paired: dict[str, Any] = paired_difference(counts[0], counts[1])
+        from ubiu_proj.evaluation.bootstrap import RESAMPLES, paired_difference
+        from ubiu_proj.evaluation.metrics import summarise
+
+        responses = (read_corpus([path], use="response") for path in (response, other))
+        counts = [scorer.document_counts(truth, documents, match, singletons) for documents in responses]
+        (first, second), paired = map(summarise, counts), paired_difference(*counts)
         signed += f"|bootstrap:{RESAMPLES}"
-        verdict = _VERDICT
-        shown = f"{response}\n{_table(scores[0])}\n\n{other}\n{_table(scores[1])}\n\n{verdict.format(**paired)}"
-        click.echo(json.dumps({"first": scores[0], "second": scores[1], **paired}) if as_json else shown)
+        shown = f"{response}\n{_table(first)}\n\n{other}\n{_table(second)}\n\n{_VERDICT.format(**paired)}"
+        click.echo(json.dumps({"first": first, "second": second, **paired}) if as_json else shown)
     else:
-        click.echo(json.dumps(scores[0]) if as_json else _table(scores[0]))
+        scores = scorer.score(truth, read_corpus([response], use="response"), match, singletons)
+        click.echo(json.dumps(scores) if as_json else _table(scores))
     click.echo(signed, err=as_json)
 
 

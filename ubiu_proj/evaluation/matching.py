@@ -99,30 +99,36 @@ def place(document: Document, entities: Sequence[Entity], sentence_at: list[int]
     return placed
 
 
+def identity(mention: Placed, mode: str) -> Hashable:
+    """What two mentions must share to be the same one."""
+    return mention[:2] if mode == "head" else mention.words
+
+
 def match_mentions(key: list[Placed], response: list[Placed], mode: str) -> list[tuple[int, int]]:
-    """Index pairs, each mention at most once: zeros first, then identical mentions, then the best overlaps."""
+    """Index pairs between lists without repeats: zeros first, then identical mentions, then the best overlaps."""
     free_key, free_response = dict(enumerate(key)), dict(enumerate(response))
     matched: list[tuple[int, int]] = []
 
-    def assign(group_of: Callable[[Placed], Hashable], score: Callable[[Placed, Placed], float] | None) -> None:
+    def assign(group_of: Callable[[Placed], Hashable], score: Callable[[Placed, Placed], float]) -> None:
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, free in enumerate((free_key, free_response)):
             for index, mention in free.items():
-                groups[group_of(mention)][side].append(index)
-        groups.pop(None, None)
+                if (group := group_of(mention)) is not None:
+                    groups[group][side].append(index)
         for keys, responses in groups.values():
             if not (keys and responses):
                 continue
-            if score is None:
-                pairs = list(zip(keys, responses, strict=False))
-            else:
-                pairs = _best_assignment(key, response, keys, responses, score)
+            pairs = _best_assignment(key, response, keys, responses, score)
             for ours, theirs in pairs:
                 del free_key[ours], free_response[theirs]
             matched.extend(pairs)
 
     assign(lambda mention: None if mention.arcs is None else mention.sentence, _zero_score)
-    assign(lambda mention: (mention.words, mention.head) if mode == "head" else mention.words, None)
+    identical = {identity(mention, mode): index for index, mention in free_response.items()}
+    for index, mention in list(free_key.items()):
+        if (partner := identical.get(identity(mention, mode))) is not None:
+            del free_key[index], free_response[partner]
+            matched.append((index, partner))
     if mode == "head":
         assign(lambda mention: mention.head, _overlap)
     elif mode == "partial":

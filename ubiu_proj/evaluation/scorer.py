@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ubiu_proj.evaluation.assignment import best_matching
-from ubiu_proj.evaluation.matching import Placed, check_same_words, in_key_order, match_mentions, place
+from ubiu_proj.evaluation.matching import Placed, check_same_words, identity, in_key_order, match_mentions, place
 from ubiu_proj.evaluation.metrics import Array, Side, count, summarise
 from ubiu_proj.text.document import Document, Entity
 
@@ -61,7 +61,7 @@ def _scored_mentions(
     entities = [entity for entity in document.entities if singletons or len(entity.mentions) > 1]
     copies: dict[object, list[Placed]] = defaultdict(list)
     for mention in place(document, entities, sentence_at):
-        copies[mention.words, match == "head" and mention.head].append(mention)
+        copies[identity(mention, match)].append(mention)
     return list(copies.values())
 
 

@@ -37,7 +37,7 @@ WRITERS: dict[str, Callable[[Document, int], str]] = {
 }
 
 
-def split_documents(path: PathLike, columns: str = "gold", chains: str = "own") -> Iterator[RawDocument]:
+def split_documents(path: PathLike, columns: str = "gold", use: str = "any") -> Iterator[RawDocument]:
     """A file's documents, not yet parsed. A file of plain text gives one in the format "text", as does `{"text"}`."""
     source = display_name(path)
     lines = read_lines(path, keep_line_ends=True)
@@ -53,7 +53,7 @@ def split_documents(path: PathLike, columns: str = "gold", chains: str = "own") 
     else:
         clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in chain(head, lines))
         raws = jsonl.split(clean, source) if format == "jsonl" else tabular.split(clean, source, format)
-    yield from (replace(raw, columns=columns, chains=chains) for raw in raws)
+    yield from (replace(raw, columns=columns, use=use) for raw in raws)
 
 
 def parse_document(raw: RawDocument) -> Document:
@@ -66,14 +66,14 @@ def parse_document(raw: RawDocument) -> Document:
     return _PARSERS[raw.format](raw)
 
 
-def read_documents(path: PathLike, columns: str = "gold", chains: str = "own") -> Iterator[Document]:
-    return map(parse_document, split_documents(path, columns, chains))
+def read_documents(path: PathLike, columns: str = "gold", use: str = "any") -> Iterator[Document]:
+    return map(parse_document, split_documents(path, columns, use))
 
 
-def read_corpus(paths: Iterable[PathLike], columns: str = "gold", chains: str = "own") -> list[Document]:
+def read_corpus(paths: Iterable[PathLike], columns: str = "gold", use: str = "any") -> list[Document]:
     """All documents of some files and folders. Having none is an error."""
     paths = list(paths)
-    documents = [d for path in paths for file in input_files(path) for d in read_documents(file, columns, chains)]
+    documents = [d for path in paths for file in input_files(path) for d in read_documents(file, columns, use)]
     if not documents:
         raise UbiuError(f"{', '.join(map(display_name, paths))}: no documents found; the input is empty")
     return documents

@@ -16,11 +16,13 @@ _NEWDOC = re.compile(r"#\s*newdoc\b")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _EMPTY_NODE = re.compile(r"[0-9]{1,6}\.[0-9]{1,4}")
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
-_WORD_LINE = r"(?!#)[^\S\n]*\S.*\n"
+_WORD_LINE = r"(?!#)[^\S\n]*\S.*"
+_ANY_WORD = re.compile(f"^{_WORD_LINE}", re.MULTILINE)
 #: The comments and blank lines before a sentence, and its lines.
-_SENTENCE = re.compile(rf"((?:#.*\n|[^\S\n]*\n)*)((?:{_WORD_LINE})*)")
+_SENTENCE = re.compile(rf"((?:#.*\n|[^\S\n]*\n)*)((?:{_WORD_LINE}\n)*)")
 _COUNTING = list(map(str, range(1, 400)))
 _WIDTH = 10
+_TEXT_COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7, "deps": 8, "misc": 9}
 _BLOCK = 5000
 
 
@@ -31,7 +33,7 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
         if own := _DECLARATION.search(text):
             declaration = own[0] + "\n"
         inherited = "" if own else declaration  # a file may declare its fields once, in its first document
-        if _SENTENCE.match(text + "\n")[2]:  # type: ignore[index]
+        if _ANY_WORD.search(text):
             yield RawDocument("conllu", source, first_line - bool(inherited), inherited + text)
         first_line += text.count("\n")
 
@@ -80,6 +82,9 @@ class _Reader:
         self._shared: dict[str, str] = {}
         #: The first node of the sentence in hand, and the line of each of its nodes.
         self._start, self._lines = 0, list[int]()
+        self._is_scored = raw.use in ("key", "response")
+        wanted = ("form", "deps") if self._is_scored else _TEXT_COLUMNS
+        self._columns = [(_TEXT_COLUMNS[name], getattr(self._document, name)) for name in wanted]
 
     def read(self) -> Document:
         document, line = self._document, self._raw.first_line
@@ -101,6 +106,8 @@ class _Reader:
                 if text[block.end() : block.end() + 1] != "#":
                     self._add_sentence(self._cells(words, count), comments)
                 comments, line = [], line + count
+        for name in _TEXT_COLUMNS:
+            setattr(document, name, getattr(document, name) or [EMPTY] * len(document))
         document.original = comments
         document.name = document.sentences[0].comment("newdoc") or document.name
         self._entities.finish()
@@ -145,13 +152,10 @@ class _Reader:
         document.sentences.append(Sentence(start, start + len(ids), comments, self._lines[0]))
         document.id += ids
         share = self._shared.setdefault
-        for place, column in (
-            *((1, document.form), (2, document.lemma), (3, document.upos), (4, document.xpos), (5, document.feats)),
-            *((7, document.deprel), (8, document.deps), (9, document.misc)),
-        ):
+        for place, column in self._columns:
             own = cells[place::step]
             column += map(share, own, own)
-        self._read_misc(own)
+        self._read_misc(cells[_TEXT_COLUMNS["misc"] :: step])
 
     def _take_irregular_rows(self, cells: list[str]) -> list[int]:
         """Move the multiword tokens out of `cells`, check the ids, and give the positions of the empty nodes."""
@@ -185,19 +189,20 @@ class _Reader:
 
     def _read_misc(self, cells: list[str]) -> None:
         """Take the attributes that name entities out of MISC."""
-        document, wanted = self._document, self._raw.chains != "none"
+        document, use = self._document, self._raw.use
+        read = self._entities.read if use != "resolving" else lambda cell, node: None
         for node, cell in enumerate(cells, self._start):
             if "Entity=" in cell or "<" in cell:
                 kept = []
                 for item in cell.split("|"):
                     if item[:7] == "Entity=":
-                        if wanted:
-                            self._entities.read(item[7:], node)
-                    elif not item.startswith(LINK_ATTRIBUTES):
+                        read(item[7:], node)
+                    elif "<" not in item or not item.startswith(LINK_ATTRIBUTES):
                         kept.append(item)
-                    elif wanted:
+                    elif use == "any":
                         document.links.setdefault(node, []).append(item)
-                document.misc[node] = "|".join(kept) or EMPTY
+                if not self._is_scored:
+                    document.misc[node] = "|".join(kept) or EMPTY
         self._entities.end_sentence()
 
 

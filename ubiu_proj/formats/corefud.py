@@ -76,7 +76,9 @@ class EntityReader:
 
     def _add(self, opener: str, words: tuple[int, ...]) -> None:
         fields = opener.split("-", 3) if self._is_standard else self._standard_fields(opener)
-        label, type_, position, other = (*fields, "", "", "")[:4]
+        while len(fields) < 4:
+            fields.append("")
+        label, type_, position, other = fields
         if label[-1:] == "]" and (part := _PART.fullmatch(label)):
             label, number, total = part[1], int(part[2]), int(part[3])
             if number > 1:

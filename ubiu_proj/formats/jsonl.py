@@ -77,9 +77,7 @@ def parse(raw: RawDocument) -> Document:
         if words:
             sentence = document.add_sentence([_one_line(word) or EMPTY for word in words], line=line)
             set_speakers(document, sentence, speakers[index] if index < len(speakers) else [])
-    is_predicted = record.get("predicted_clusters") is not None and (
-        raw.chains == "response" or "clusters" not in record
-    )
+    is_predicted = record.get("predicted_clusters") is not None and (raw.use == "response" or "clusters" not in record)
     key = "predicted_clusters" if is_predicted else "clusters"
     clusters = record.get(key) or []
     if not _nested(clusters, 3, int):

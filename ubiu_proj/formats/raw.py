@@ -17,9 +17,9 @@ class RawDocument:
     text: str
     #: SemEval-2010 only: "gold" or "predicted".
     columns: str = "gold"
-    #: Which chains to read: the file's "own"; those that it has as a "response" to be scored; or "none", where a
-    #: format can save time on chains that will be replaced.
-    chains: str = "own"
+    #: A reader may skip what this use does not need: "resolving" replaces the chains, and a "key" or a "response" is
+    #: only scored. A response's chains are its predicted ones, where it has both.
+    use: str = "any"
     #: For plain text from a line of jsonlines: its id, and the whole JSON object. They are the parsed document's
     #: `name` and `original`.
     name: str | None = None

@@ -24,7 +24,8 @@ _NAMED_ENTITY = re.compile(r"\(([^()|*]+)|(\))")
 _CHAINS_THEN_TAB = re.compile(r"(?:\([^\t\n()*]{0,40}\d|\d\))\t[\t ]*$", re.MULTILINE)
 _PART = re.compile(r"\((.*)\);?\s*(?:part\s+(\d{1,9})|.*)")
 _NUMBERED_ID = re.compile(r"(?:d\d+\.)?e(\d+)")
-_SPACE = "|".join(quote(space)[1:] for space in map(chr, range(0x3001)) if space.isspace())
+#: Each kind of white space in percent-encoding, without its first %.
+_SPACE = "0[9A-D]|1[C-F]|20|C2%85|C2%A0|E1%9A%80|E2%80%(?:8[0-9A]|A[89F])|E2%81%9F|E3%80%80"
 _UNSAFE, _ESCAPED = re.compile(rf"\s|%(?=(?:25)*(?:{_SPACE}))"), re.compile(rf"%((?:25)*)({_SPACE})")
 
 Rows = list[list[str]]
