@@ -24,18 +24,18 @@ def heads(text):
             "Regierung/_/2/SUBJ/cas=n|num=sg|gend=fem/_/NN half/_/0/ROOT/_/_/VVFIN ihnen/_/2/OBJD/num=pl/_/PPER",
             "Sg F Pl U",
         ),
-        ("nl", "Jan/_/2/su/type=name|num=singular/_/N zag/_/0/ROOT/_/_/WW haar/_/2/obj1/_/_/VNW", "Sg U Sg F"),
+        ("nl", "Jan/_/2/su/type=name|num=singular/_/N zag/_/0/ROOT/_/_/WW haar/_/2/obj1/_/_/VNW", "Sg M Sg F"),
         (
             "es",
             "Ana/_/2/suj/postype=proper|gen=f/_/n vio/_/0/sentence/_/_/v coches/_/2/cd/postype=common|gen=m|num=p/_/n",
-            "U F Pl M",
+            "Sg F Pl M",
         ),
         (
             "ca",
             "Ella/_/2/suj/postype=personal|gen=f|num=s/_/p veu/_/0/sentence/_/_/v gats/_/2/cd/postype=common|num=p/_/n",
             "Sg F Pl U",
         ),
-        ("it", "Maria/_/2/SUBJ/_/_/SPN vede/_/0/ROOT/_/_/VI gatti/_/2/OBJ/_/_/SP", "U U Pl U"),
+        ("it", "Maria/_/2/SUBJ/_/_/SPN vede/_/0/ROOT/_/_/VI gatti/_/2/OBJ/_/_/SP", "Sg F Pl U"),
     ],
 )
 def test_the_semeval_tag_sets(lang, sentence, expected):

@@ -3,21 +3,28 @@
 import logging
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ubiu_proj.base.errors import UbiuError, UsageError, error_at
 from ubiu_proj.base.files import read_text, shipped
-from ubiu_proj.language.rules import Rewrite, Rule, RuleError, parse_rewrite, parse_rule
+from ubiu_proj.language.rules import FLAG, Names, Rewrite, Rule, RuleError, parse_rewrite, parse_rule
+from ubiu_proj.language.word_lists import WordLists
 
 log = logging.getLogger(__name__)
 GENERIC = "ud"
 ENTRY_POINTS = "ubiu.lang_modules"
 INHERITED = "..."
+#: Any module may declare a flag whose name begins so, as a step towards other rules.
+PRIVATE = "_"
 _KEYS = ("name", "extends", "spacy", "apertium", "flags", "lists", "tagsets", "text", "clitics")
 T = TypeVar("T")
+_toml = lru_cache(64)(tomllib.loads)
 
 
 @dataclass
@@ -106,13 +113,44 @@ def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
     language = Language(code, [(Path(name).name, text) for name, text in sources])
     layers = [[*_companions(Path(name).name), _Source(name, text)] for name, text in sources]
     parsed = [source for layer in layers for source in layer]
-    lists: dict[str, frozenset[str]] = {}
+    # A module that an older model stored lacks the newer flags and tags. For it they hold of no word.
+    generic = shipped("lang_modules") / f"{GENERIC}.toml"
+    installed = _Source(str(generic), generic.read_text("utf-8"))
+    for source in (*layers[0], installed):
+        language.flags |= {flag: [] for flag in source.table("flags")}
+        language.tags |= {tag: [] for tag in source.data if tag not in _KEYS}
+    language.flags |= {flag: [] for source in parsed for flag in source.table("flags") if flag.startswith(PRIVATE)}
+    names = Names(WordLists(), language.flags, language.tags)
+    for name in installed.table("lists"):
+        names.lists.add(name, "")
     for source in parsed:
         for name in source.table("lists"):
-            lists[name] = lists.get(name, frozenset()) | set(source.string(name, source.table("lists")).split())
+            try:
+                names.lists.add(name, source.string(name, source.table("lists")))
+            except KeyError as error:
+                raise source.error(name, f"there is no word list {error} in lang_modules/lists") from None
     for source in parsed:
-        _extend(language, source, lists, is_generic=source in layers[0])
+        _extend(language, source, names)
+    _refuse_circles(language, parsed)
     return language
+
+
+def _refuse_circles(language: Language, sources: "list[_Source]") -> None:
+    def needs(rules: Iterable[Rule]) -> Iterator[str]:
+        for condition in chain.from_iterable(rules):
+            if condition.field == FLAG and isinstance(condition.matches, frozenset):
+                yield from (f"{FLAG}={flag}" for flag in condition.matches)
+            elif condition.field in language.tags:
+                yield condition.field
+
+    graph = {f"{FLAG}={flag}": set(needs(rules)) for flag, rules in language.flags.items()}
+    graph |= {tag: {n for _, rules in values for n in needs(rules)} for tag, values in language.tags.items()}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        near = next((name for name in circle if name in sources[-1].text), circle[0])
+        raise sources[-1].error(near, f"these rules depend on each other: {', '.join(circle)}") from None
 
 
 def _companions(name: str) -> "list[_Source]":
@@ -121,9 +159,9 @@ def _companions(name: str) -> "list[_Source]":
     return [_Source(str(path), path.read_text("utf-8")) for path in paths if path.is_file()]
 
 
-def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[str]], is_generic: bool) -> None:
-    def rules(key: str, table: Mapping[str, Any]) -> list[Rule]:
-        return source.parse(key, table, lambda text: parse_rule(text, lists))
+def _extend(language: Language, source: "_Source", names: Names) -> None:
+    def rules(key: str, table: Mapping[str, Any], names: Names = names) -> list[Rule]:
+        return source.parse(key, table, lambda text: parse_rule(text, names))
 
     language.name = source.string("name") or language.code
     language.spacy = source.string("spacy").split() or language.spacy
@@ -131,22 +169,22 @@ def _extend(language: Language, source: "_Source", lists: dict[str, frozenset[st
     for name, strings in (("text", language.text), ("clitics", language.clitics)):
         strings |= {key: source.string(key, source.table(name)) for key in source.table(name)}
     for flag, value in source.table("flags").items():
-        if not is_generic and flag not in language.flags:
+        if flag not in language.flags:
             raise source.error(flag, f"unknown flag '{flag}'; choose from {', '.join(language.flags)}")
         own = rules(flag, source.table("flags"))
         language.flags[flag] = own + (language.flags.get(flag, []) if INHERITED in value else [])
     for tag in (key for key in source.data if key not in _KEYS):
-        if not is_generic and tag not in language.tags:
+        if tag not in language.tags:
             raise source.error(tag, f"unknown section '{tag}'; choose from {', '.join([*_KEYS, *language.tags])}")
-        values = [(value, rules(value, source.table(tag))) for value in source.table(tag)]
+        values = [(value, rules(value, table)) for table in source.tables(tag) for value in table]
         language.tags[tag] = values + language.tags.get(tag, [])
     tagsets = []
     for name in source.table("tagsets"):
         table = source.table(name, source.table("tagsets"))
         if unknown := table.keys() - {"when", "rewrite"}:
             raise source.error(min(unknown), f"unknown key '{min(unknown)}'; a tag set has 'when' and 'rewrite'")
-        rewrites = source.parse("rewrite", table, lambda text: parse_rewrite(text, lists))
-        tagsets.append(TagSet(rules("when", table), rewrites))
+        rewrites = source.parse("rewrite", table, lambda text: parse_rewrite(text, names.lists))
+        tagsets.append(TagSet(rules("when", table, Names(names.lists)), rewrites))
     language.tagsets = tagsets + language.tagsets
 
 
@@ -156,7 +194,7 @@ class _Source:
     def __init__(self, name: str, text: str) -> None:
         self.name, self.text = name, text
         try:
-            self.data = tomllib.loads(text)
+            self.data = _toml(text)
         except tomllib.TOMLDecodeError as error:
             line = re.search(r"line (\d+)", str(error))
             where = int(line[1]) if line else text.count("\n")
@@ -179,6 +217,11 @@ class _Source:
         if not isinstance(value, dict):
             raise self.error(key, f"'{key}' must be a section, such as [{key}]")
         return value
+
+    def tables(self, key: str) -> list[dict[str, Any]]:
+        """One `[key]`, or each `[[key]]` in order."""
+        value = self.data[key]
+        return [self.table(key, {key: table}) for table in (value if isinstance(value, list) else [value])]
 
     def parse(self, key: str, table: Mapping[str, Any], parser: Callable[[str], T]) -> list[T]:
         value = table.get(key, [])

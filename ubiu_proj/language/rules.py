@@ -1,23 +1,30 @@
 """The rule language of the language modules.
 
 A rule is a line of conditions that must all hold: `upos=NOUN|PROPN deprel!=flat.* parent.Tense=Past`. The right side
-is a regex for the whole value, or `@name` for a word list. A capitalised field is an entry of FEATS.
+is a regex for the whole value, or `@name` for a word list. A capitalised field is an entry of FEATS. A tag is a field
+too, and `is=pronoun|name` asks for flags.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import regex
 
+from ubiu_proj.language.word_lists import WordLists
+
 FIELDS = ("form", "word", "lemma", "upos", "xpos", "feats", "deprel", "ne", "misc", "role")
-STEPS = ("parent", "prev", "next")
+FLAG = "is"
+#: `namesake` is the document's first word with the same form.
+STEPS = ("parent", "prev", "next", "namesake")
 #: All `child.` conditions of a rule must hold for one child; the `nochild.` ones for none.
 QUANTIFIERS = ("child", "nochild")
 SETTABLE = ("upos", "deprel", "ne", "lemma")
 MOVES = ("swap", "lift")
 _CONDITION = regex.compile(r"((?:\w+\.)*)([\w\[\]]+)(!?=)(.*)")
 _FEATURE = regex.compile(r"[A-Z]\w*(\[\w+\])?")
+_SPECIAL = frozenset("\\.^$*+?{}[]()")
 
 
 class RuleError(ValueError):
@@ -28,13 +35,22 @@ def is_feats_entry(field: str) -> bool:
     return bool(_FEATURE.fullmatch(field))
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     quantifier: str
     steps: tuple[str, ...]
     field: str
     negated: bool
-    matches: Callable[[str], object]
+    #: The values that match, or else a test for them.
+    matches: frozenset[str] | Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Names:
+    """What a rule may refer to."""
+
+    lists: WordLists
+    flags: Collection[str] = ()
+    tags: Collection[str] = ()
 
 
 Rule = tuple[Condition, ...]
@@ -49,37 +65,51 @@ class Rewrite:
 
 
 @cache
-def _matcher(pattern: str) -> Callable[[str], object]:
-    if not set(pattern) & set("\\.^$*+?{}[]()"):
-        return frozenset(pattern.split("|")).__contains__
+def _matcher(pattern: str) -> frozenset[str] | Callable[[str], object]:
+    if _SPECIAL.isdisjoint(pattern):
+        return frozenset(pattern.split("|"))
     try:
         return regex.compile(pattern).fullmatch
     except (regex.error, RecursionError, OverflowError) as error:
         raise RuleError(f"bad regex '{pattern}': {error}") from None
 
 
-def parse_rule(text: str, lists: Mapping[str, frozenset[str]]) -> Rule:
-    conditions = []
-    for part in text.split():
-        match = _CONDITION.fullmatch(part)
-        if not match:
-            raise RuleError(f"cannot read '{part}'; write field=regex or field!=regex, and \\s for a space")
-        path, field, operator, pattern = match[1].split(".")[:-1], match[2], match[3], match[4]
-        quantifier = path.pop(0) if path and path[0] in QUANTIFIERS else ""
-        if unknown := [step for step in path if step not in STEPS]:
-            raise RuleError(f"unknown neighbour '{unknown[0]}'; choose from {', '.join(STEPS + QUANTIFIERS)}")
-        if field not in FIELDS and not is_feats_entry(field):
-            raise RuleError(f"unknown field '{field}'; choose from {', '.join(FIELDS)}, or a feature such as Number")
-        if pattern[:1] == "@" and pattern[1:] not in lists:
-            raise RuleError(f"there is no word list '{pattern[1:]}'; add it under [lists]")
-        matches = lists[pattern[1:]].__contains__ if pattern[:1] == "@" else _matcher(pattern)
-        conditions.append(Condition(quantifier, tuple(path), field, operator == "!=", matches))
-    if not conditions:
+def parse_rule(text: str, names: Names) -> Rule:
+    if not (conditions := tuple(_condition(part, names) for part in text.split())):
         raise RuleError("a rule needs a condition, such as upos=NOUN")
-    return tuple(conditions)
+    return conditions
 
 
-def parse_rewrite(text: str, lists: Mapping[str, frozenset[str]]) -> Rewrite:
+def _condition(text: str, names: Names) -> Condition:
+    quantifier, steps, field, negated, pattern = _split(text)
+    if field == FLAG:
+        if unknown := [flag for flag in pattern.split("|") if flag not in names.flags]:
+            raise RuleError(f"unknown flag '{unknown[0]}'; choose from {', '.join(names.flags) or 'none in a tag set'}")
+    elif field not in FIELDS and field not in names.tags and not is_feats_entry(field):
+        choices = ", ".join([*FIELDS, *names.tags])
+        raise RuleError(f"unknown field '{field}'; choose from {choices}, or a feature such as Number")
+    if pattern[:1] != "@":
+        return Condition(quantifier, steps, field, negated, _matcher(pattern))
+    try:
+        return Condition(quantifier, steps, field, negated, names.lists.union(pattern))
+    except KeyError as error:
+        raise RuleError(f"there is no word list {error}; add it under [lists]") from None
+
+
+@lru_cache(4096)
+def _split(text: str) -> tuple[str, tuple[str, ...], str, bool, str]:
+    match = _CONDITION.fullmatch(text)
+    if not match:
+        raise RuleError(f"cannot read '{text}'; write field=regex or field!=regex, and \\s for a space")
+    path = match[1].split(".")[:-1]
+    quantifier = path.pop(0) if path and path[0] in QUANTIFIERS else ""
+    if unknown := [step for step in path if step not in STEPS]:
+        raise RuleError(f"unknown neighbour '{unknown[0]}'; choose from {', '.join(STEPS + QUANTIFIERS)}")
+    return quantifier, tuple(path), match[2], match[3] == "!=", match[4]
+
+
+def parse_rewrite(text: str, lists: WordLists) -> Rewrite:
+    """Flags and tags are read from the rewritten words, so a rewrite cannot ask for them."""
     rule, arrow, result = text.rpartition(" -> ")
     if not arrow:
         raise RuleError("a rewrite needs ' -> ', as in 'xpos=NN -> upos=NOUN'")
@@ -87,4 +117,4 @@ def parse_rewrite(text: str, lists: Mapping[str, frozenset[str]]) -> Rewrite:
     for name, _ in actions:
         if name not in SETTABLE + MOVES and not is_feats_entry(name):
             raise RuleError(f"unknown action '{name}'; choose from {', '.join(SETTABLE + MOVES)}, or a feature")
-    return Rewrite(parse_rule(rule, lists), actions)
+    return Rewrite(parse_rule(rule, Names(lists)), actions)

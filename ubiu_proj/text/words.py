@@ -4,21 +4,26 @@ The documents stay as they are. Repaired trees and rewritten tags exist only her
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
 from itertools import chain
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, run_starts
 from ubiu_proj.language.module import Language
-from ubiu_proj.language.rules import Condition, Rewrite, Rule, is_feats_entry
+from ubiu_proj.language.rules import FLAG, QUANTIFIERS, Condition, Rewrite, Rule, is_feats_entry
 from ubiu_proj.text import trees
 from ubiu_proj.text.passage import EMPTY, Passage, attribute
 
 log = logging.getLogger(__name__)
 NOWHERE = -1
 UNKNOWN = "U"
+#: The value that leaves a tag at UNKNOWN whatever later rules say.
+STAYS_UNKNOWN = "unknown"
+_NO_ROWS = np.zeros(0, np.int64)
+_FEW_VALUES = 100
 
 
 class Words:
@@ -37,12 +42,17 @@ class Words:
         self.parent, self.repaired_arcs = trees.repair(given, self.sentence_start, self.is_zero)
         self._columns: dict[str, Symbols] = {}
         self._flags: dict[str, Array] = {}
-        for language, rows in self._by_language():
+        #: For a field and a test: the column's names when it was tried, and its outcome for each (-1 if untried).
+        self._outcomes: dict[tuple[str, object], tuple[list[str], Array]] = {}
+        #: By field, the words that meet each condition with which a rule begins.
+        self._starts: dict[str, dict[Condition, Array]] = defaultdict(dict)
+        for language, member in self._members:
             for tagset in language.tagsets:
+                affected = member
                 if tagset.when:
-                    affected = rows[np.isin(self.document[rows], self.document[self._any(tagset.when, rows)])]
-                for rewrite in tagset.rewrites:
-                    self._rewrite(rewrite, affected if tagset.when else rows)
+                    affected = np.isin(self.document, self.document[self._any(tagset.when, member)])
+                for rewrite in tagset.rewrites if affected.any() else ():
+                    self._rewrite(rewrite, affected)
 
     def __len__(self) -> int:
         return len(self.document)
@@ -62,14 +72,24 @@ class Words:
 
     def flag(self, name: str) -> Array:
         if name not in self._flags:
-            self._flags[name] = np.zeros(len(self), bool)
-            for language, rows in self._by_language():
-                self._flags[name][self._any(language.flags.get(name, []), rows)] = True
+            flag = np.zeros(len(self), bool)
+            for language, member in self._members:
+                flag[self._any(language.flags.get(name, []), member)] = True
+            self._flags[name] = flag
         return self._flags[name]
 
     def step(self, direction: str, nodes: Array) -> Array:
-        """The parent, or the previous or next overt word in the sentence. NOWHERE stays NOWHERE."""
-        table = self.parent if direction == "parent" else self._adjacent[direction]
+        """The parent, the sentence's previous or next overt word, or the document's first word of the same form.
+
+        NOWHERE stays NOWHERE.
+        """
+        table = (
+            self.parent
+            if direction == "parent"
+            else self._namesake
+            if direction == "namesake"
+            else self._adjacent[direction]
+        )
         return np.where(nodes >= 0, table[nodes], NOWHERE)
 
     def first_child(self, wanted: Array) -> Array:
@@ -94,9 +114,18 @@ class Words:
         found = {"prev": overt[passed - ~self.is_zero], "next": overt[passed + 1]}
         return {name: np.where(self.sentence[nodes] == self.sentence, nodes, NOWHERE) for name, nodes in found.items()}
 
-    def _by_language(self) -> Iterator[tuple[Language, Array]]:
-        for language in {id(language): language for language in self.languages}.values():
-            yield language, np.flatnonzero(np.array([own is language for own in self.languages])[self.document])
+    @cached_property
+    def _namesake(self) -> Array:
+        form = self.column("form")
+        keys = self.document * len(form.names) + form.codes
+        _, first, key = np.unique(keys, return_index=True, return_inverse=True)
+        return first[key]
+
+    @cached_property
+    def _members(self) -> list[tuple[Language, Array]]:
+        """Each language, and which words are in it."""
+        languages = {id(language): language for language in self.languages}.values()
+        return [(one, np.array([own is one for own in self.languages])[self.document]) for one in languages]
 
     def _read(self, name: str) -> Symbols:
         return Symbols.of(chain.from_iterable(getattr(document, name) for document in self.documents))
@@ -121,45 +150,84 @@ class Words:
 
     def _tag(self, name: str) -> Symbols:
         names, codes = {UNKNOWN: 0}, np.zeros(len(self), np.int32)
-        for language, rows in self._by_language():
+        for language, member in self._members:
+            open_ = member.copy()
             for value, rules in language.tags.get(name, []):
-                codes[self._any(rules, rows)] = names.setdefault(value, len(names))
-                rows = rows[codes[rows] == 0]
+                nodes = self._any(rules, open_)
+                codes[nodes] = names.setdefault(UNKNOWN if value == STAYS_UNKNOWN else value, len(names))
+                open_[nodes] = value == UNKNOWN
         return Symbols(codes, list(names))
 
-    def _any(self, rules: list[Rule], rows: Array) -> Array:
-        return np.concatenate([rows[:0], *(self._matching(rule, rows) for rule in rules)])
+    def _any(self, rules: list[Rule], among: Array) -> Array:
+        return np.concatenate([_NO_ROWS, *(self._matching(rule, among) for rule in rules)])
 
-    def _matching(self, rule: Rule, rows: Array) -> Array:
-        for condition in rule:
-            if not condition.quantifier and len(rows):
-                rows = rows[self._holds(condition, rows)]
-        for quantifier in ("child", "nochild"):
+    def _matching(self, rule: Rule, among: Array) -> Array:
+        """The words that match, of those for which `among` is true."""
+        own = [condition for condition in rule if not condition.quantifier]
+        if own and not own[0].steps:
+            rows = self._meeting(own.pop(0))
+            rows = rows[among[rows]]
+        else:
+            rows = np.flatnonzero(among)
+        for condition in own:
+            if not len(rows):
+                return rows
+            rows = rows[self._holds(condition, rows)]
+        for quantifier in QUANTIFIERS:
             if len(rows) and (conditions := [c for c in rule if c.quantifier == quantifier]):
                 marked = np.zeros(len(self) + 1, bool)
                 marked[rows] = True
-                children = np.flatnonzero(marked[self.parent])
+                children = marked[self.parent].nonzero()[0]
                 for condition in conditions:
                     children = children[self._holds(condition, children)]
                 marked[self.parent[children]] = False
                 rows = rows[marked[rows] == (quantifier == "nochild")]
         return rows
 
+    def _meeting(self, condition: Condition) -> Array:
+        known = self._starts[condition.field]
+        if condition not in known:
+            known[condition] = self._holds(condition, np.arange(len(self))).nonzero()[0]
+        return known[condition]
+
     def _holds(self, condition: Condition, rows: Array) -> Array:
-        """A neighbour that does not exist has the empty value."""
+        """A neighbour that does not exist has the empty value, and no flag."""
         for direction in condition.steps:
             rows = self.step(direction, rows)
-        column = self.column(condition.field)
-        codes = column.codes[rows]
-        outcome = np.zeros(len(column.names), bool)
-        outcome[codes] = True
-        used = np.flatnonzero(outcome)
-        outcome[used] = [bool(condition.matches(column.names[code])) for code in used.tolist()]
-        holds = np.where(rows >= 0, outcome[codes], bool(condition.matches(""))) if condition.steps else outcome[codes]
-        return holds != condition.negated
+        matches = condition.matches
+        if condition.field == FLAG and isinstance(matches, frozenset):
+            holds, missing = reduce(np.logical_or, (self.flag(flag)[rows] for flag in matches)), False
+        else:
+            holds = self._outcome(condition, self.column(condition.field).codes[rows])
+            missing = bool(condition.steps) and bool("" in matches if isinstance(matches, frozenset) else matches(""))
+        if condition.steps:
+            holds = holds | (rows < 0) if missing else holds & (rows >= 0)
+        return ~holds if condition.negated else holds
 
-    def _rewrite(self, rewrite: Rewrite, rows: Array) -> None:
-        nodes = self._matching(rewrite.rule, rows)
+    def _outcome(self, condition: Condition, codes: Array) -> Array:
+        """Whether each value matches. A test runs at most once for a value, and only for values that it meets."""
+        key, names, matches = (
+            (condition.field, condition.matches),
+            self.column(condition.field).names,
+            condition.matches,
+        )
+        test = matches.__contains__ if isinstance(matches, frozenset) else matches
+        if key not in self._outcomes or self._outcomes[key][0] is not names:
+            if len(names) <= _FEW_VALUES or isinstance(matches, frozenset):
+                self._outcomes[key] = names, np.fromiter(map(bool, map(test, names)), bool, len(names))
+            else:
+                self._outcomes[key] = names, np.full(len(names), -1, np.int8)
+        table = self._outcomes[key][1]
+        if table.dtype == bool:
+            return table[codes]
+        if len(untried := codes[table[codes] < 0]):
+            table[untried] = -2
+            untried = (table == -2).nonzero()[0]
+            table[untried] = np.fromiter(map(bool, map(test, map(names.__getitem__, untried.tolist()))), bool)
+        return table[codes].view(bool)
+
+    def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
+        nodes = self._matching(rewrite.rule, among)
         for action, value in rewrite.actions:
             if not len(nodes):
                 return
@@ -174,6 +242,7 @@ class Words:
         untouched = np.ones(len(self), bool)
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
+        self._starts.pop(name, None)
 
     def _lift(self, nodes: Array) -> None:
         """Attach each node to its grandparent, and a chain of such nodes to the one place above them all."""
