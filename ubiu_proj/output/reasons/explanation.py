@@ -114,6 +114,12 @@ class Explainer:
             [row for row in rows if row in written] or rows or sorted(around, key=lambda r: len(written[r].words))[:1]
         )
 
+    def row_for(self, document: int, words: tuple[int, ...], head: int) -> int | None:
+        """The row of a mention that the model may have given other words, or may not have written at all."""
+        heads, written = self.resolution.analysis.heads, self.resolution.chains.written
+        rows = np.flatnonzero(heads.head == heads.batch.document_start[document] + head).tolist()
+        return min(reversed(rows), key=lambda r: written[r].words != words if r in written else 2, default=None)
+
     def explain_word(self, document: int, node: int) -> list[Explanation]:
         own = self.resolution.chains.documents[document]
         nothing = Explanation(own.form[node], address_of(own, node), own.name, wording.NOT_A_HEAD, None, [])

@@ -1,0 +1,1 @@
+"""The editor: a local web application in which a user corrects chains."""

@@ -1,0 +1,127 @@
+"""The editor's page and the requests that its script makes."""
+
+import hmac
+import threading
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.output.page.building import view_page
+from ubiu_proj.output.page.content import text_content
+from ubiu_proj.web.edits import AnyEdit, Change
+from ubiu_proj.web.session import Session
+from ubiu_proj.web.sheet import Sheet
+
+LOOPBACK = "127.0.0.1"
+_HERE = Path(__file__).parent
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _guard(token: str) -> None:
+    """A page of another site can reach the loopback address through the user's browser, even under its own name."""
+    own = request.host.partition(":")[0] in (LOOPBACK, "localhost")
+    own &= request.headers.get("Origin") in (None, request.host_url.removesuffix("/"))
+    own &= request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
+    if not own:
+        abort(403, "The editor takes no requests from other sites. Paste its address into the address bar.")
+    if not hmac.compare_digest(request.args.get("token", "").encode(), token.encode()):
+        abort(403, "This address lacks the editor's token. Open the address that “ubiu edit” printed last.")
+
+
+def _outcome(sheet: Sheet, change: Change) -> dict[str, Any]:
+    words = change.mark and sheet.layout.span(change.mark.words)
+    return {"chains": sheet.content(), "words": words, "message": change.message}
+
+
+def create_app(session: Session, token: str) -> Flask:
+    app, lock = Flask(__name__, static_folder=None), threading.Lock()
+    app.config["MAX_CONTENT_LENGTH"] = 1 << 16
+    app.before_request(lambda: _guard(token))
+
+    def in_turn(view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def locked(**arguments: Any) -> Any:
+            with lock:
+                return view(**arguments)
+
+        return locked
+
+    def sheet_at(number: int, current: bool = True) -> Sheet:
+        """Requests name mentions by their numbers, which hold for one revision."""
+        if number >= len(session.sheets):
+            abort(404, "There is no such document.")
+        sheet = session.sheets[number]
+        if current and request.args.get("revision", type=int) != sheet.revision:
+            abort(409, "This document was changed in another tab, and is now shown as it is. Please try again.")
+        session.consult(sheet)
+        return sheet
+
+    @app.get("/")
+    def page() -> str:
+        controls, scripts = (_HERE / "editor.html").read_text("utf-8"), [_HERE / "actions.js", _HERE / "editor.js"]
+        return view_page(scripts, [_HERE / "editor.css"], controls, "connect-src 'self'; ").replace("{documents}", "")
+
+    @app.get("/documents")
+    @in_turn
+    def documents() -> dict[str, Any]:
+        names, checked = [s.base.name for s in session.sheets], [s.draft.checked for s in session.sheets]
+        return {"names": names, "checked": checked, "output": session.output}
+
+    @app.get("/documents/<int:number>")
+    @in_turn
+    def document(number: int) -> dict[str, Any]:
+        sheet = sheet_at(number, current=False)
+        return text_content(sheet.layout) | sheet.content()
+
+    @app.get("/documents/<int:number>/reasons/<int:mention>")
+    @in_turn
+    def reasons(number: int, mention: int) -> dict[str, Any]:
+        sheet = sheet_at(number)
+        if mention >= len(sheet.draft.marks):
+            abort(404, "There is no such mention.")
+        return session.reasons(sheet, mention)
+
+    @app.post("/documents/<int:number>/edits")
+    @in_turn
+    def edit(number: int) -> dict[str, Any]:
+        sheet = sheet_at(number)
+        return _outcome(sheet, session.edit(sheet, msgspec.json.decode(request.get_data(), type=AnyEdit)))
+
+    @app.post("/documents/<int:number>/<any(undo, redo):direction>")
+    @in_turn
+    def retrace(number: int, direction: str) -> dict[str, Any]:
+        sheet = sheet_at(number)
+        return _outcome(sheet, session.retrace(sheet, back=direction == "undo"))
+
+    @app.post("/learn")
+    @in_turn
+    def learn() -> dict[str, Any]:
+        return {"message": session.learn(), "doubts": session.doubts()}
+
+    @app.errorhandler(UbiuError)
+    @app.errorhandler(msgspec.DecodeError)
+    @app.errorhandler(UnicodeDecodeError)
+    def refused(error: Exception) -> Response:
+        return Response(str(error), 400, mimetype="text/plain")
+
+    @app.errorhandler(HTTPException)
+    def failed(error: HTTPException) -> Response:
+        return Response(error.description, error.code, mimetype="text/plain")
+
+    @app.after_request
+    def with_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
