@@ -1,11 +1,8 @@
 """A sweep's results: ranked, and written as a table, JSON, CSV, a plot and the winning configuration."""
 
-import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +12,7 @@ from tabulate import tabulate
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.files import atomic_output, write_text
+from ubiu_proj.base.spreadsheets import as_csv
 from ubiu_proj.evaluation.bootstrap import interval, resampled_scores
 from ubiu_proj.evaluation.metrics import conll_f1
 from ubiu_proj.sweep.grid import Setting
@@ -101,18 +99,11 @@ def write_files(rows: Sequence[Row], signature: str, folder: Path) -> None:
 
 
 def _as_csv(rows: Sequence[Row]) -> str:
-    def inert(cell: Any) -> Any:
-        """A spreadsheet would run text that looks like a formula."""
-        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
-
     header: list[Any] = [*rows[0].values, "average", "low", "high", "as_good_as_best", *rows[0].scores]
     body = (
         [*row.values.values(), row.average, *row.interval, row.as_good_as_best, *row.scores.values()] for row in rows
     )
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-        map(inert, cells) for cells in chain([header], body)
-    )
-    return text.getvalue()
+    return as_csv(header, body)
 
 
 def _plot(rows: Sequence[Row], path: Path) -> None:
