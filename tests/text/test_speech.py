@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.quotations import find_quotations
+from ubiu_proj.text.quotations import Marks, find_quotations
 
 from ..helpers import text_of
 
@@ -60,6 +60,7 @@ def test_quotations_never_overlap_or_leave_their_paragraph(seed):
     lines = ("".join(rng.choices([*"\"'‘’“”«»—,. ", " A", "b "], k=20)) + "z" for _ in range(4))
     words = text_of(flat("\n".join(lines)), "en")
     paragraph = words.speech.paragraph
-    first, last = find_quotations(words, paragraph, words.flag("turn"), words.column("quote_kind").codes, 9)
+    marks = Marks(*map(words.flag, ("quote_open", "quote_close", "turn")), words.column("quote_kind").codes)
+    (first, last), _ = find_quotations(words, marks, paragraph, 9)
     assert (first <= last).all() and (last[:-1] < first[1:]).all() and (last - first <= 9).all()
     assert (paragraph[first] == paragraph[last]).all()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubiu_proj.base.columns import Array
+from ubiu_proj.discourse.steps import revise
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.spans import spanned_mentions
@@ -30,6 +31,7 @@ def build_chains(
     spans_of: Callable[[Mentions], Array],
     given: GoldMentions | None,
 ) -> Chains:
+    revise(entities, model.config.linking)
     heads, entity, setting = entities.heads, entities.entity, model.config.linking.singletons
     singletons = given is not None or setting == "always" or (setting == "learned" and model.profile.has_singletons)
     wanted = (np.bincount(entity)[entity] > 1) | (entities.stands_alone & singletons)

@@ -1,4 +1,4 @@
-"""Where quotations begin and end, by their marks. One that lies inside another is part of it."""
+"""Where quotations begin and end, by their marks."""
 
 from typing import NamedTuple
 
@@ -22,26 +22,37 @@ class Spans(NamedTuple):
         return numbers
 
 
-def find_quotations(words: Words, paragraph: Array, turn: Array, kind: Array, longest: int) -> Spans:
-    """By node, `turn` is true for a dash that begins a quotation, and `kind` is equal for marks that pair up.
+class Marks(NamedTuple):
+    """By node: what a mark does, whether a dash begins a quotation, and a number that is equal for marks that pair."""
+
+    opens: Array
+    closes: Array
+    turn: Array
+    kind: Array
+
+
+def find_quotations(words: Words, marks: Marks, paragraph: Array, longest: int) -> tuple[Spans, Spans]:
+    """The quotations, and those inside them.
 
     A quotation that nothing closes ends with its paragraph, or after `longest` nodes.
     """
     single = words.column("quote_kind").equals("single")
-    nodes = np.flatnonzero(turn | (words.flag("quote_mark") & ~_apostrophes(words, single, paragraph, longest)))
+    nodes = np.flatnonzero(marks.turn | (words.flag("quote_mark") & ~_apostrophes(words, single, paragraph, longest)))
     limits = np.minimum(np.searchsorted(paragraph, paragraph[nodes], "right") - 1, nodes + longest)
-    columns = (turn, words.flag("quote_open"), words.flag("quote_close"), single, kind)
     first: list[int] = []
     last: list[int] = []
-    outer, inner, is_dashed = 0, None, False
-    for node, limit, is_turn, opens, closes, is_single, own in zip(
-        nodes.tolist(), limits.tolist(), *(column[nodes].tolist() for column in columns), strict=True
+    nested: list[tuple[int, int]] = []
+    outer, inner, inner_start, is_dashed = 0, None, 0, False
+    for node, limit, opens, closes, is_turn, own, is_single in zip(
+        nodes.tolist(), limits.tolist(), *(column[nodes].tolist() for column in (*marks, single)), strict=True
     ):
         is_open = bool(last) and node <= last[-1]
         if is_open and not is_turn and own != outer:
             if is_dashed and inner is None and closes and not opens and not is_single:
                 last[-1] = node  # an exchange of dashes may stand inside one pair of marks
-            inner = own if opens or (inner is None and not closes) else None
+            if inner is not None and not opens:
+                nested.append((inner_start, node))
+            inner, inner_start = own if opens or (inner is None and not closes) else None, node
         elif is_turn or opens or not (is_open or closes):
             if is_open:
                 last[-1] = node - 1
@@ -50,7 +61,9 @@ def find_quotations(words: Words, paragraph: Array, turn: Array, kind: Array, lo
             outer, inner, is_dashed = own, None, is_turn
         elif is_open:
             last[-1] = node
-    return Spans(np.array(first, np.int64), np.array(last, np.int64))
+    return Spans(np.array(first, np.int64), np.array(last, np.int64)), Spans(
+        *np.array(nested, np.int64).reshape(-1, 2).T
+    )
 
 
 def _apostrophes(words: Words, single: Array, paragraph: Array, longest: int) -> Array:

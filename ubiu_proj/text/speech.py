@@ -3,7 +3,7 @@
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, concatenate, run_starts
-from ubiu_proj.text.quotations import Spans, find_quotations
+from ubiu_proj.text.quotations import Marks, Spans, find_quotations
 from ubiu_proj.text.words import NOWHERE, Words
 
 _LONGEST_QUOTATION = 300
@@ -40,7 +40,8 @@ class Speech:
         self.next_speaker = Symbols(following, people.names)
         # Double marks of all shapes count as one kind here, which is how every model has learned them.
         single = words.column("quote_kind").equals("single")
-        spans = find_quotations(words, self.paragraph, words.flag("turn"), single, _LONGEST_QUOTATION)
+        marks = Marks(words.flag("quote_open"), words.flag("quote_close"), words.flag("turn"), single)
+        spans, _ = find_quotations(words, marks, self.paragraph, _LONGEST_QUOTATION)
         #: By node: the number of its quotation, or 0.
         self.quotation = spans.numbers(len(words))
         self.quotations_so_far = np.maximum.accumulate(self.quotation)
@@ -50,7 +51,7 @@ class Speech:
 
 def _speakers(words: Words, spans: Spans, quotation: Array, paragraph: Array) -> Array:
     """For each quotation, the answer of the first rule that has one."""
-    tagged = tag_speakers(words, spans, paragraph)
+    tagged = tag_speakers(words, spans, paragraph, words.flag("speech_verb") & words.flag("quote_close"))
     answers = (
         tagged,
         _after_verb_inside(words, spans, quotation),
@@ -60,11 +61,11 @@ def _speakers(words: Words, spans: Spans, quotation: Array, paragraph: Array) ->
     return np.select([answer >= 0 for answer in answers], answers, NOWHERE)
 
 
-def tag_speakers(words: Words, spans: Spans, paragraph: Array) -> Array:
-    """For each quotation, who says it by a verb of speech right after it, or else in the clause that leads up to it."""
+def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Array) -> Array:
+    """For each quotation, the subject of one of these verbs right after it, or else in the clause that leads to it."""
     first, last = spans
     outside = spans.numbers(len(words)) == 0
-    verbs = np.flatnonzero(words.flag("speech_verb") & words.flag("quote_close") & outside)
+    verbs = np.flatnonzero(is_verb & outside)
     if not len(verbs) or not len(first):
         return np.full(len(first), NOWHERE)
     form = words.column("form")
@@ -80,17 +81,27 @@ def tag_speakers(words: Words, spans: Spans, paragraph: Array) -> Array:
     follows = (clause[verbs[after]] == clause[last]) & (verbs[after] - last <= _VERB_REACH) & ~is_finished
     leads = (clause[verbs[before]] == clause[first - 1]) & outside[first - 1] & ~stop[first - 1]
     leads &= words.document[first - 1] == words.document[first]
+    # In "Tom said: A. Ann said: B", the second verb belongs to the second quotation.
+    follows &= ~(leads & form.equals(":")[first - 1] & (speaker[before] >= 0) & (stop[last] | stop[last - 1]))
     return np.select([follows & (speaker[after] >= 0), leads], [speaker[after], speaker[before]], NOWHERE)
 
 
 def _subjects(words: Words, verbs: Array, allowed: Array, clause: Array) -> Array:
     """Parsers often miss the subject of a tag, above all one after its verb. The nearest noun then stands in."""
     flag = words.flag
-    subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative")), NOWHERE)
+    subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative") & ~flag("verb")), NOWHERE)
     found = subject[verbs]
     nominal = allowed & (flag("name") | flag("noun") | flag("pronoun")) & ~flag("possessive")
     nominal &= ~(flag("name_part") & nominal[words.parent]) & (words.first_child(flag("marker")) < 0)
     is_inverted = ~allowed[verbs - 1] | flag("punctuation")[verbs - 1]
+    # Whatever the parser says, a name or a pronoun right after such a verb is its subject.
+    following = np.minimum(verbs + 1, len(words) - 1)
+    found = np.where(is_inverted & nominal[following] & flag("name")[following], following, found)
+    found = np.where(
+        is_inverted & flag("speaker_word")[following] & ~flag("object")[following] & ~flag("possessive")[following],
+        following,
+        found,
+    )
     for offset in (1, 2, 3, 4, -1):
         nodes = np.clip(verbs + offset, 0, len(words) - 1)
         fits = nominal[nodes] & (clause[nodes] == clause[verbs]) & (is_inverted == (offset > 0))
