@@ -1,0 +1,118 @@
+import csv
+import json
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.book.cast_file import read_cast
+from ubiu_proj.book.network import network
+from ubiu_proj.book.page import book_page
+from ubiu_proj.book.reading import read_book, up_to_date
+from ubiu_proj.book.records import Appearance, Book, Chapter, Character, Quotation
+from ubiu_proj.book.tables import write_folder
+from ubiu_proj.language.module import load_language
+
+from ..discourse.stories import needs_english, parsed
+
+CHAPTER = """Chapter {}
+
+Margaret Holt climbed to the top of the lighthouse. The wind was cold, and the sea lay grey under the low clouds.
+
+“Is the lamp lit, Maggie?” asked Mr. Holt.
+
+“It is lit,” said Margaret, “and the oil will last.”
+
+“Then come down.”
+
+“Not yet,” said the Gull, who had sat on the rail since the “Great Storm” of the year before.
+
+"""
+STORY = CHAPTER.format(1) + CHAPTER.format(2)
+
+
+@pytest.fixture(scope="module")
+def story():
+    return parsed(STORY)
+
+
+@needs_english
+def test_a_book_without_any_chains(story):
+    book = read_book(story, load_language("en"))
+    assert {(own.name, *own.aliases) for own in book.cast} == {
+        ("Margaret Holt", "Maggie", "Margaret"),
+        ("Mr. Holt",),
+        ("the Gull",),
+    }
+    assert [own.speaker for own in book.quotations[:5]] == ["Mr. Holt", *["Margaret Holt"] * 2, "Mr. Holt", "the Gull"]
+    assert (
+        book.quotations[0].addressee == "Margaret Holt"
+        and [own.chapter for own in book.quotations] == [0] * 5 + [1] * 5
+    )
+    assert all(STORY[own.start : own.end] == own.text for own in [*book.quotations, *book.mentions])
+
+
+@needs_english
+def test_a_users_cast_merges_renames_and_removes(story, tmp_path):
+    text = '\ufeff["The keeper"]\r\naliases = ["mr holt", "Margaret Holt"]\r\ngender = "unknown"\r\n'
+    text += '["the Gull"]\r\ncharacter = false'
+    (tmp_path / "cast.toml").write_text(text)
+    book = read_book(story, load_language("en"), read_cast(tmp_path / "cast.toml"))
+    assert [(own.name, own.gender) for own in book.cast] == [("The keeper", "unknown")]
+    assert {own.speaker for own in book.quotations} == {"The keeper", None}
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("[Ann]\n[Mr Lee]", "2: this is not valid TOML"),
+        ('[Ann]\n\n[Bob]\ngender = "x"', "3: in 'Bob'"),
+        ('[Ann]\naliases = ["Lee"]\n[Bob]\naliases = ["Lee"]', "4: 'Lee' is given to both"),
+    ],
+)
+def test_a_bad_cast_file(tmp_path, text, problem):
+    (tmp_path / "cast.toml").write_text(text)
+    with pytest.raises(UbiuError, match=f"cast.toml:{problem}"):
+        read_cast(tmp_path / "cast.toml")
+
+
+def test_a_users_module_is_kept(tmp_path):
+    (tmp_path / "en.toml").write_text('name = "Mine"\n[flags]\nquote_mark = "form=§"\n')
+    language = load_language(str(tmp_path / "en.toml"))
+    assert up_to_date(language).sources == language.sources
+
+
+def test_text_stays_text(tmp_path):
+    name = '=1+1 <script>{x}&"'
+    book = Book(name, [Character(name, ["@a"], "male", 1, 1), Character("Bo", [], "unknown", 1, 0)])
+    book.chapters, book.quotations = [Chapter(name, 0, 9)], [Quotation(0, 3, "-- Yes", name, "Bo", 0.5, 0)]
+    book.mentions = [Appearance(4, 6, "Bo", 4, "Bo", "name", False, 0)]
+    write_folder(book, tmp_path)
+    with open(tmp_path / "quotations.csv", encoding="utf-8-sig") as table:
+        (row,) = csv.DictReader(table)
+    assert (row["speaker"], row["text"]) == ("'" + name, "'-- Yes")
+    assert "<script>" not in (tmp_path / "index.html").read_text("utf-8")
+    graph = nx.read_graphml(tmp_path / "network.graphml")
+    assert (graph[name]["Bo"]["speaks_to"], graph["Bo"][name]["speaks_to"], graph["Bo"][name]["appears_with"]) == (
+        1,
+        0,
+        1,
+    )
+
+
+def test_a_page_without_characters():
+    assert "0 characters" in book_page(Book("empty"), network(Book("empty")))
+
+
+@needs_english
+def test_the_command(ubiu):
+    Path("a.txt").write_text(STORY)
+    found = json.loads(ubiu("cast", "a.txt", "--lang", "en", "--json").out)
+    assert list(found) == ["characters", "quotations"]
+    assert list(found["characters"][0]) == ["name", "aliases", "gender", "mentions", "quotations"]
+    assert list(found["quotations"][0]) == ["start", "end", "speaker", "confidence"]
+    run = ubiu("cast", "a.txt", "missing.txt", "a.txt", "--lang", "en", "-o", "out", status=1)
+    assert "missing.txt" in run.err and run.out.count("Margaret Holt") == 2
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a", "a (2)"]
+    assert "no folder" in ubiu("cast", "a.txt", "--lang", "en", "-o", "a.txt", status=2).err
