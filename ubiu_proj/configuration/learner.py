@@ -9,6 +9,7 @@ from ubiu_proj.base.errors import UsageError
 
 #: TiMBL's numbers for them. The last two are TiMBL's alone.
 WEIGHTINGS = {"none": 0, "gr": 1, "ig": 2, "x2": 3, "sv": 4, "sd": 5}
+VECTOR_METRICS = ("euclidean", "cosine")
 MAX_K = 1000
 _METRIC = "DC|[OMJSNELICD]"
 
@@ -37,7 +38,9 @@ class Options(Section, frozen=True):
         if not re.fullmatch(r"Z|ID|IL|ED(:\d+(\.\d+)?){1,2}", self.voting):
             raise UsageError(f"unknown voting '{self.voting}'; choose from Z, ID, IL, ED:a and ED:a:b")
         numbers = r"\d{1,6}(-\d{1,6})?"
-        if not re.fullmatch(rf"({_METRIC})(:({_METRIC}){numbers}(,{numbers})*)*", self.metric):
+        if self.metric not in VECTOR_METRICS and not re.fullmatch(
+            rf"({_METRIC})(:({_METRIC}){numbers}(,{numbers})*)*", self.metric
+        ):
             raise UsageError(f"unknown metric '{self.metric}'; choose from O, M, J and N, or mix them as in O:N3,5-7")
         if not all(math.isfinite(weight) and weight >= 0 for weight in self.weights):
             raise UsageError("feature weights must be numbers from 0 up")
@@ -48,6 +51,8 @@ class Options(Section, frozen=True):
 
     def metrics(self, features: int) -> list[str]:
         """The metric of each feature."""
+        if self.metric in VECTOR_METRICS:
+            raise UsageError(f"the metric '{self.metric}' is for learner.kind = 'vectors'; choose from O, M, J and N")
         default, *exceptions = self.metric.split(":")
         metrics = [default] * features
         for exception in exceptions:

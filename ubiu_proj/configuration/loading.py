@@ -24,14 +24,37 @@ _EXPECTED = {
 
 def load_config(name: str) -> Config:
     """A shipped configuration by name, or a file."""
-    known = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
-    path = Path(name) if Path(name).is_file() else known.get(name.removeprefix("configs/").removesuffix(".toml"))
-    if path is None:
-        raise UsageError(f"no configuration '{name}'; give a file, or choose from {', '.join(known)}")
+    path = Path(name) if Path(name).is_file() else _shipped(name)
     try:
-        return replace(config_from(tomllib.loads(read_text(path))), name=path.stem)
+        return replace(config_from(_tables(path)), name=path.stem)
     except (tomllib.TOMLDecodeError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def _tables(path: Path) -> dict[str, Any]:
+    """With `extends = NAME`, keys replace those of a shipped configuration, whose items "..." stands for in a list."""
+    own = tomllib.loads(read_text(path))
+    if "extends" not in own:
+        return own
+    merged = _tables(_shipped(str(own.pop("extends"))))
+    for section, table in own.items():
+        if not (isinstance(table, dict) and section in merged):
+            merged[section] = table
+            continue
+        for key, value in table.items():
+            if isinstance(value, list) and "..." in value:
+                place = value.index("...")
+                value = [*value[:place], *merged[section].get(key, ()), *value[place + 1 :]]
+            merged[section][key] = value
+    return merged
+
+
+def _shipped(name: str) -> Path:
+    known = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
+    path = known.get(name.removeprefix("configs/").removesuffix(".toml"))
+    if path is None:
+        raise UsageError(f"no configuration '{name}'; give a file, or choose from {', '.join(known)}")
+    return path
 
 
 def config_from(data: Mapping[str, Any]) -> Config:

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from ubiu_proj.base.errors import UsageError
-from ubiu_proj.configuration.learner import Options, Section
+from ubiu_proj.configuration.learner import VECTOR_METRICS, Options, Section
 
 
 def _one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
@@ -21,9 +21,22 @@ def _within(name: str, value: float, low: float, high: float) -> None:
 class Scoring(Section, frozen=True):
     #: What scores mentions, pairs and spans before the memory votes.
     kind: str = "none"
+    #: For the neural scorer: a Hugging Face name or a folder, and how many of its layers read the text.
+    encoder: str = "FacebookAI/xlm-roberta-base"
+    layers: int = 8
+    #: The model that training goes on from: a bundled name, a file, or none.
+    start_from: str = "none"
+    epochs: int = 5
+    #: What each network sees besides the vectors.
+    head_features: tuple[str, ...] = ()
+    mention_features: tuple[str, ...] = ()
+    pair_features: tuple[str, ...] = ()
+    edge_features: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _one_of("scorer.kind", self.kind, ("none", "trees"))
+        _one_of("scorer.kind", self.kind, ("none", "trees", "neural"))
+        _within("scorer.layers", self.layers, 1, 48)
+        _within("scorer.epochs", self.epochs, 1, 1000)
 
 
 class Markables(Section, frozen=True):
@@ -51,6 +64,8 @@ class Source(Section, frozen=True):
     antecedent: str = ""
     #: A mention feature that both must share.
     same: str = ""
+    #: Take the most alike in meaning, not the nearest.
+    similar: bool = False
 
     def __post_init__(self) -> None:
         _within("a source's count", self.count, 1, 1000)
@@ -99,7 +114,9 @@ class Learner(Options, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _one_of("learner.kind", self.kind, ("memory", "svm"))
+        _one_of("learner.kind", self.kind, ("memory", "vectors", "svm"))
+        if self.kind == "vectors":
+            _one_of("learner.metric", self.metric, VECTOR_METRICS)
         _within("learner.capacity", self.capacity, 0, 10**9)
         if self.weights and len(self.weights) != len(self.features):
             raise UsageError(f"learner.weights needs one number for each of the {len(self.features)} features, or none")
@@ -163,6 +180,10 @@ class Config(Section, frozen=True):
             raise UsageError(
                 "scorer.kind is 'none', so nothing would read the features of markables and helper; set it to trees"
             )
+        if self.scorer.kind == "neural" and not (self.markables.features and self.helper.first_pass):
+            raise UsageError("the neural scorer needs markables.features and helper.first_pass, for its trees")
+        if self.learner.kind == "vectors" and self.scorer.kind != "neural":
+            raise UsageError("learner.kind is 'vectors', which needs scorer.kind = 'neural'")
 
     def as_dict(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)

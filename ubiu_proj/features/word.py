@@ -9,6 +9,7 @@ from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
 from ubiu_proj.language.rules import FIELDS, STEPS, is_feats_entry
+from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -270,3 +271,12 @@ def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
         if part in index
     ]
     return np.isin(people.codes.astype(np.int64) * len(index) + word.codes[nodes], parts)
+
+
+@WORD.add
+def scheme(batch: Batch) -> Symbols:
+    """annotation scheme, which is its language's unless `# scheme` names another"""
+    schemes = (
+        heading(document, "scheme") or own.code for document, own in zip(batch.documents, batch.languages, strict=True)
+    )
+    return Symbols.of(schemes)[batch.document]

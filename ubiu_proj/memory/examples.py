@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
+
 from ubiu_proj.base.columns import Array, Symbols, concatenate
 from ubiu_proj.memory.instances import Instances
 from ubiu_proj.text.batch import Batch
@@ -20,10 +22,14 @@ ORIGIN = (
 class Examples:
     instances: Instances
     origin: dict[str, Symbols]
+    #: (examples, dimensions), for a memory of vectors.
+    keys: Array | None = None
 
     def __post_init__(self) -> None:
         if tuple(self.origin) != ORIGIN:
             raise ValueError("the stored examples do not say where they came from")
+        if self.keys is not None and (self.keys.ndim != 2 or len(self.keys) != len(self.instances)):
+            raise ValueError("the stored examples do not have a key each")
         if any(len(column) != len(self.instances) for column in [*self.instances.columns, *self.origin.values()]):
             raise ValueError("the stored examples have columns of different lengths")
 
@@ -50,9 +56,10 @@ def with_origin(
 
 def select(examples: Examples, rows: Array | slice) -> Examples:
     origin = {name: column[rows].compact() for name, column in examples.origin.items()}
-    return Examples(examples.instances[rows].compact(), origin)
+    return Examples(examples.instances[rows].compact(), origin, None if examples.keys is None else examples.keys[rows])
 
 
 def join(parts: Sequence[Examples]) -> Examples:
     origin = {name: concatenate([part.origin[name] for part in parts]) for name in parts[0].origin}
-    return Examples(Instances.join([part.instances for part in parts]), origin)
+    keys = [part.keys for part in parts if part.keys is not None]
+    return Examples(Instances.join([part.instances for part in parts]), origin, np.concatenate(keys) if keys else None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.mentions.heads import first_conjunct
+from ubiu_proj.mentions.labelling import labelled, weights
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Mention
@@ -23,6 +24,9 @@ class GoldMentions:
     entity_type: list[str]
     span: Array
     originals: list[Mention]
+    #: By document: how much of it is `Labelled`, and the weight of its labels.
+    labelled: Array
+    weight: Array
 
     @property
     def chained(self) -> Array:
@@ -72,6 +76,5 @@ def gold_mentions(batch: Batch, documents: Sequence[Document]) -> GoldMentions:
     order = np.lexsort((table[:, 2] - table[:, 3], table[:, 1], table[:, 0]))
     heads, single, firsts, lasts, entities = table[order].T
     mentions = Mentions(batch, heads, single == 0)
-    return GoldMentions(
-        mentions, entities, types, np.array([firsts, lasts]), [originals[row] for row in order.tolist()]
-    )
+    originals, span = [originals[row] for row in order.tolist()], np.array([firsts, lasts])
+    return GoldMentions(mentions, entities, types, span, originals, labelled(documents), weights(documents))

@@ -70,13 +70,15 @@ class Pairs:
     #: What its last trees saw of each pair, as (pairs, features) bytes, and the log-weight that it gave the pair.
     evidence: Array | None = None
     score: Array | None = None
+    #: (pairs, dimensions): each pair's place in a memory of vectors.
+    key: Array | None = None
 
     def __len__(self) -> int:
         return len(self.anaphor)
 
     def __getitem__(self, rows: Array | slice) -> "Pairs":
         learned = {name: column[rows] for name, column in self.learned.items()}
-        scored = (None if own is None else own[rows] for own in (self.probability, self.evidence, self.score))
+        scored = (None if own is None else own[rows] for own in (self.probability, self.evidence, self.score, self.key))
         return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], learned, *scored)
 
     @cached_property

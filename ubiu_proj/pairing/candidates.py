@@ -7,12 +7,14 @@ import numpy as np
 from ubiu_proj.base.columns import Array, as_symbols, ranges, row_keys, run_starts
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.configuration.settings import Pairing, Source
+from ubiu_proj.features.meaning import unit, word_vectors
 from ubiu_proj.features.mention import mention_feature, name_words, numbers, symbols
 from ubiu_proj.features.pair import known_values
 from ubiu_proj.features.word import names_person, neighbour, word_feature
 from ubiu_proj.mentions.tables import Mentions, Pairs
 
 _NAME_MATCHES = 4
+_ALIKE_AMONG = 800
 Candidates = tuple[Array, Array]
 
 
@@ -49,6 +51,8 @@ def _from_source(mentions: Mentions, source: Source) -> Candidates:
     anaphors, offered = (
         np.flatnonzero(_passing(mentions, c) & (values != 0)) for c in (source.anaphor, source.antecedent)
     )
+    if source.similar:
+        return _most_alike(mentions, anaphors, offered, source.count)
     earliest = None
     if source.sentences >= 0:
         earliest = np.searchsorted(mentions.sentence, mentions.sentence[anaphors] - source.sentences)
@@ -67,6 +71,22 @@ def _nearest(
     start = np.searchsorted(stock, asked if earliest is None else asked + earliest)
     owner, place = ranges(np.maximum(start, end - count), end)
     return asking[0][owner], stock[place] % max(1, len(mentions))
+
+
+def _most_alike(mentions: Mentions, anaphors: Array, offered: Array, count: int) -> Candidates:
+    """Among the latest offered mentions of its document, those whose heads mean most nearly what the anaphor's does."""
+    vectors, found = word_vectors(mentions.batch), [(anaphors[:0], anaphors[:0])]
+    for own in np.split(anaphors, run_starts(mentions.document[anaphors])[1:]) if len(anaphors) else ():
+        first = np.searchsorted(mentions.document[offered], mentions.document[own[0]])
+        for asking in np.split(own, range(_ALIKE_AMONG // 4, len(own), _ALIKE_AMONG // 4)):
+            end = np.searchsorted(offered, asking[-1])
+            earlier = offered[max(first, end - _ALIKE_AMONG) : end]
+            if len(earlier) > count:
+                cosine = unit(vectors[mentions.head[asking]]) @ unit(vectors[mentions.head[earlier]]).T
+                cosine[earlier >= asking[:, None]] = -2
+                best = earlier[np.argpartition(-cosine, count, 1)[:, :count]]
+                found.append((np.repeat(asking, count)[(best < asking[:, None]).ravel()], best[best < asking[:, None]]))
+    return np.concatenate([later for later, _ in found]), np.concatenate([earlier for _, earlier in found])
 
 
 def _related(mentions: Mentions) -> Iterator[Candidates]:

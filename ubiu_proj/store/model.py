@@ -11,6 +11,7 @@ from ubiu_proj.linking.linker import Tuning
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.svm import LinearSvm
 from ubiu_proj.scorers.boosting.scorer import Trees
+from ubiu_proj.scorers.neural.network import Networks
 
 
 @dataclass
@@ -38,6 +39,9 @@ class Model:
     about: dict[str, str]
     #: From corrected documents: heads whose status or span was corrected, and pairs that must not be pruned.
     corrections: dict[str, Examples] = field(default_factory=dict)
+    networks: Networks | None = None
+    #: With `train --keep-sentences`: by document and sentence id, the words of the stored examples' sentences.
+    sentences: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         config, width = self.config, len(self.config.learner.features)
@@ -53,5 +57,7 @@ class Model:
             self.memory and len(self.memory.instances.columns) == width
         ):
             raise ValueError("the learner does not have the configuration's features")
+        if (config.scorer.kind == "neural") != bool(self.networks):
+            raise ValueError("the networks do not fit the scorer")
         if not self.modules:
             raise ValueError("there is no language module")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.configuration.learner import VECTOR_METRICS
 from ubiu_proj.configuration.loading import full_key, parse_settings, parse_value, with_values
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.formats import read_corpus
@@ -46,6 +47,8 @@ def parse_axes(axes: Sequence[str]) -> dict[str, list[Any]]:
 
 def default_axes(config: Config) -> dict[str, list[Any]]:
     k = config.learner.k
+    if config.learner.kind == "vectors":
+        return {"learner.k": sorted({max(1, k // 2), k, 2 * k}), "learner.metric": list(VECTOR_METRICS)}
     if config.learner.weights:
         return {"learner.k": sorted({max(1, k // 2), k, 2 * k}), "learner.metric": ["O", "M", "J"]}
     return {"learner.k": [1, 3, 5], "learner.metric": ["O", "M", "J"], "learner.weighting": ["none", "gr", "ig"]}

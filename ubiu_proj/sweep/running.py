@@ -23,9 +23,9 @@ from ubiu_proj.configuration.settings import Config, Linking
 from ubiu_proj.evaluation.scorer import document_counts
 from ubiu_proj.formats import conllu
 from ubiu_proj.linking.linker import untuned
-from ubiu_proj.memory.interface import instance_columns
 from ubiu_proj.resolve.pipeline import Analysis
 from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.scorers.neural.scorer import NeuralScorer
 from ubiu_proj.sweep.grid import Setting, Split
 from ubiu_proj.training.fitting import Training, classify_all, finish, prepare, tunings
 
@@ -53,7 +53,16 @@ def _before_the_search(config: Config) -> Config:
 
 def _before_the_memory(config: Config) -> Config:
     config = _before_the_search(config)
-    return replace(config, learner=replace(config.learner, metric="O", weighting="gr", weights=(), timbl=""))
+    return replace(
+        config,
+        learner=replace(
+            config.learner,
+            metric="euclidean" if config.learner.kind == "vectors" else "O",
+            weighting="gr",
+            weights=(),
+            timbl="",
+        ),
+    )
 
 
 def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
@@ -64,11 +73,11 @@ def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
             sweep._prepared.clear()
             training = prepare([(split.train, split.language)], key[1])
             resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True)
+            if isinstance(resolver.scorer, NeuralScorer):
+                resolver.scorer.keeps_vectors = True
             sweep._prepared[key] = training, resolver, resolver.analyse(split.test, sweep.gold_mentions)
         training, resolver, analysis = sweep._prepared[key]
-    all_verdicts = classify_all(
-        training.instances, instance_columns(analysis.pairs, key[1].learner), configs, sweep.engine
-    )
+    all_verdicts = classify_all(training, slice(None), analysis.pairs, configs, sweep.engine)
     counts = []
     for config, verdicts, tuning in zip(configs, all_verdicts, tunings(training, configs, sweep.engine), strict=True):
         tuned = resolver.with_model(replace_field(resolver.model, config=config, tuning=tuning))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from ubiu_proj.base.columns import Column
+from ubiu_proj.base.columns import Array, Column
 from ubiu_proj.language.module import Language
 from ubiu_proj.text.passage import Passage
 from ubiu_proj.text.phrases import Phrases
@@ -23,6 +23,8 @@ class Batch(Words):
         super().__init__(documents, languages)
         #: Word features that have been computed, by name.
         self.features: dict[str, Column] = {}
+        #: (nodes, width), once an encoder has read the batch.
+        self.vectors: Array | None = None
 
     @cached_property
     def phrases(self) -> Phrases:

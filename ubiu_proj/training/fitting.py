@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.extras import require_extra
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Tuning, untuned
@@ -17,13 +18,20 @@ from ubiu_proj.memory.instances import Instances, Verdicts
 from ubiu_proj.memory.interface import COREFERENT, instance_columns, pair_labels, verdicts_from
 from ubiu_proj.memory.native import NativeEngine
 from ubiu_proj.memory.svm import train_svm
+from ubiu_proj.memory.vectors import VectorMemory
 from ubiu_proj.mentions.gold import GoldMentions, gold_mentions
+from ubiu_proj.mentions.labelling import Labelled
+from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.pairing.candidates import soon_pairs
 from ubiu_proj.resolve.input_check import profile_of
 from ubiu_proj.resolve.pipeline import Analysis, analyse
 from ubiu_proj.scorers.boosting.trainer import TreeTrainer
-from ubiu_proj.scorers.folds import make_folds
+from ubiu_proj.scorers.folds import Folds, make_folds
+from ubiu_proj.scorers.neural.checkpoint import pin
+from ubiu_proj.scorers.targets import pair_targets
+from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model import Model
+from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import require_parse
@@ -47,6 +55,11 @@ class Training:
     #: The fold of each of the analysis's pairs.
     fold: Array
 
+    @property
+    def keys(self) -> Array | None:
+        keys = self.analysis.pairs.key
+        return None if keys is None else keys[self.stored]
+
 
 def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     documents = [document for own, _ in corpora for document in own]
@@ -57,16 +70,41 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     if config.scorer.kind != "none":
         _require_chains(gold)
     folds = make_folds(batch, config)
-    trainer = TreeTrainer(config, gold, folds)
+    trainer = _trainer(config, gold, folds)
     analysis = analyse(batch, config, trainer.fit_mentions, trainer.fit_pairs)
     trainer.fit_spans(analysis.heads[np.flatnonzero(gold.rows_for(analysis.heads) >= 0)])
     pairs = analysis.pairs
     coreferent = gold.coreferent(pairs)
     stored = soon_pairs(pairs, coreferent) if config.pairing.training_pairs == "soon" else np.arange(len(pairs))
+    stored = stored[pair_targets(gold, pairs).weight[0, stored] > 0]
+    stored = stored[gold.labelled[pairs.mentions.document[pairs.anaphor[stored]]] != Labelled.PRONOUNS]
     if 0 < config.learner.capacity < len(stored):
         stored = np.sort(np.random.default_rng(0).choice(stored, config.learner.capacity, replace=False))
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
     return Training(analysis, gold, trainer, stored, instances, folds.of(pairs.heads[1]))
+
+
+def _trainer(config: Config, gold: GoldMentions, folds: Folds) -> TreeTrainer:
+    settings = config.scorer
+    if settings.kind != "neural":
+        return TreeTrainer(config, gold, folds)
+    require_extra("neural", ("torch",), "Training the accurate tier")
+    from ubiu_proj.scorers.neural.trainer import NeuralTrainer
+
+    if settings.start_from == "none":
+        return NeuralTrainer(config, gold, folds, None)
+    start = load_model(model_path(settings.start_from))
+    if start.networks is None:
+        raise UsageError(
+            f"{settings.start_from} has no networks to start from; name an accurate model, or give --from none"
+        )
+    if (start.config.scorer.encoder, start.config.scorer.layers) != (settings.encoder, settings.layers):
+        found = pin(settings.encoder, settings.layers)
+        if (found.digest, found.layers) != (start.networks.encoder.digest, start.networks.encoder.layers):
+            log.info("%s was trained with another encoder, so the networks start from nothing", settings.start_from)
+            return NeuralTrainer(config, gold, folds, None)
+        start.networks.encoder = found
+    return NeuralTrainer(config, gold, folds, start.networks)
 
 
 def _unusable(batch: Batch, problem: str) -> UbiuError:
@@ -80,14 +118,18 @@ def _require_chains(gold: GoldMentions) -> None:
 
 
 def classify_all(
-    memory: Instances, columns: Sequence[Symbols], configs: Sequence[Config], engine: str
+    training: Training, rows: Array | slice, pairs: Pairs, configs: Sequence[Config], engine: str
 ) -> list[Verdicts]:
-    """Verdicts under configurations whose learners differ at most in k and voting."""
-    if configs[0].learner.kind == "svm":
+    """The verdicts of some rows of the stored examples, under configurations that differ at most in k and voting."""
+    memory, learner = training.instances[rows], configs[0].learner
+    rules = [(config.learner.k, config.learner.voting) for config in configs]
+    if learner.kind == "vectors":
+        return VectorMemory(memory, np.asarray(training.keys)[rows], learner).vote_with(pairs, rules)
+    columns = instance_columns(pairs, learner)
+    if learner.kind == "svm":
         return [train_svm(memory).classify(columns)] * len(configs)
     if engine == "native":
-        rules = [(config.learner.k, config.learner.voting) for config in configs]
-        return NativeEngine(memory, configs[0].learner).classify_with(columns, rules)
+        return NativeEngine(memory, learner).classify_with(columns, rules)
     return [build_engine(engine, memory, config.learner).classify(columns) for config in configs]
 
 
@@ -97,14 +139,18 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
         return [untuned() for _ in configs]
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
-    rows = np.flatnonzero(pairs.mentions.document[pairs.anaphor] % -(-len(pairs) // _MOST_TUNING_PAIRS) == 0)
-    columns = instance_columns(pairs[rows], configs[0].learner)
+    document = pairs.mentions.document[pairs.anaphor]
+    level = training.gold.labelled[document]
+    whole = level <= max(Labelled.CHAINS, level.min(initial=Labelled.PRONOUNS))
+    rows = np.flatnonzero(whole & (document % -(-max(1, int(whole.sum())) // _MOST_TUNING_PAIRS) == 0))
     shares = np.zeros((len(configs), len(rows)))
     for fold in np.unique(training.fold).tolist():
-        asked = np.flatnonzero(training.fold[rows] == fold)
-        others = training.instances[np.flatnonzero(training.fold[training.stored] != fold)]
-        if len(asked) and len(np.unique(others.labels.codes)) > 1:
-            verdicts = classify_all(others, [column[asked] for column in columns], configs, engine)
+        asked, others = (
+            np.flatnonzero(training.fold[rows] == fold),
+            np.flatnonzero(training.fold[training.stored] != fold),
+        )
+        if len(asked) and len(np.unique(training.instances.labels.codes[others])) > 1:
+            verdicts = classify_all(training, others, pairs[rows[asked]], configs, engine)
             shares[:, asked] = [own.share(COREFERENT) for own in verdicts]
     return [
         tune(pairs[rows], verdicts_from(share), training.gold, config.linking)
@@ -129,13 +175,24 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     else:
         heads = analysis.pairs[training.stored].heads
         memory = with_origin(training.instances, batch, heads, config.learner.words)
+        memory.keys = training.keys
     modules = {language.code: language.sources for language in batch.languages}
     about = {
         "trained on": f"{len(batch.documents):,} documents, {np.count_nonzero(~batch.is_zero):,} words, "
         f"{len(training.gold.entity):,} mentions"
     }
     profile = profile_of(batch, training.gold, config.learner.words)
-    return Model(config, modules, profile, training.trainer.trees, tuning, memory, svm, about)
+    return Model(
+        config,
+        modules,
+        profile,
+        training.trainer.trees,
+        tuning,
+        memory,
+        svm,
+        about,
+        networks=getattr(training.trainer, "networks", None),
+    )
 
 
 def train(corpora: Sequence[Corpus], config: Config, engine: str = "native") -> Model:

@@ -89,7 +89,7 @@ class Binner:
         return table.take(column.astype(np.int64) - low, mode="clip")
 
 
-def fit_binner(name: str, column: Column, labels: Array, part: Array) -> tuple[Binner, Array]:
+def fit_binner(name: str, column: Column, labels: Array, known: Array, part: Array) -> tuple[Binner, Array]:
     """The encoder, and the bytes to train on."""
     if not isinstance(column, Symbols):
         if column.dtype.kind == "f":
@@ -98,9 +98,9 @@ def fit_binner(name: str, column: Column, labels: Array, part: Array) -> tuple[B
             steps = distinct(np.append(column, 0).astype(np.int64))[0]
         binner = Binner(name, None, steps[:: len(steps) // 256 + 1])
         return binner, binner(column)
-    counts = np.bincount(column.codes, minlength=len(column.names))
+    counts = np.bincount(column.codes[known], minlength=len(column.names))
     rates = Rates(column, part)
-    by_symbol, by_row, prior = rates.of(labels, np.ones(len(labels), bool), 2.0)
+    by_symbol, by_row, prior = rates.of(labels, known, 2.0)
     if np.count_nonzero(counts) > _RANKED:
         lookup = Lookup.of(rates.hashes, log_odds(by_symbol, 6), int(log_odds(prior, 6)))
         return Binner(name, lookup, np.zeros(0, int)), log_odds(by_row, 6)

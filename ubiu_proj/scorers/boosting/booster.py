@@ -13,8 +13,8 @@ from ubiu_proj.features import Table, feature
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.binning import Binner, fit_binner
 from ubiu_proj.scorers.boosting.forest import Forest, TreeSettings, grow
-from ubiu_proj.scorers.boosting.targets import Targets
 from ubiu_proj.scorers.folds import Folds
+from ubiu_proj.scorers.targets import Targets
 
 _PAIRS_AT_ONCE = 300_000
 
@@ -37,10 +37,10 @@ class Booster:
                 row[rows] = binner(feature(part, binner.feature))
         return matrix
 
-    def scores(self, table: Table) -> list[Array]:
-        """One array for each forest."""
+    def scores(self, table: Table) -> Array:
+        """(forests, rows)"""
         matrix = self.matrix(table)
-        return [forest.scores(matrix) for forest in self.forests]
+        return np.array([forest.scores(matrix) for forest in self.forests])
 
 
 def _slices(table: Table) -> Iterator[tuple[slice, Table]]:
@@ -53,26 +53,35 @@ def _slices(table: Table) -> Iterator[tuple[slice, Table]]:
 
 
 def fit_booster(
-    table: Table, features: Sequence[str], targets: Targets, settings: TreeSettings, held_out_by: Folds
-) -> tuple[Booster, list[Array]]:
-    """Each fold is scored by trees that never saw it, and the booster is the mean of all folds' trees.
+    table: Table, features: Sequence[str], targets: Targets, margin: Array, settings: TreeSettings, folds: Folds
+) -> tuple[Booster, Array]:
+    """The booster, and its scores plus `margin`, both (questions, rows).
 
-    With one fold nothing is held out.
+    Each fold is scored by trees that never saw it, and the booster is the mean of all folds' trees. With one fold
+    nothing is held out.
     """
-    folds, part, fold = held_out_by.count, held_out_by.part[targets.node], held_out_by.of(targets.node)
-    binners, matrix = [], np.empty((len(features), len(table)), np.uint8)
-    for row, name in zip(matrix, features, strict=True):
-        binner, row[:] = fit_binner(name, feature(table, name), targets.labels[-1], part)
-        binners.append(binner)
-    scores = [np.zeros(len(table), np.float32) for _ in targets.labels]
+    part, fold, known = folds.part[targets.node], folds.of(targets.node), targets.weight > 0
+
+    def binned(number: int) -> Binner:
+        column = feature(table, features[number])
+        binner, matrix[number] = fit_binner(features[number], column, targets.labels[-1], known[-1], part)
+        return binner
+
+    matrix = np.empty((len(features), len(table)), np.uint8)
+    binners = list(map(binned, range(len(features))))
+    share = settings.most_rows / max(1, int(known[-1].sum()))
+    sampled = np.random.default_rng(0).random(targets.group.max(initial=0) + 1)[targets.group] < share
+    scores = margin.astype(np.float32)
 
     def fit(job: int) -> Forest:
-        target, held_out = divmod(job, folds)
-        rows = np.flatnonzero(targets.sample & ((fold != held_out) | (folds == 1)))
-        forest = grow(matrix.take(rows, 1), targets.labels[target][rows], targets.group[rows], settings, job)
-        scores[target][fold == held_out] = forest.scores(matrix.compress(fold == held_out, 1))
+        question, held_out = divmod(job, folds.count)
+        rows = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
+        forest = grow(matrix.take(rows, 1), targets.question(question)[rows], margin[question, rows], settings, job)
+        scores[question, fold == held_out] += forest.scores(matrix.compress(fold == held_out, 1))
         return forest
 
     with ThreadPoolExecutor(thread_count()) as pool:
-        forests = list(pool.map(fit, range(folds * len(targets.labels))))
-    return Booster(binners, [Forest.mean(forests[n : n + folds]) for n in range(0, len(forests), folds)]), scores
+        forests = list(pool.map(fit, range(folds.count * len(scores))))
+    return Booster(
+        binners, [Forest.mean(forests[n : n + folds.count]) for n in range(0, len(forests), folds.count)]
+    ), scores

@@ -9,6 +9,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import compiled
+from ubiu_proj.scorers.targets import Targets
 
 _BLOCK = 2048
 _BINS = 64
@@ -20,8 +21,6 @@ class TreeSettings:
     trees: int
     leaves: int
     rate: float
-    #: "flag" learns yes or no. "choice" picks one row of each group, and "optional choice" one or none.
-    task: str
     #: The share of the features that each tree may use.
     features: float
     #: Rows beyond these add much time and little accuracy.
@@ -77,33 +76,15 @@ def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: A
     return scores
 
 
-@compiled()
-def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
-    """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
-    result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
-    start = 0
-    while start < len(scores):
-        end, total = start, nothing
-        while end < len(scores) and group[end] == group[start]:
-            total += result[end] * counted[end]
-            end += 1
-        for row in range(start, end):
-            result[row] /= max(total + result[row] * (not counted[row]), 1e-300)
-        start = end
-    return result
+def grow(matrix: Array, targets: Targets, margin: Array, settings: TreeSettings, seed: int) -> Forest:
+    """Trees for the targets' one question, whose scores add to `margin`.
 
-
-def grow(matrix: Array, labels: Array, group: Array, settings: TreeSettings, seed: int) -> Forest:
-    """One thread grows a forest, so that it does not depend on the number of cores."""
+    One thread grows a forest, so that it does not depend on the number of cores.
+    """
     import xgboost
 
-    everything = np.ones(len(labels), bool)
-    rows = np.arange(len(labels)) if settings.task == "flag" else group
-
     def gradients(scores: Array, _: Any) -> tuple[Array, Array]:
-        # Any true row of a group will do, so the target is the present belief among the true rows.
-        chance = shares(scores, rows, everything, float(settings.task != "choice"))
-        return chance - shares(scores, rows, labels, 0.0) * labels, np.maximum(chance * (1 - chance), 1e-6)
+        return targets.gradients(scores + margin)
 
     parameters = {
         "nthread": 1,
@@ -121,7 +102,7 @@ def grow(matrix: Array, labels: Array, group: Array, settings: TreeSettings, see
         "disable_default_eval_metric": True,
     }
     trees = []
-    if len(labels):
+    if len(margin):
         data = xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1, max_bin=_BINS)
         booster = xgboost.train(parameters, data, settings.trees, obj=gradients)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]

@@ -10,6 +10,7 @@ from ubiu_proj.base.columns import Array, Symbols, as_symbols, row_keys
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.word import word_feature
 from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.scorers.boosting.binning import Lookup, Rates
 from ubiu_proj.text.batch import Batch
 
@@ -82,8 +83,10 @@ def fit_lexicon(gold: GoldMentions, part: Array, words: bool) -> Lexicon:
     entity[gold.mentions.head] = gold.entity
     is_head = entity >= 0
     targets = [(name, target[entity], is_head & evidence[entity]) for name, target, evidence in _targets(gold)]
-    targets.append(("mentionhood", is_head, np.ones(len(batch), bool)))
-    targets.append(("constancy", *_repeated_lemmas(batch, entity)))
+    level = gold.labelled[batch.document]
+    constant, repeated = _repeated_lemmas(batch, entity)
+    targets.append(("mentionhood", is_head, level == Labelled.ALL))
+    targets.append(("constancy", constant, repeated & (level <= Labelled.CHAINS)))
     keys = [Rates(as_symbols(word_feature(batch, key)), part) for key in _KEYS.values()]
     lookups: dict[str, list[Lookup]] = {}
     held_out: dict[str, list[Array]] = {}

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.configuration.settings import Boosting
+from ubiu_proj.features import Table
 from ubiu_proj.mentions.spans import candidate_edges
-from ubiu_proj.mentions.tables import Mentions, Pairs
+from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
 from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.booster import Booster
 from ubiu_proj.scorers.boosting.lexicon import Lexicon
@@ -32,19 +33,28 @@ class TreeScorer(NoScorer):
             self.trees.lexicon.describe(heads.batch)
         if not self.trees.markables:
             return super().mentions(heads)
-        return stages.rate_mentions(heads, self.trees.markables.scores(heads))
+        return stages.rate_mentions(heads, self._scores(self.trees.markables, heads))
 
     def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
         if not (self.trees.first_pass and self.trees.second_pass):
             return super().pairs(candidates, spared)
-        probability = stages.probabilities(candidates, self.trees.first_pass.scores(candidates)[0])
-        short = stages.shortlist(candidates, probability, spared, self.settings)
+        scores = stages.with_context(candidates, self.trees.first_pass.scores(candidates)[0], self.context(candidates))
+        short = stages.shortlist(candidates, stages.probabilities(candidates, scores), spared, self.settings)
         matrix = self.trees.second_pass.matrix(short.pairs)
         short.pairs.evidence = matrix.T
-        return stages.rate_pairs(short, self.trees.second_pass.forests[0].scores(matrix), self.settings)
+        scores = stages.head_start(short.pairs) + self.trees.second_pass.forests[0].scores(matrix)
+        return stages.rate_pairs(short, scores, self.settings)
 
     def spans(self, mentions: Mentions) -> Array:
         if not self.trees.spans:
             return super().spans(mentions)
         edges = candidate_edges(mentions)
-        return stages.best_edges(edges, self.trees.spans.scores(edges)[0])
+        return stages.best_edges(edges, self._scores(self.trees.spans, edges)[0])
+
+    def context(self, table: Table) -> Array | None:
+        """(questions, rows): a first opinion from what the words mean, which the trees add to."""
+        return None
+
+    def _scores(self, booster: Booster, table: Mentions | Edges) -> Array:
+        opinion = self.context(table)
+        return booster.scores(table) if opinion is None else opinion + booster.scores(table)

@@ -1,6 +1,5 @@
 """From the trees' raw scores to probabilities and features. Scoring and training share these steps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +10,13 @@ from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
 from ubiu_proj.scorers.boosting.binning import log_odds
 from ubiu_proj.scorers.boosting.draft import describe_drafts, entity_totals
-from ubiu_proj.scorers.boosting.forest import shares
 from ubiu_proj.scorers.interface import MentionScores, PairScores
+from ubiu_proj.scorers.targets import shares
+
+_CONTEXT_SHARE = 0.65
 
 
-def rate_mentions(heads: Mentions, scores: Sequence[Array]) -> MentionScores:
+def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
     """From the log-odds of being a mention, anaphoric and in a chain, which become features."""
     markable, anaphoric, chained = (1 / (1 + np.exp(-own)) for own in scores)
     for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
@@ -29,6 +30,20 @@ def rate_mentions(heads: Mentions, scores: Sequence[Array]) -> MentionScores:
 def probabilities(pairs: Pairs, scores: Array) -> Array:
     """Each candidate's probability of being its anaphor's antecedent."""
     return shares(scores, pairs.anaphor, np.ones(len(pairs), bool), 1.0)
+
+
+def with_context(candidates: Pairs, trees: Array, context: Array | None) -> Array:
+    """The first pass's log-weights. A context's opinion is mixed in, and the second pass then starts from the mix."""
+    if context is None:
+        return trees
+    for name, scores in (("context_score", context[0]), ("first_pass_score", trees)):
+        candidates.learned[name] = log_odds(probabilities(candidates, scores), 8)
+    candidates.score = _CONTEXT_SHARE * context[0] + (1 - _CONTEXT_SHARE) * trees
+    return candidates.score
+
+
+def head_start(pairs: Pairs) -> Array:
+    return np.zeros(len(pairs), np.float32) if pairs.score is None else pairs.score
 
 
 @dataclass

@@ -17,15 +17,17 @@ from ubiu_proj.scorers.boosting.booster import Booster, fit_booster
 from ubiu_proj.scorers.boosting.forest import TreeSettings
 from ubiu_proj.scorers.boosting.lexicon import fit_lexicon
 from ubiu_proj.scorers.boosting.scorer import Trees
-from ubiu_proj.scorers.boosting.targets import Targets, edge_targets, mention_targets, pair_targets
 from ubiu_proj.scorers.folds import Folds
 from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores
+from ubiu_proj.scorers.targets import Targets, edge_targets, mention_targets, pair_targets
 
 log = logging.getLogger(__name__)
-MARKABLES = TreeSettings("mentions", 120, 24, 0.12, "flag", 0.3, 400_000)
-FIRST_PASS = TreeSettings("the first pass", 70, 32, 0.3, "optional choice", 0.5, 800_000)
-SECOND_PASS = TreeSettings("the second pass", 300, 32, 0.08, "optional choice", 0.25, 1_000_000)
-SPANS = TreeSettings("spans", 80, 32, 0.25, "choice", 0.4, 250_000)
+MARKABLES = TreeSettings("mentions", 120, 24, 0.12, 0.3, 400_000)
+FIRST_PASS = TreeSettings("the first pass", 70, 32, 0.3, 0.5, 800_000)
+SECOND_PASS = TreeSettings("the second pass", 300, 32, 0.08, 0.25, 1_000_000)
+SPANS = TreeSettings("spans", 80, 32, 0.25, 0.4, 250_000)
+#: Trees that start from a context's opinion have less to learn.
+_AFTER_CONTEXT = 0.35
 
 
 class TreeTrainer:
@@ -41,7 +43,8 @@ class TreeTrainer:
             self.trees.lexicon = fit_lexicon(self.gold, self.folds.part, self.config.learner.words)
         if not features:
             return NoScorer().mentions(heads)
-        self.trees.markables, scores = self._fit(heads, features, mention_targets(self.gold, heads), MARKABLES)
+        targets = mention_targets(self.gold, heads)
+        self.trees.markables, scores = self._fit(heads, features, targets, self.fit_context(heads, targets), MARKABLES)
         return stages.rate_mentions(heads, scores)
 
     def fit_pairs(self, candidates: Pairs, spared: Array) -> PairScores:
@@ -49,30 +52,37 @@ class TreeTrainer:
         if not settings.first_pass:
             return NoScorer().pairs(candidates, spared)
         targets = pair_targets(self.gold, candidates)
-        self.trees.first_pass, (scores,) = self._fit(candidates, settings.first_pass, targets, FIRST_PASS)
-        short = stages.shortlist(candidates, stages.probabilities(candidates, scores), spared, settings)
+        opinion = self.fit_context(candidates, targets)
+        self.trees.first_pass, scores = self._fit(candidates, settings.first_pass, targets, None, FIRST_PASS)
+        mixed = stages.with_context(candidates, scores[0], opinion)
+        short = stages.shortlist(candidates, stages.probabilities(candidates, mixed), spared, settings)
         features, targets = settings.first_pass + settings.second_pass, pair_targets(self.gold, short.pairs)
-        self.trees.second_pass, (scores,) = self._fit(short.pairs, features, targets, SECOND_PASS)
-        return stages.rate_pairs(short, scores, settings)
+        margin = None if opinion is None else stages.head_start(short.pairs)[None]
+        self.trees.second_pass, scores = self._fit(short.pairs, features, targets, margin, SECOND_PASS)
+        return stages.rate_pairs(short, scores[0], settings)
 
     def fit_spans(self, mentions: Mentions) -> None:
         if features := self.config.markables.span_features:
             edges = candidate_edges(mentions)
-            # No later stage learns from these scores, so nothing is held out.
-            self.trees.spans, _ = self._fit(
-                edges, features, edge_targets(self.gold, edges), SPANS, Folds(1, self.folds.part)
-            )
+            targets = edge_targets(self.gold, edges)
+            self.trees.spans, _ = self._fit(edges, features, targets, self.fit_context(edges, targets), SPANS)
+
+    def fit_context(self, table: Table, targets: Targets) -> Array | None:
+        """Fit what `TreeScorer.context` reads, and give its held-out opinion."""
+        return None
 
     def _fit(
-        self,
-        table: Table,
-        features: Sequence[str],
-        targets: Targets,
-        settings: TreeSettings,
-        folds: Folds | None = None,
-    ) -> tuple[Booster, list[Array]]:
+        self, table: Table, features: Sequence[str], targets: Targets, margin: Array | None, settings: TreeSettings
+    ) -> tuple[Booster, Array]:
         log.info("learning %s from %s rows", settings.name, f"{len(table):,}")
-        share = settings.most_rows / max(1, int(targets.sample.sum()))
-        targets.sample &= np.random.default_rng(0).random(targets.group.max(initial=0) + 1)[targets.group] < share
-        settings = replace(settings, trees=max(1, round(settings.trees * self.config.helper.effort)))
-        return fit_booster(table, usable(features, self.config.learner.words), targets, settings, folds or self.folds)
+        # No later stage learns from the spans' scores, so nothing is held out.
+        folds = Folds(1, self.folds.part) if settings is SPANS else self.folds
+        trees = settings.trees * self.config.helper.effort * (1 if margin is None else _AFTER_CONTEXT)
+        return fit_booster(
+            table,
+            usable(features, self.config.learner.words),
+            targets,
+            np.zeros(targets.labels.shape, np.float32) if margin is None else margin,
+            replace(settings, trees=max(1, round(trees))),
+            folds,
+        )

@@ -1,0 +1,47 @@
+"""How much of a document is labelled, and how far its labels are trusted. Comments on its first sentence say so."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.errors import error_at
+from ubiu_proj.text.passage import Passage
+
+
+class Labelled(IntEnum):
+    """The values of `# labelled = ...`. Training learns nothing from what a document leaves open."""
+
+    #: Every mention and link of the corpus's scheme.
+    ALL = 0
+    #: Every chain, but no single mentions, and perhaps no relatives, reflexives, predicates or appositions.
+    CHAINS = 1
+    #: The whole chains of some entities, such as people.
+    ENTITIES = 2
+    #: Some pronouns, each with a name that is its antecedent, if it has one. Other names are not.
+    PRONOUNS = 3
+
+
+def heading(document: Passage, key: str) -> str:
+    return (document.sentences[0].comment(key) or "") if document.sentences else ""
+
+
+def labelled(documents: Sequence[Passage]) -> Array:
+    names = {level.name.lower(): level for level in Labelled}
+    for document in documents:
+        if (heading(document, "labelled") or "all") not in names:
+            raise error_at(
+                document.source, document.sentences[0].line, f"'# labelled' must be one of {', '.join(names)}"
+            )
+    return np.array([names[heading(document, "labelled") or "all"] for document in documents], np.int8)
+
+
+def weights(documents: Sequence[Passage]) -> Array:
+    """From `# label_weight = 0.3`. The default is 1."""
+    for document in documents:
+        if not heading(document, "label_weight").replace(".", "", 1).isdecimal() and heading(document, "label_weight"):
+            raise error_at(
+                document.source, document.sentences[0].line, "'# label_weight' must be a number, such as 0.5"
+            )
+    return np.array([float(heading(document, "label_weight") or 1) for document in documents], np.float32)

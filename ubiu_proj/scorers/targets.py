@@ -1,0 +1,102 @@
+"""What is to be learned about each row of a table, and the loss that trees and networks share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.base.compiling import compiled
+from ubiu_proj.features.mention import numbers, symbols
+from ubiu_proj.features.pair import agreement
+from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.mentions.labelling import Labelled
+from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
+
+
+@dataclass
+class Targets:
+    #: (questions, rows). A weight of 0 means that the answer is not known.
+    labels: Array
+    weight: Array
+    #: The rows that compete with each other, and whether a group may choose none of its rows.
+    group: Array
+    optional: bool
+    #: The node that each row is about, which tells its document.
+    node: Array
+
+    def __getitem__(self, rows: Array) -> "Targets":
+        return Targets(self.labels[:, rows], self.weight[:, rows], self.group[rows], self.optional, self.node[rows])
+
+    def question(self, number: int) -> "Targets":
+        return Targets(
+            self.labels[number : number + 1], self.weight[number : number + 1], self.group, self.optional, self.node
+        )
+
+    def gradients(self, scores: Array, question: int = 0) -> tuple[Array, Array]:
+        """The loss's first and second derivatives. Any true row of a group will do, so belief among them is kept."""
+        labels, weight = self.labels[question], self.weight[question]
+        chance = shares(scores, self.group, weight > 0, float(self.optional))
+        wanted = shares(scores, self.group, labels, 0.0) * labels
+        return (chance - wanted) * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
+
+
+@compiled()
+def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
+    """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
+    result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
+    start = 0
+    while start < len(scores):
+        end, total = start, nothing
+        while end < len(scores) and group[end] == group[start]:
+            total += result[end] * counted[end]
+            end += 1
+        for row in range(start, end):
+            result[row] /= max(total + result[row] * (not counted[row]), 1e-300)
+        start = end
+    return result
+
+
+def _is_settled(gold: GoldMentions, mentions: Mentions) -> Array:
+    """Whether the labels tell if each head has an antecedent."""
+    level, row = gold.labelled[mentions.document], gold.rows_for(mentions)
+    disputed = symbols(mentions, "kind").test(("relative", "reflexive").__contains__)
+    disputed |= numbers(mentions, "is_apposition") | numbers(mentions, "has_copula")
+    return np.select(
+        [level == Labelled.ALL, level == Labelled.CHAINS, level == Labelled.ENTITIES],
+        [True, (row >= 0) | ~disputed, (row >= 0) & ~disputed],
+        (row >= 0) & numbers(mentions, "is_pronoun"),
+    )
+
+
+def mention_targets(gold: GoldMentions, heads: Mentions) -> Targets:
+    """Is it a mention, is it anaphoric, and is it in a chain?"""
+    row, order = gold.rows_for(heads), np.argsort(gold.entity, kind="stable")
+    anaphoric = np.zeros(len(order), bool)
+    anaphoric[order] = rank_in_run(gold.entity[order]) > 0
+    labels = np.array([row >= 0, (row >= 0) & anaphoric[row], (row >= 0) & gold.chained[row]])
+    level = gold.labelled[heads.document]
+    # Where only some entities are labelled, their mentions alone would teach that everything is one.
+    settled = _is_settled(gold, heads) & (level <= Labelled.CHAINS)
+    known = np.array([level == Labelled.ALL, settled, settled])
+    return Targets(labels, known * gold.weight[heads.document], np.arange(len(heads)), True, heads.head)
+
+
+def pair_targets(gold: GoldMentions, pairs: Pairs) -> Targets:
+    mentions, coreferent = pairs.mentions, gold.coreferent(pairs)
+    known = _is_settled(gold, mentions)[pairs.anaphor]
+    rows = np.flatnonzero(known & (gold.labelled[mentions.document] == Labelled.PRONOUNS)[pairs.anaphor])
+    if len(rows):
+        # Another pronoun or a noun may well be the labelled name's entity too.
+        own = pairs[rows]
+        unlabelled = (gold.rows_for(mentions) < 0) & ~numbers(mentions, "is_name") & numbers(mentions, "is_human")
+        known[rows] = ~unlabelled[own.antecedent] | agreement(own, "gender")[1]
+        known[rows] &= np.isin(own.anaphor, own.anaphor[coreferent[rows]])
+    weight = known * gold.weight[mentions.document[pairs.anaphor]]
+    return Targets(coreferent[None], weight[None], pairs.anaphor, True, pairs.heads[1])
+
+
+def edge_targets(gold: GoldMentions, edges: Edges) -> Targets:
+    row, document = gold.rows_for(edges.mentions)[edges.mention], edges.mentions.document[edges.mention]
+    true = (row >= 0) & (edges.node == gold.span[edges.is_right.astype(int), row])
+    known = (np.bincount(edges.group, true)[edges.group] > 0) & (gold.labelled[document] <= Labelled.CHAINS)
+    return Targets(true[None], (known * gold.weight[document])[None], edges.group, False, edges.node)
