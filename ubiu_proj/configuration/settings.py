@@ -132,6 +132,9 @@ class Linking(Section, frozen=True):
     #: Keep a coordination apart from its first conjunct and a noun object from its subject. Join a repeated name to
     #: its last mention whenever that pair wins its vote.
     constraints: bool = False
+    #: Hold whole entities to sex, number and animacy, and keep bound pronouns, contrasts and different names apart.
+    #: Link a pronoun to a name that follows it, and a plural one to people who were named apart.
+    grammar: bool = False
     #: Decide over the whole document which names are one character.
     characters: bool = False
     #: Let the first and second person follow the speaker and the addressee.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ubiu_proj.base.columns import Column
-from ubiu_proj.features import likeness, meaning, placing  # noqa: F401 (importing them registers their features)
+from ubiu_proj.features import grammar, likeness, meaning, placing  # noqa: F401 (importing them registers their features)
 from ubiu_proj.features.edge import edge_feature
 from ubiu_proj.features.mention import mention_feature
 from ubiu_proj.features.pair import pair_feature

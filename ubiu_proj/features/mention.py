@@ -136,7 +136,7 @@ def _core_words(mentions: Mentions) -> tuple[Array, Array]:
     return ranges(np.maximum(first, mentions.head - reach), np.minimum(last, mentions.head + reach) + 1)
 
 
-def _combine(mentions: Mentions, owner: Array, values: Array, operation: np.ufunc) -> Array:
+def combine_by_mention(mentions: Mentions, owner: Array, values: Array, operation: np.ufunc) -> Array:
     combined = np.zeros(len(mentions), np.uint64)
     starts = run_starts(owner)
     if len(starts):
@@ -144,7 +144,7 @@ def _combine(mentions: Mentions, owner: Array, values: Array, operation: np.ufun
     return combined
 
 
-def _bits(hashes: Array) -> Array:
+def word_bits(hashes: Array) -> Array:
     """Sets of words are kept as 64 bits, one for each word, so that a pair compares them in one step."""
     return np.uint64(1) << (hashes >> np.uint64(58))
 
@@ -153,7 +153,7 @@ def _bits(hashes: Array) -> Array:
 def string(mentions: Mentions) -> Array:
     """whole phrase"""
     owner, node = _core_words(mentions)
-    return _combine(mentions, owner, word_hashes(mentions.batch, "word")[node], np.add)
+    return combine_by_mention(mentions, owner, word_hashes(mentions.batch, "word")[node], np.add)
 
 
 @MENTION.add
@@ -161,7 +161,7 @@ def content(mentions: Mentions) -> Array:
     """content words"""
     owner, node = _core_words(mentions)
     counts = mentions.batch.flag("content")[node] | (node == mentions.head[owner])
-    return _combine(mentions, owner[counts], word_hashes(mentions.batch, "lemma")[node[counts]], np.add)
+    return combine_by_mention(mentions, owner[counts], word_hashes(mentions.batch, "lemma")[node[counts]], np.add)
 
 
 @MENTION.add
@@ -169,7 +169,9 @@ def modifiers(mentions: Mentions) -> Array:
     """modifiers"""
     owner, node = _core_words(mentions)
     counts = mentions.batch.flag("content")[node] & (node != mentions.head[owner])
-    return _combine(mentions, owner[counts], _bits(word_hashes(mentions.batch, "stem")[node[counts]]), np.bitwise_or)
+    return combine_by_mention(
+        mentions, owner[counts], word_bits(word_hashes(mentions.batch, "stem")[node[counts]]), np.bitwise_or
+    )
 
 
 @MENTION.add
@@ -185,7 +187,9 @@ def surroundings(mentions: Mentions) -> Array:
     low, high = batch.sentence_start[mentions.sentence], batch.sentence_start[mentions.sentence + 1]
     owner, node = ranges(np.maximum(low, mentions.head - 5), np.minimum(high, mentions.head + 6))
     counts = batch.flag("content")[node] & (node != mentions.head[owner])
-    return _combine(mentions, owner[counts], _bits(word_hashes(batch, "stem")[node[counts]]), np.bitwise_or)
+    return combine_by_mention(
+        mentions, owner[counts], word_bits(word_hashes(batch, "stem")[node[counts]]), np.bitwise_or
+    )
 
 
 def name_words(mentions: Mentions) -> tuple[Array, Array]:
@@ -209,7 +213,7 @@ def name(mentions: Mentions) -> Array:
     """words of the name"""
     owner, node = name_words(mentions)
     hashes = word_hashes(mentions.batch, "stem")[node]
-    return _combine(mentions, owner, _bits(hashes) | _bits(hashes << np.uint64(6)), np.bitwise_or)
+    return combine_by_mention(mentions, owner, word_bits(hashes) | word_bits(hashes << np.uint64(6)), np.bitwise_or)
 
 
 @MENTION.add

@@ -9,6 +9,8 @@ from ubiu_proj.linking.linker import Links, Tuning
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.words import NOWHERE
 
+_FOLLOWERS_WITHIN = 5000
+
 
 @dataclass
 class Entities:
@@ -23,6 +25,11 @@ class Entities:
     reason: dict[int, str] = field(default_factory=dict)
     #: For a head such as *they*, the rows of its split antecedents. Its confidence is then in them.
     parts: dict[int, list[int]] = field(default_factory=dict)
+
+    def join(self, row: int, other: int) -> None:
+        """Move a head's entity into another head's. Only followers nearby are looked at, to keep time linear."""
+        near = self.entity[row : row + _FOLLOWERS_WITHIN]
+        near[near == self.entity[row]] = self.entity[other]
 
 
 def linked_entities(

@@ -8,13 +8,16 @@ import numpy as np
 from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.configuration.settings import Linking
+from ubiu_proj.features.grammar import TRAIT_CONFLICTS, opposite
 from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.features.mention import numbers, symbols
+from ubiu_proj.linking.constraints import constraints_of
 from ubiu_proj.memory.instances import Verdicts
 from ubiu_proj.memory.interface import COREFERENT
 from ubiu_proj.mentions.tables import Pairs
 
 FAMILIES = ("pronoun", "name", "noun")
+_TRAIT_CONFLICTS = tuple(map(int, TRAIT_CONFLICTS))
 
 
 class Outcome(IntEnum):
@@ -58,6 +61,8 @@ class Links:
     #: By pair: its share of the vote, and what became of it.
     share: Array
     outcome: Array
+    #: By pair that was blocked: the `Conflict`.
+    conflict: Array
     #: By mention: the pair that links it or -1, and its entity.
     chosen: Array
     entity: Array
@@ -66,7 +71,8 @@ class Links:
 class Linker:
     """Ranks the pairs once, so that tuning can try many thresholds."""
 
-    def __init__(self, pairs: Pairs, verdicts: Verdicts, settings: Linking) -> None:
+    def __init__(self, pairs: Pairs, verdicts: Verdicts, settings: Linking, candidates: Pairs | None = None) -> None:
+        """`candidates` has the pruned pairs too, whose mentions may be rivals."""
         self._pairs, self._verdicts, self._settings = pairs, verdicts, settings
         # The engines may differ in the last bits, which must not decide a tie.
         self.share, self._distance = np.round(verdicts.share(COREFERENT), 9), np.round(verdicts.distance, 9)
@@ -77,7 +83,7 @@ class Linker:
             rows = rows[np.lexsort((tie_break, -self.share[rows]))]
         self._ranked = rows
         self._same_name = repeats_name(pairs) & (self.share > 0.5) if settings.constraints else False
-        self._rival = _rivals(pairs) if settings.constraints else np.full(len(pairs.mentions), -1)
+        self._constraints = constraints_of(pairs, pairs if candidates is None else candidates, settings)
 
     def link(self, tuning: Tuning) -> Links:
         pairs = self._pairs
@@ -91,8 +97,10 @@ class Linker:
         if self._settings.pronoun_fallback:
             rows = np.concatenate([rows, self._fall_back(accepted, outcome)])
         sure = (self.share >= tuning.merge) | self._same_name
-        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, sure, self._rival, outcome)
-        return Links(self.share, outcome, chosen, entity)
+        rivals, traits, forbidden = self._constraints
+        conflict, own, opposed = forbidden.copy(), traits.astype(np.int64), opposite(traits).astype(np.int64)
+        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, sure, rivals, own, opposed, outcome, conflict)
+        return Links(self.share, outcome, conflict, chosen, entity)
 
     def _fall_back(self, accepted: Array, outcome: Array) -> Array:
         pairs, mentions = self._pairs, self._pairs.mentions
@@ -108,17 +116,6 @@ class Linker:
         return rows
 
 
-def _rivals(pairs: Pairs) -> Array:
-    """For each mention, one that it cannot corefer with: its coordination, its first conjunct or its verb's subject."""
-    mentions = pairs.mentions
-    batch, head, rows = mentions.batch, mentions.head, np.arange(len(mentions))
-    subject = np.append(batch.first_child(batch.flag("subject")), -1)[batch.parent[head]]
-    bound = batch.flag("reflexive")[head] | numbers(mentions, "is_participant") | ~batch.flag("object")[head]
-    rival = np.where(bound | numbers(mentions, "is_pronoun"), -1, mentions.at(subject))
-    rival = np.where(mentions.coordinated, mentions.at(head), rival)
-    return np.where(rival == rows, -1, rival)
-
-
 @compiled()
 def _find(parent: Array, mention: int) -> int:
     while parent[mention] != mention:
@@ -129,22 +126,33 @@ def _find(parent: Array, mention: int) -> int:
 
 @compiled()
 def _join(
-    rows: Array, antecedent: Array, anaphor: Array, sure: Array, rival: Array, outcome: Array
+    rows: Array,
+    antecedent: Array,
+    anaphor: Array,
+    sure: Array,
+    rivals: Array,
+    traits: Array,
+    opposites: Array,
+    outcome: Array,
+    conflict: Array,
 ) -> tuple[Array, Array]:
-    """Take the rows in order. Each entity keeps a ring of its cannot-link partners, and the shorter ring is checked."""
-    mentions = len(rival)
-    parent, chosen = np.arange(mentions), np.full(mentions, -1)
-    partner, ring = np.full(3 * mentions, -1), np.arange(3 * mentions)
-    size = np.ones(mentions, np.int64)
+    """Take the rows in order. Each entity keeps a ring of its rivals, and the shorter of two rings is checked.
+
+    A ring's first slot is its mention. Rival n stands in the two slots from `mentions + 2 * n`, one for each side.
+    """
+    mentions, slots = len(traits), len(traits) + 2 * len(rivals)
+    parent, ring, chosen, size = (
+        np.empty(mentions, np.int64),
+        np.empty(slots, np.int64),
+        np.empty(mentions, np.int64),
+        np.empty(mentions, np.int64),
+    )
     for mention in range(mentions):
-        if rival[mention] < 0:
-            continue
-        for slot, own, other in (
-            (mentions + mention, mention, rival[mention]),
-            (2 * mentions + mention, rival[mention], mention),
-        ):
-            partner[slot], ring[slot], ring[own] = other, ring[own], slot
-            size[own] += 1
+        parent[mention], ring[mention], chosen[mention], size[mention] = mention, mention, -1, 1
+    for slot in range(mentions, slots):
+        own = rivals[(slot - mentions) >> 1, (slot - mentions) & 1]
+        ring[slot], ring[own] = ring[own], slot
+        size[own] += 1
     for row in rows:
         first = chosen[anaphor[row]] < 0
         small, large = _find(parent, antecedent[row]), _find(parent, anaphor[row])
@@ -153,10 +161,17 @@ def _join(
             continue
         if size[small] > size[large]:
             small, large = large, small
-        slot = ring[small]
-        while small != large and slot != small and (partner[slot] < 0 or _find(parent, partner[slot]) != large):
-            slot = ring[slot]
-        if small != large and slot != small:
+        if small != large and not conflict[row]:
+            for place in range(len(_TRAIT_CONFLICTS)):
+                if ((traits[small] & opposites[large]) >> 2 * place) & 3:
+                    conflict[row] = _TRAIT_CONFLICTS[place]
+            slot = ring[small]
+            while slot != small and not conflict[row]:
+                rival, side = (slot - mentions) >> 1, (slot - mentions) & 1
+                if slot >= mentions and _find(parent, rivals[rival, 1 - side]) == large:
+                    conflict[row] = rivals[rival, 2]
+                slot = ring[slot]
+        if conflict[row]:
             outcome[row] = Outcome.BLOCKED
             continue
         if first:
@@ -166,6 +181,8 @@ def _join(
         if small != large:
             parent[small], size[large] = large, size[large] + size[small]
             ring[small], ring[large] = ring[large], ring[small]
+            traits[large] |= traits[small]
+            opposites[large] |= opposites[small]
     for mention in range(mentions):
         parent[mention] = _find(parent, mention)
     return chosen, parent

@@ -9,6 +9,7 @@ from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.entities import linked_entities
 from ubiu_proj.linking.linker import Linker, Links
+from ubiu_proj.linking.rules import link_forward, link_groups
 from ubiu_proj.memory.instances import Verdicts
 from ubiu_proj.memory.interface import Memory
 from ubiu_proj.mentions.gold import gold_mentions
@@ -84,13 +85,15 @@ class Resolver:
     def link(self, documents: Sequence[Document], analysis: Analysis, verdicts: Verdicts) -> Resolution:
         """From the votes to the documents' chains."""
         model = self.model
-        links = Linker(analysis.pairs, verdicts, model.config.linking).link(model.tuning)
+        links = Linker(analysis.pairs, verdicts, model.config.linking, analysis.candidates).link(model.tuning)
         entities = linked_entities(
             analysis.heads, analysis.stands_alone, analysis.paired_rows, analysis.pairs, links, model.tuning
         )
-        return Resolution(
-            analysis, verdicts, links, build_chains(documents, entities, model, self.spans, analysis.given)
-        )
+        if model.config.linking.grammar:
+            link_forward(entities, analysis.paired_rows)
+            link_groups(entities, analysis.paired_rows)
+        chains = build_chains(documents, entities, model, self.spans, analysis.given)
+        return Resolution(analysis, verdicts, links, chains)
 
     def spans(self, mentions: Mentions) -> Array:
         return self._corrections.spans(mentions, self.scorer.spans(mentions))

@@ -4,8 +4,10 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Column
 from ubiu_proj.base.compiling import compiled
+from ubiu_proj.features.grammar import bound_to, opposite
 from ubiu_proj.features.likeness import set_relation
 from ubiu_proj.features.mention import numbers, symbols
+from ubiu_proj.features.pair import verdict
 from ubiu_proj.features.registry import banded
 from ubiu_proj.features.word import neighbour, word_hashes
 from ubiu_proj.mentions.tables import Mentions, Pairs, best_rows
@@ -34,7 +36,7 @@ _DISTRIBUTIONS = {
     "person": ("first", "second", "third"),
 }
 #: The sets of words that are merged over an entity's mentions.
-_SET = {"name": 0, "lemma": 1, "modifiers": 2}
+_SET = {"name": 0, "lemma": 1, "modifiers": 2, "traits": 3}
 
 
 @compiled()
@@ -80,6 +82,7 @@ def _traits(mentions: Mentions) -> tuple[Array, Array]:
     one, nominal = np.uint64(1), ~numbers(mentions, "is_pronoun")
     lemma_bits = ((one << (lemma >> np.uint64(58))) | (one << (lemma & np.uint64(63)))) * nominal
     sets = {"name": numbers(mentions, "name"), "lemma": lemma_bits, "modifiers": numbers(mentions, "modifiers")}
+    sets["traits"] = numbers(mentions, "traits")
     return np.stack(counted, 1).astype(np.int32), np.stack([sets[name] for name in _SET], 1)
 
 
@@ -133,7 +136,16 @@ def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Ar
         "is_latest": latest == antecedent,
         **_entities_nearby(chosen, entity),
     }
-    for name, column in _SET.items():
+    traits = _SET["traits"]
+    for name, theirs in (("entity", own_bits), ("followers", later_bits)):
+        ours, theirs = bits[:, traits], theirs[anaphor, traits]
+        described[f"{name}_traits"] = verdict(
+            ((ours & theirs) != 0) & ((ours & opposite(theirs)) == 0), (ours & opposite(theirs)) != 0
+        )
+    subject = bound_to(mentions)[anaphor]
+    described["entity_is_bound"] = (subject >= 0) & (entity[subject] == entity[antecedent])
+    for name in ("name", "lemma", "modifiers"):
+        column = _SET[name]
         described[f"entity_{name}"] = set_relation(bits[:, column], own_bits[anaphor, column])
         if name != "modifiers":
             described[f"followers_{name}"] = set_relation(bits[:, column], later_bits[anaphor, column])

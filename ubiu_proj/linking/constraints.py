@@ -1,0 +1,56 @@
+"""What keeps entities apart, whatever the vote says."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.configuration.settings import Linking
+from ubiu_proj.features.grammar import Conflict, agrees, bound_to, contrast, names_differ
+from ubiu_proj.features.mention import numbers
+from ubiu_proj.mentions.tables import Mentions, Pairs
+from ubiu_proj.text.words import NOWHERE
+
+__all__ = ["Conflict", "Constraints", "constraints_of"]
+
+
+class Constraints(NamedTuple):
+    #: (rivals, 3): two mentions whose entities never join, and the `Conflict` between them.
+    rivals: Array
+    #: By mention: its `traits`, of which no entity has two opposite ones.
+    traits: Array
+    #: By pair: the `Conflict` that forbids this one link, though its entities might join by another.
+    forbidden: Array
+
+
+def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking) -> Constraints:
+    mentions = pairs.mentions
+    rivals = [np.zeros((0, 3), np.int64)]
+    traits, forbidden = np.zeros(len(mentions), np.uint64), np.zeros(len(pairs), np.int8)
+
+    def keep_apart(ones: Array, others: Array, conflict: Conflict) -> None:
+        found = (others >= 0) & (others != ones)
+        rivals.append(np.stack([ones[found], others[found], np.full(np.count_nonzero(found), conflict)], 1))
+
+    rows = np.arange(len(mentions))
+    if settings.constraints:
+        keep_apart(rows, np.where(mentions.coordinated, mentions.at(mentions.head), NOWHERE), Conflict.COORDINATION)
+        keep_apart(
+            rows, np.where(mentions.coordinated, NOWHERE, _subject_of_noun_object(mentions)), Conflict.SAME_CLAUSE
+        )
+    if settings.grammar:
+        keep_apart(rows, bound_to(mentions), Conflict.SAME_CLAUSE)
+        nominal = ~numbers(mentions, "is_pronoun")
+        own = candidates[np.flatnonzero(nominal[candidates.anaphor] & nominal[candidates.antecedent])]
+        for conflict, degree in ((Conflict.CONTRAST, contrast(own)), (Conflict.NAMES, names_differ(own))):
+            keep_apart(own.anaphor[degree > 1], own.antecedent[degree > 1], conflict)
+        traits = numbers(mentions, "traits")
+        forbidden[agrees(pairs).equals("I")] = Conflict.AGREEMENT
+    return Constraints(np.concatenate(rivals), traits, forbidden)
+
+
+def _subject_of_noun_object(mentions: Mentions) -> Array:
+    batch, head = mentions.batch, mentions.head
+    subject = np.append(batch.first_child(batch.flag("subject")), NOWHERE)[batch.parent[head]]
+    free = batch.flag("reflexive")[head] | numbers(mentions, "is_participant") | numbers(mentions, "is_pronoun")
+    return np.where(batch.flag("object")[head] & ~free, mentions.at(subject), NOWHERE)
