@@ -1,6 +1,6 @@
 """Texts whose mentions are given by their characters: the model-labelled ones in texts/, and GAP's passages.
 
-In texts/, a line is a document, and `\\n` a line break. `[3 words]` is a mention of entity 3, `[3 _]` a dropped subject,
+In texts/, a line is a document and `\\n` a line break. `[3 words]` is a mention of entity 3, `[3 _]` a dropped subject,
 and `[3=1+2 they]` a group of the entities 1 and 2.
 """
 

@@ -5,6 +5,7 @@ import logging
 
 import click
 
+from ubiu_proj.base.errors import UsageError
 from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
@@ -16,6 +17,8 @@ log = logging.getLogger(__name__)
     "--lang", "langs", metavar="L", multiple=True, required=True, help=f"{options.LANGUAGE} One, or one an input."
 )
 @options.config
+@click.option("--from", "start", metavar="MODEL|none", help="For --config accurate: the model to go on from.")
+@click.option("--keep-sentences", is_flag=True, help="Store the examples' sentences, to show with precedents.")
 @options.engine
 @options.parser
 @options.columns
@@ -25,19 +28,26 @@ def train(
     langs: tuple[str, ...],
     config_name: str,
     settings: tuple[str, ...],
+    start: str | None,
+    keep_sentences: bool,
     engine: str,
     parser: str | None,
     columns: str,
     output: str,
 ) -> None:
     """Train a model on annotated files or folders."""
+    from ubiu_proj.configuration.loading import with_values
     from ubiu_proj.parsing.inputs import annotated_corpora
     from ubiu_proj.store.model_file import save_model
     from ubiu_proj.training import fitting as training
 
     config = options.chosen_config(config_name, settings)
+    if start and config.scorer.kind != "neural":
+        raise UsageError("--from needs --config accurate; to add to another model, use 'ubiu learn'")
+    if start:
+        config = with_values(config, {"scorer.start_from": start})
     languages = [name for given in langs for name in given.split(",")]
-    model = training.train(annotated_corpora(data, languages, parser, columns), config, engine)
+    model = training.train(annotated_corpora(data, languages, parser, columns), config, engine, keep_sentences)
     save_model(model, output)
     log.info("wrote %s: trained on %s", output, model.about["trained on"])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, concatenate
 from ubiu_proj.memory.instances import Instances
-from ubiu_proj.text.batch import Batch
+from ubiu_proj.mentions.tables import Pairs
 
 #: For each stored example: where its heads stand and, if it was learned after training, its document's fingerprint.
 ORIGIN = (
@@ -34,9 +34,9 @@ class Examples:
             raise ValueError("the stored examples have columns of different lengths")
 
 
-def with_origin(
-    instances: Instances, batch: Batch, heads: tuple[Array, Array], words: bool, learned: bool = False
-) -> Examples:
+def with_origin(instances: Instances, pairs: Pairs, words: bool, learned: bool = False) -> Examples:
+    """An example has its head words or their places, never both, since phrases could be put together from those."""
+    batch, heads = pairs.mentions.batch, pairs.heads
     documents = batch.documents
     sentences = Symbols.of(d.sentence_id(number) for d in documents for number in range(len(d.sentences)))
     ids = Symbols.of(chain.from_iterable(document.id for document in documents))
@@ -48,10 +48,10 @@ def with_origin(
     for role, nodes in zip(("antecedent", "anaphor"), heads, strict=True):
         origin |= {
             f"{role}_sentence": sentences[batch.sentence[nodes]],
-            f"{role}_id": ids[nodes],
+            f"{role}_id": ids[nodes].map(lambda _: "") if words else ids[nodes],
             f"{role}_word": shown[nodes],
         }
-    return select(Examples(instances, origin), slice(None))
+    return select(Examples(instances, origin, pairs.key), slice(None))
 
 
 def select(examples: Examples, rows: Array | slice) -> Examples:

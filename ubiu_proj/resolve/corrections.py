@@ -1,8 +1,6 @@
-"""The two small memories that corrected documents fill, beside the main one.
+"""The corrections of a format 1 model, which are stored by their close context.
 
-A correction must count even where the helper dropped its head or its pair before the main memory could vote. So each
-such head and pair is stored with its close context, and a stored example overrules the helper where all of that
-context recurs.
+Each is a head or a pair that the scorer had dropped, and it overrules the scorer wherever all of that context recurs.
 """
 
 from collections.abc import Mapping

@@ -18,7 +18,7 @@ def load_resolver(
 
 
 def model_language(model: Model, lang: str | None) -> Language:
-    """The model's own module where it has one for `lang`. A model without words takes any language."""
+    """The model's own module where it has one for `lang`. One with an encoder or without words takes any."""
     if lang and is_path(lang):
         return load_language(lang)
     own = " and ".join(f"'{code}'" for code in model.modules)
@@ -27,6 +27,6 @@ def model_language(model: Model, lang: str | None) -> Language:
     code = language_code(lang) if lang else next(iter(model.modules)) if len(model.modules) == 1 else GENERIC
     if code in model.modules:
         return compile_language(code, model.modules[code])
-    if model.config.learner.words and GENERIC not in model.modules:
+    if model.config.learner.words and not model.networks and GENERIC not in model.modules:
         raise UbiuError(f"the model is for {own}, not for '{code}'; leave out --lang or the model")
     return load_language(lang or GENERIC)

@@ -1,20 +1,37 @@
 """The scorer and the memory that a model's configuration asks for."""
 
+from copy import copy
+
+from msgspec.structs import replace
+
 from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.language.module import Language
 from ubiu_proj.memory.engines import build_engine
 from ubiu_proj.memory.interface import FeatureMemory, Memory
 from ubiu_proj.memory.vectors import VectorMemory
+from ubiu_proj.scorers.boosting.booster import Booster
+from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import TreeScorer
 from ubiu_proj.scorers.interface import NoScorer, Scorer
 from ubiu_proj.store.model import Model
 
 
-def build_scorer(model: Model) -> Scorer:
-    if model.config.scorer.kind == "neural" and model.networks:
+def pruning_less(config: Config) -> Config:
+    """Corrections may favour pairs that the first pass thinks little of, so more of them reach the second."""
+    return replace(config, helper=replace(config.helper, prune_below=config.helper.prune_below / 4))
+
+
+def build_scorer(model: Model, language: Language) -> Scorer:
+    config, trees = model.config, model.trees
+    if (adapter := model.adapters.get(language.code)) and (second := trees.second_pass):
+        config, trees = pruning_less(config), copy(trees)
+        trees.second_pass = Booster(second.binners, [Forest.sum([second.forests[0], adapter])])
+    if config.scorer.kind == "neural" and model.networks:
         from ubiu_proj.scorers.neural.scorer import NeuralScorer
 
-        return NeuralScorer(model.networks, model.trees, model.config)
-    return TreeScorer(model.trees, model.config.helper) if model.config.scorer.kind == "trees" else NoScorer()
+        return NeuralScorer(model.networks, trees, config)
+    return TreeScorer(trees, config.helper) if config.scorer.kind == "trees" else NoScorer()
 
 
 def build_memory(model: Model, engine: str) -> Memory:

@@ -19,6 +19,7 @@ from ubiu_proj.resolve.corrections import Corrections
 from ubiu_proj.resolve.input_check import check_fit
 from ubiu_proj.resolve.parts import build_memory, build_scorer
 from ubiu_proj.resolve.pipeline import Analysis, Overrides, analyse
+from ubiu_proj.resolve.recalling import recall
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.document import Document, spans_only
@@ -42,7 +43,8 @@ class Resolver:
         if engine not in ("native", "timbl"):
             raise UsageError(f"unknown engine '{engine}'; choose from native, timbl")
         self.model, self.language, self.engine, self.force = model, language, engine, force
-        self.scorer = build_scorer(model)
+        self.scorer = build_scorer(model, language)
+        self._learned = {document.fingerprint: document for document in model.learned}
         self._corrections = Corrections(model.corrections)
         self._memory: Memory | None = None
         self._lock = threading.Lock()
@@ -93,6 +95,8 @@ class Resolver:
             link_forward(entities, analysis.paired_rows)
             link_groups(entities, analysis.paired_rows)
         chains = build_chains(documents, entities, model, self.spans, analysis.given)
+        if self._learned:
+            recall(chains, self._learned)
         return Resolution(analysis, verdicts, links, chains)
 
     def spans(self, mentions: Mentions) -> Array:

@@ -10,8 +10,10 @@ from ubiu_proj.configuration.settings import Config
 from ubiu_proj.linking.linker import Tuning
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.svm import LinearSvm
+from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.neural.network import Networks
+from ubiu_proj.store.learned import LearnedDocument
 
 
 @dataclass
@@ -37,9 +39,12 @@ class Model:
     svm: LinearSvm | None
     #: The corpora, their sizes and, for a bundled model, credit, licence and scores.
     about: dict[str, str]
-    #: From corrected documents: heads whose status or span was corrected, and pairs that must not be pruned.
+    #: What format 1 kept of corrected documents: heads whose status or span was corrected, and pairs not to prune.
     corrections: dict[str, Examples] = field(default_factory=dict)
     networks: Networks | None = None
+    learned: list[LearnedDocument] = field(default_factory=list)
+    #: By language: trees that were fitted to its learned documents, and add to the second pass.
+    adapters: dict[str, Forest] = field(default_factory=dict)
     #: With `train --keep-sentences`: by document and sentence id, the words of the stored examples' sentences.
     sentences: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 

@@ -1,6 +1,7 @@
 """Training: from annotated documents to a model."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -80,6 +81,8 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     stored = stored[gold.labelled[pairs.mentions.document[pairs.anaphor[stored]]] != Labelled.PRONOUNS]
     if 0 < config.learner.capacity < len(stored):
         stored = np.sort(np.random.default_rng(0).choice(stored, config.learner.capacity, replace=False))
+    if config.scorer.kind != "none":  # their order would tell the order of the words
+        stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
     return Training(analysis, gold, trainer, stored, instances, folds.of(pairs.heads[1]))
 
@@ -173,9 +176,7 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     if config.learner.kind == "svm":
         svm = train_svm(training.instances)
     else:
-        heads = analysis.pairs[training.stored].heads
-        memory = with_origin(training.instances, batch, heads, config.learner.words)
-        memory.keys = training.keys
+        memory = with_origin(training.instances, analysis.pairs[training.stored], config.learner.words)
     modules = {language.code: language.sources for language in batch.languages}
     about = {
         "trained on": f"{len(batch.documents):,} documents, {np.count_nonzero(~batch.is_zero):,} words, "
@@ -195,11 +196,25 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     )
 
 
-def train(corpora: Sequence[Corpus], config: Config, engine: str = "native") -> Model:
+def train(corpora: Sequence[Corpus], config: Config, engine: str = "native", keep_sentences: bool = False) -> Model:
     if config.learner.kind == "memory":  # refuse at once the settings that resolving would refuse
         probe = Symbols.of("12")
         build_engine(engine, Instances([probe] * len(config.learner.features), probe), config.learner)
     training = prepare(corpora, config)
     # Both engines vote alike, so the fast one tunes unless the settings are TiMBL's alone.
     tuner = "timbl" if config.learner.needs_timbl else "native"
-    return finish(training, config, tunings(training, [config], tuner)[0])
+    model = finish(training, config, tunings(training, [config], tuner)[0])
+    if keep_sentences:
+        model.sentences = _sentences_of(training.analysis.pairs[training.stored])
+    return model
+
+
+def _sentences_of(pairs: Pairs) -> dict[str, dict[str, list[str]]]:
+    batch, sentences = pairs.mentions.batch, defaultdict[str, dict[str, list[str]]](dict)
+    for number in np.unique(batch.sentence[np.concatenate(pairs.heads)]).tolist():
+        index, sentence = batch.document[batch.sentence_start[number]], batch.sentences[number]
+        document, first = batch.documents[index], batch.sentence[batch.document_start[index]]
+        sentences[document.name][document.sentence_id(number - first)] = [
+            document.form[n] for n in document.overt_nodes(sentence)
+        ]
+    return dict(sentences)

@@ -1,7 +1,7 @@
 """Boosted trees over byte-valued features: grown by XGBoost, kept as plain arrays, and applied without it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,10 +48,19 @@ class Forest:
         return _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix))
 
     @classmethod
+    def sum(cls, forests: Sequence["Forest"]) -> "Forest":
+        width = max(forest.left.shape[1] for forest in forests)
+
+        def joined(parts: Iterable[Array]) -> Array:
+            return np.concatenate([np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in parts])
+
+        return cls(*map(joined, zip(*((f.feature, f.threshold, f.left, f.value) for f in forests), strict=True)))
+
+    @classmethod
     def mean(cls, forests: Sequence["Forest"]) -> "Forest":
-        parts = (np.concatenate([getattr(f, name) for f in forests]) for name in ("feature", "threshold", "left"))
-        value = np.concatenate([forest.value for forest in forests]) / np.float32(len(forests))
-        return cls(next(parts), next(parts), next(parts), value)
+        total = cls.sum(forests)
+        total.value /= np.float32(len(forests))
+        return total
 
 
 @compiled()

@@ -1,0 +1,82 @@
+"""What a model keeps of a corrected document. None of it is a word of the text."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
+
+_MOST_ZEROS_IN_A_ROW = 16
+
+
+def _places(document: Document) -> list[int]:
+    """A number for each node that does not depend on which zeros a parse has elsewhere."""
+    overt = np.cumsum([not document.is_zero(node) for node in range(len(document))], dtype=np.int64)
+    return (
+        overt * _MOST_ZEROS_IN_A_ROW + np.minimum(rank_in_run(overt) + (overt == 0), _MOST_ZEROS_IN_A_ROW - 1)
+    ).tolist()
+
+
+@dataclass
+class KeyEntity:
+    #: Each mention as the place of its head, then those of its words.
+    mentions: list[list[int]]
+    #: The indices of its split antecedents.
+    parts: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Lessons:
+    """The document's pairs as the unadapted scorer saw them, with the answers. Anaphors come in no order."""
+
+    #: (features, pairs) bytes, and by pair: its score, its anaphor and whether it is coreferent.
+    evidence: Array
+    score: Array
+    anaphor: Array
+    coreferent: Array
+
+    def __post_init__(self) -> None:
+        if self.evidence.ndim != 2 or {self.score.shape, self.anaphor.shape, self.coreferent.shape} != {
+            self.evidence.shape[1:]
+        }:
+            raise ValueError("a learned document's pairs are malformed")
+
+
+@dataclass
+class LearnedDocument:
+    name: str
+    fingerprint: str
+    language: str
+    entities: list[KeyEntity]
+    lessons: Lessons | None = None
+
+    def chains_for(self, document: Document) -> list[Entity]:
+        """The corrected entities on a document with the same words."""
+        node_at = {place: node for node, place in enumerate(_places(document))}
+        entities = [
+            Entity(
+                [
+                    Mention(
+                        tuple(sorted({node_at[place] for place in (head, *words) if place in node_at})), node_at[head]
+                    )
+                    for head, *words in filter(None, entity.mentions)
+                    if head in node_at
+                ]
+            )
+            for entity in self.entities
+        ]
+        for entity, stored in zip(entities, self.entities, strict=True):
+            entity.parts = [entities[part] for part in stored.parts if 0 <= part < len(entities)]
+        return sort_entities(entities)
+
+
+def key_of(document: Document) -> list[KeyEntity]:
+    place, index = _places(document), {id(entity): number for number, entity in enumerate(document.entities)}
+    return [
+        KeyEntity(
+            [[place[node] for node in (mention.head, *mention.words)] for mention in entity.mentions],
+            [index[id(part)] for part in entity.parts if id(part) in index],
+        )
+        for entity in document.entities
+    ]
