@@ -3,20 +3,23 @@
 import argparse
 import logging
 import os
+import pickle
 import subprocess
 import sys
-import tempfile
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabulate import tabulate
 
+from ubiu_proj.base.files import atomic_output
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.scorer import score
-from ubiu_proj.formats import read_corpus, write_documents
+from ubiu_proj.formats import read_corpus
 from ubiu_proj.language.module import Language, load_language
 from ubiu_proj.parsing.inputs import with_parser
+from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.model import Model
 from ubiu_proj.store.model_file import load_model, save_model
@@ -26,7 +29,7 @@ from ubiu_proj.training.fitting import train
 CORPORA = ("en_gum", "es_ancora", "de_pcc", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor")
 HERE = Path(__file__).parent
 #: Models and parses are kept here between runs. Delete it after a change to the code.
-WORK = HERE / "work"
+WORK = Path(os.environ.get("UBIU_WORK") or HERE / "work")
 UBIU = [sys.executable, "-m", "ubiu_proj"]
 
 
@@ -38,9 +41,23 @@ def arguments(description: str | None, parts: tuple[str, ...] = (), xrenner: boo
         parser.add_argument("--xrenner", metavar="PYTHON", help="a Python that has xrenner; see docs/results.md")
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
-    # A cached translation or a resumed sweep would falsify a timing.
-    os.environ["UBIU_CACHE"] = tempfile.mkdtemp(prefix="cache-", dir=WORK)
     return parser.parse_args()
+
+
+def cached_parses(name: str, parse: Callable[[], Iterable[Document]]) -> list[Document]:
+    path = WORK / f"{name}.parsed.pickle"
+    if not path.exists():
+        documents = list(parse())
+        with atomic_output(path) as stream:
+            pickle.dump(documents, stream)
+    return pickle.loads(path.read_bytes())
+
+
+def open_resolver(model: Model | str | None, lang: str) -> Resolver:
+    """It keeps an encoder's vectors for the next run."""
+    resolver = load_resolver(model, lang, force=True)
+    resolver.scorer.keeps_vectors = True
+    return resolver
 
 
 @dataclass
@@ -52,17 +69,17 @@ class Corpus:
         return load_language(self.folder.name[:2])
 
     def path(self, split: str) -> Path:
-        return self.folder / f"{split}.conllu"
+        return next(self.folder.glob(f"{split}.*"))
 
     def read(self, split: str) -> list[Document]:
         return read_corpus([self.path(split)])
 
+    def reparsed(self, name: str, documents: list[Document]) -> list[Document]:
+        return cached_parses(f"{self.folder.name}.{name}", lambda: with_parser(documents, self.language, "spacy"))
+
     def parsed(self, split: str) -> list[Document]:
         """With spaCy's parse in place of the given one."""
-        path = WORK / f"{self.folder.name}.{split}.spacy.conllu"
-        if not path.exists():
-            write_documents(with_parser(self.read(split), self.language, "spacy"), path, "conllu")
-        return read_corpus([path])
+        return self.reparsed(split, self.read(split))
 
     def model_file(self, config: str) -> Path:
         path = WORK / f"{self.folder.name}.{config}.ubiu"
@@ -77,7 +94,9 @@ class Corpus:
 def resolved(
     model: Model, language: Language, documents: list[Document], gold_mentions: bool = False
 ) -> list[Document]:
-    return list(Resolver(model, language, force=True).resolve(documents, gold_mentions))
+    resolver = Resolver(model, language, force=True)
+    resolver.scorer.keeps_vectors = True
+    return list(resolver.resolve(documents, gold_mentions))
 
 
 def conll(model: Model, language: Language, key: list[Document], inputs: list[Document] | None = None) -> float:

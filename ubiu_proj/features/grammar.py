@@ -6,7 +6,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.features.mention import combine_by_mention, name_words, numbers, symbols, word_bits
-from ubiu_proj.features.pair import both, verdict
+from ubiu_proj.features.pair import both, rank_among, verdict
 from ubiu_proj.features.registry import MENTION, NEIGHBOUR, PAIR
 from ubiu_proj.features.word import neighbour, word_hashes
 from ubiu_proj.mentions.tables import Mentions, Pairs
@@ -54,6 +54,20 @@ def agrees(pairs: Pairs) -> Symbols:
     return verdict(known & ((earlier & later) != 0), known)
 
 
+@MENTION.add
+def is_inflected(mentions: Mentions) -> Array:
+    """differs from its lemma"""
+    return (word_hashes(mentions.batch, "word") != word_hashes(mentions.batch, "lemma"))[mentions.head]
+
+
+@PAIR.add
+def fitting_rank(pairs: Pairs) -> Array:
+    """closer candidates that grammar allows"""
+    earlier, later = both(pairs, "traits")
+    allowed = ~agrees(pairs).equals("I") & ((earlier & opposite(later)) == 0) & ~is_bound(pairs)
+    return rank_among(pairs, allowed & np.equal(*both(pairs, "is_participant")))
+
+
 def _exclusions(mentions: Mentions) -> list[tuple[Array, Array]]:
     """Pairs of kinds of mention that no entity has both of. Only near-certain signs count."""
     sex, being, number = (symbols(mentions, name) for name in ("sex", "being", "number"))
@@ -63,7 +77,7 @@ def _exclusions(mentions: Mentions) -> list[tuple[Array, Array]]:
     named, speaker = sexed & numbers(mentions, "is_name"), symbols(mentions, "person").equals("1") & number.equals("Sg")
     somebody = named | (sexed & pronoun) | speaker
     lifeless = noun & single & being.test(("thing", "abstract", "time").__contains__) & (classes & 3 == 0)
-    several = noun & number.equals("Pl") & being.equals("person")
+    several = noun & single & number.equals("Pl") & being.equals("person") & numbers(mentions, "is_inflected")
     return [
         (sexed & sex.equals("M"), sexed & sex.equals("F")),
         (somebody, several),
@@ -105,6 +119,7 @@ def understood_subject(batch: Batch) -> Array:
     # In "made them cheaper", a parser may take the pronoun for the subject of what follows it.
     clause = np.where(flag("subject"), parent[batch.parent], batch.parent)
     found = subject[clause]
+    clause = np.where(batch.column("function").equals("indirect"), NOWHERE, clause)  # too often the subject above
     for _ in range(_DEEPEST):
         clause, below = np.where((found < 0) & shares[clause], parent[clause], NOWHERE), clause
         doer = np.where(joined[below] | (direct[clause] == nodes), NOWHERE, direct[clause])
@@ -169,7 +184,7 @@ def _children_as_bits(mentions: Mentions, wanted: Array) -> Array:
 def telling_words(mentions: Mentions) -> Array:
     """words that tell it from others of its kind"""
     flag = mentions.batch.flag
-    return _children_as_bits(mentions, flag("contrastive") & ~flag("conjunct") & ~flag("outside"))
+    return _children_as_bits(mentions, flag("contrastive") & ~flag("determiner") & ~flag("conjunct") & ~flag("outside"))
 
 
 @MENTION.add
@@ -221,7 +236,9 @@ def names_differ(pairs: Pairs) -> Array:
         np.asarray(mentions.features["personal_names"])[:, own[rows]] for own in (pairs.antecedent, pairs.anaphor)
     )
     whole, related = (surname != 0) & (other_surname != 0), surname == other_surname
-    apart = (letter != other_letter) | ((middle != other_middle) & (middle != 0) & (other_middle != 0))
+    # "Pérez Roque" is part of "Felipe Pérez Roque", though it begins with another letter.
+    apart = (letter != other_letter) & _each_has_its_own(*both(pairs[rows], "name"))
+    apart |= (middle != other_middle) & (middle != 0) & (other_middle != 0) & (letter == other_letter)
     result = np.zeros(len(pairs), np.int8)
     result[rows] = whole * apart * (1 + related)
     return result

@@ -99,7 +99,7 @@ def is_personal(mentions: Mentions) -> Array:
 @MENTION.add
 def is_human(mentions: Mentions) -> Array:
     """is likely a person"""
-    known = symbols(mentions, "entity_class").equals("PER")
+    known = symbols(mentions, "entity_class").equals("PER") | symbols(mentions, "being").equals("person")
     return known | (numbers(mentions, "animacy") > 50) if "animacy" in mentions.batch.features else known
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
+from ubiu_proj.language.module import GENERIC
 from ubiu_proj.language.rules import FIELDS, STEPS, is_feats_entry
 from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.text.batch import Batch
@@ -276,7 +277,8 @@ def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
 @WORD.add
 def scheme(batch: Batch) -> Symbols:
     """annotation scheme, which is its language's unless `# scheme` names another"""
-    schemes = (
-        heading(document, "scheme") or own.code for document, own in zip(batch.documents, batch.languages, strict=True)
-    )
-    return Symbols.of(schemes)[batch.document]
+    # A language without a module is read by the generic one, and gets the scheme that was learned with that.
+    codes = (language.code if len(language.sources) > 1 else GENERIC for language in batch.languages)
+    return Symbols.of(heading(d, "scheme") or code for d, code in zip(batch.documents, codes, strict=True))[
+        batch.document
+    ]

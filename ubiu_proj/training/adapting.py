@@ -18,8 +18,8 @@ _LINKS_A_TREE = 8
 def lessons_of(pairs: Pairs, coreferent: Array, rng: np.random.Generator) -> Lessons | None:
     if pairs.evidence is None or pairs.score is None:
         return None
-    anaphors, anaphor = np.unique(pairs.anaphor, return_inverse=True)
-    anaphor = rng.permutation(len(anaphors)).astype(np.uint32)[anaphor]
+    anaphors, place = np.unique(pairs.anaphor, return_inverse=True)
+    anaphor = rng.permutation(len(anaphors)).astype(np.uint32)[place]
     order = np.argsort(anaphor, kind="stable")
     evidence = np.ascontiguousarray(pairs.evidence[order].T)
     return Lessons(evidence, pairs.score[order].astype(np.float16), anaphor[order], coreferent[order])
