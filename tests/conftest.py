@@ -41,3 +41,33 @@ def small_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def paper_model(tmp_path_factory):
     return _trained(tmp_path_factory, "ubiu2010")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with a random encoder of two narrow layers, whose subwords are the words of the examples."""
+    import torch
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import RobertaConfig, RobertaModel
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = dict.fromkeys(["<s>", "<pad>", "</s>", "<unk>", *(form for d in ubiu_proj.read(TRAIN) for form in d.form)])
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), trim_offsets=False)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    torch.manual_seed(0)
+    settings = RobertaConfig(vocab_size=len(words), max_position_embeddings=42, initializer_range=0.2, **sizes)
+    RobertaModel(settings).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def neural_model(tmp_path_factory, tiny_encoder):
+    path = tmp_path_factory.mktemp("models") / "accurate.ubiu"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UBIU_CACHE", str(tmp_path_factory.mktemp("cache")))
+        settings = {"encoder": str(tiny_encoder), "k": 8, "effort": 0.3}
+        ubiu_proj.train(ubiu_proj.read(TRAIN)[:9], "en", config="accurate", settings=settings).save(path)
+    return path

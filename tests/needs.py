@@ -25,3 +25,4 @@ def needs_program(name):
 
 needs_shared = _needs((SHARED / "corpora").is_dir(), "../shared")
 needs_timbl = needs_module("timblapi")
+needs_neural = needs_module("torch", "transformers", "onnxruntime", "faiss")

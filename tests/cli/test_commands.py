@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from ubiu_proj.formats import read_corpus, write_documents
+from ubiu_proj.text.document import Entity
+
 from ..helpers import STORY, TRAIN
 from ..needs import SHARED, needs_shared, needs_timbl
 
@@ -27,26 +30,26 @@ def test_help_and_the_import_load_nothing_heavy():
 
 @pytest.mark.parametrize("config", ["ubiu2010", "rahman_ng2012", "default"])
 def test_train_test_and_score_agree(ubiu, config):
-    ubiu("train", TRAIN, "--lang", "en", "--config", config, "--set", "effort=0.3", "-o", "model")
-    scores = json.loads(ubiu("test", TRAIN, "-m", "model", "-o", "out.conllu", "--json").out)
-    assert (
-        list(scores) == ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions", "conll"] and scores["conll"] > 15
-    )
-    assert json.loads(ubiu("score", TRAIN, "out.conllu", "--json").out) == scores
+    write_documents(read_corpus([TRAIN])[:9], "train.conllu", "conllu")
+    write_documents(read_corpus([TRAIN])[9:], "dev.conllu", "conllu")
+    ubiu("train", "train.conllu", "--lang", "en", "--config", config, "-o", "model")
+    scores = json.loads(ubiu("test", "dev.conllu", "-m", "model", "-o", "out.conllu", "--json").out)
+    assert list(scores) == ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions", "conll"]
+    assert scores["conll"] > {"ubiu2010": 50, "rahman_ng2012": 15, "default": 70}[config]
+    assert json.loads(ubiu("score", "dev.conllu", "out.conllu", "--json").out) == scores
     assert config in ubiu("info", "model").out
     validate("out.conllu")
 
 
 @pytest.mark.parametrize("extra", [[], ["--gold-mentions"]])
 def test_the_answers_are_hidden(ubiu, extra):
-    """Without chains the output is the same; and with given mentions, it is the same when each stands alone."""
-    text, labels = TRAIN.read_text(), iter(range(10**6))
-    alone = re.sub(r"\(d\d+\.e\d+--1\)", lambda _: f"(x{next(labels)}-person-1)", text)
-    stripped = re.sub(r"\tEntity=[^|\n]*\n", "\t_\n", re.sub(r"\tEntity=[^|\n]*\|", "\t", text))
-    Path("bare.conllu").write_text(alone if extra else stripped)
-    for name, data in (("a.conllu", TRAIN), ("b.conllu", "bare.conllu")):
+    """The output is the same with no chains or, where the mentions are given, with all of them in one typed entity."""
+    documents = read_corpus([TRAIN])
+    other = [d.with_entities([Entity(list(d.mentions()), type="person")] if extra else []) for d in documents]
+    write_documents(other, "other.conllu", "conllu")
+    for name, data in (("a.conllu", TRAIN), ("b.conllu", "other.conllu")):
         ubiu("test", data, "--lang", "en", "-o", name, *extra)
-    assert Path("bare.conllu").read_text() != text and Path("a.conllu").read_text() == Path("b.conllu").read_text()
+    assert Path("a.conllu").read_text() == Path("b.conllu").read_text() and "Entity=" in Path("a.conllu").read_text()
 
 
 def test_gold_mentions_are_all_identified(ubiu, paper_model):

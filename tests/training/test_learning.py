@@ -1,47 +1,80 @@
 import json
+from pathlib import Path
 
 import pytest
 
 import ubiu_proj
-from ubiu_proj.store.bundled import model_path
-from ubiu_proj.store.model_file import load_model, model_bytes
+from ubiu_proj.formats import write_documents
+from ubiu_proj.store.model_file import load_model
 
 from ..helpers import STORY, TRAIN, chains_of, with_chains
 from ..needs import SHARED, needs_shared
 
 
-@pytest.mark.parametrize("name", ["en", "universal"])
-def test_a_correction_counts_even_where_the_pair_was_pruned_and_can_be_forgotten(name, tmp_path):
-    model, story = ubiu_proj.load(name), ubiu_proj.read(STORY)[0]
-    result = model.resolve(story)
-    harbour = result.explain(result.text.index("harbour"))
-    assert all(candidate.score is None for candidate in harbour.candidates if "cousin" in candidate.text)
-    corrected = with_chains(story, [(5, 6), (12, 13)], [0, 8])
-    taught = model.learn([corrected])
-    assert [chain for chain in chains_of(taught.resolve(story).document) if len(chain) > 1] == chains_of(corrected)
-    voter = taught.resolve(story).explain(result.text.index("harbour")).candidates[0].voters[0]
-    assert voter.is_correction and voter.distance == 0
+@pytest.mark.parametrize("name", ["small_model", "paper_model"])
+def test_a_corrected_document_resolves_exactly_so_and_can_be_forgotten(name, request, tmp_path, caplog):
+    caplog.set_level("INFO", "ubiu_proj")
+    path, story = request.getfixturevalue(name), ubiu_proj.read(STORY)[0]
+    corrected = with_chains(story, [(5, 6), (12, 13)], [0, 8], [4, len(story) - 1], [(2, 3)])
+    corrected.entities[-1].parts = corrected.entities[:2]
+    taught = ubiu_proj.load(path).learn([corrected])
+    result = taught.resolve(story)
+    assert chains_of(result.document) == chains_of(corrected) and len(result.document.entities[-1].parts) == 2
+    assert "never considers them" in caplog.text and "'.' in story" in caplog.text
     taught.learn([corrected]).forget("story").save(tmp_path / "model")
-    assert (tmp_path / "model").read_bytes() == model_bytes(load_model(model_path(name)))
+    assert (tmp_path / "model").read_bytes() == path.read_bytes()
 
 
-def test_learn_and_forget_on_the_command_line(ubiu):
-    ubiu("learn", "en", TRAIN, "-o", "model")
-    assert json.loads(ubiu("test", TRAIN, "-m", "model", "--json").out)["conll"] > 97
-    ubiu("learn", "model", "--forget", "bakery", "-o", "model")
-    assert "bakery" not in ubiu("info", "model").out and "violin" in ubiu("info", "model").out
-    assert "no document 'bakery'" in ubiu("learn", "model", "--forget", "bakery", "-o", "model", status=1).err
+def test_forgetting_one_of_two_gives_the_model_that_learned_the_other(small_model, tmp_path):
+    model, (first, second) = ubiu_proj.load(small_model), ubiu_proj.read(TRAIN)[:2]
+    model.learn([second]).save(tmp_path / "one")
+    model.learn([first]).learn([second]).forget(first.name).save(tmp_path / "other")
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
+
+
+def test_only_checked_documents_are_learned(ubiu, small_model):
+    documents = ubiu_proj.read(TRAIN)[:3]
+    for document, answer in zip(documents, ("no", "yes", "no"), strict=True):
+        document.sentences[0].comments.append(f"# checked = {answer}")
+    write_documents(documents, "some.conllu", "conllu")
+    assert f"not marked as checked: {documents[0].name}" in ubiu("learn", small_model, "some.conllu", "-o", "model").err
+    assert json.loads(ubiu("info", "model", "--json").out)["learned"] == documents[1].name
+    assert "no document 'other'" in ubiu("learn", "model", "--forget", "other", "-o", "model", status=1).err
+
+
+@pytest.mark.parametrize("words", [True, False])
+def test_no_phrase_can_be_read_back(words, tmp_path):
+    documents = ubiu_proj.read(TRAIN)
+    model = ubiu_proj.train(documents[:8], "en", settings={"words": words, "effort": 0.1})
+    model.learn(documents[8:]).save(tmp_path / "model")
+    stored = load_model(tmp_path / "model")
+    origin = stored.memory.origin
+    assert not stored.corrections and not stored.sentences
+    if words:
+        sentences = origin["anaphor_sentence"][origin["document"].equals(documents[8].name)].strings()
+        assert origin["anaphor_id"].names == origin["antecedent_id"].names == [""] and sentences != sorted(sentences)
+    else:
+        forms = {form for document in documents for form in document.form if form.isalpha() and len(form) > 3}
+        columns = [*stored.memory.instances.columns, origin["anaphor_word"], origin["antecedent_word"]]
+        assert not forms & {name for column in columns for name in column.names} - {"name", "other"}
+
+
+def test_sentences_are_kept_on_request(ubiu):
+    ubiu("train", TRAIN, "--lang", "en", "--set", "effort=0.1", "--keep-sentences", "-o", "model")
+    document = ubiu_proj.read(TRAIN)[1]
+    kept = load_model(Path("model")).sentences[document.name]
+    assert kept[document.sentence_id(1)] == document.form[document.sentences[1].start : document.sentences[1].end]
 
 
 @needs_shared
-def test_learning_halves_the_error_and_spares_other_documents():
-    documents, model = ubiu_proj.read(SHARED / "corpora/en_gum/dev.conllu"), ubiu_proj.load("en")
-    taught = model.learn(documents[::3])
+def test_corrections_carry_over_to_their_language_and_leave_others_alone():
+    def conll(model, key):
+        return ubiu_proj.score(key, [result.document for result in model.stream(key)])["conll"]
 
-    def scores(key):
-        return [
-            ubiu_proj.score(key, [result.document for result in own.stream(key)])["conll"] for own in (model, taught)
-        ]
-
-    (before, after), (others_before, others_after) = scores(documents[::3]), scores(documents[1::3])
-    assert 100 - after < (100 - before) / 2 and others_after > others_before - 1
+    hungarian = ubiu_proj.read(SHARED / "corpora/hu_korkor/train.conllu")
+    english = ubiu_proj.train(TRAIN, "en", settings={"words": False})._resolver.model
+    model = ubiu_proj.load(english, lang="hu", force=True)
+    taught = model.learn(hungarian[:20])
+    assert conll(taught, hungarian[60:]) > conll(model, hungarian[60:]) + 4
+    before, after = (ubiu_proj.load(own._resolver.model, lang="en") for own in (model, taught))
+    assert abs(conll(before, ubiu_proj.read(TRAIN)) - conll(after, ubiu_proj.read(TRAIN))) < 3

@@ -137,7 +137,8 @@ def bound_to(mentions: Mentions) -> Array:
     subject = neighbour(batch, "understood_subject")[mentions.head]
     row = np.where(batch.flag("disjoint_object")[mentions.head], mentions.at(subject), NOWHERE)
     # A coordination is the subject as a whole, and stands right before its first conjunct.
-    return np.where((row > 0) & mentions.coordinated[row - 1] & (mentions.head[row - 1] == subject), row - 1, row)
+    before = np.maximum(row - 1, 0)
+    return np.where((row > 0) & mentions.coordinated[before] & (mentions.head[before] == subject), before, row)
 
 
 @PAIR.add
