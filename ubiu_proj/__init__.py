@@ -9,13 +9,30 @@ if TYPE_CHECKING:
     from ubiu_proj.api.model import Ubiu, load, read, train
     from ubiu_proj.api.results import Chain, Result, Span
     from ubiu_proj.evaluation.scorer import score
+    from ubiu_proj.output.rewriting.proposals import Edit
+    from ubiu_proj.output.rewriting.rewriter import Rewrite
     from ubiu_proj.text.document import Document
 
 __version__ = "0.1.0"
-__all__ = ["Chain", "Document", "Result", "Span", "Ubiu", "UbiuError", "load", "read", "score", "train"]
+__all__ = [
+    "Chain",
+    "Document",
+    "Edit",
+    "Result",
+    "Rewrite",
+    "Span",
+    "Ubiu",
+    "UbiuError",
+    "load",
+    "read",
+    "score",
+    "train",
+]
 _HOMES = {
     "Document": "text.document",
     "score": "evaluation.scorer",
+    "Edit": "output.rewriting.proposals",
+    "Rewrite": "output.rewriting.rewriter",
     "Chain": "api.results",
     "Result": "api.results",
     "Span": "api.results",

@@ -1,36 +1,190 @@
+"""The rewriter on chains that the tests set, so that no model's close call matters."""
+
+import random
+import re
+
 import pytest
 
+from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import load_language
-from ubiu_proj.output.rewriting.rewriter import rewrite
+from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.rewriting.proposals import Edit
+from ubiu_proj.output.rewriting.rewriter import Rewrite
+from ubiu_proj.output.rewriting.settings import RewriteSettings, parse_chunking
+from ubiu_proj.text.document import Entity, Mention, sort_entities
 from ubiu_proj.text.surface import Surface
 
 from ..helpers import sketch, with_chains
+from ..needs import needs_module
 
-DOGS = "The/DET/2/det dogs/NOUN/3/nsubj/Number=Plur ran/VERB/0/root"
-ANN = "Ann/PROPN/2/nsubj saw/VERB/0/root her/PRON/4/nmod:poss/Poss=Yes brother/NOUN/2/obj"
+needs_parsers = needs_module("spacy", *(load_language(code).spacy[0] for code in ("en", "de", "fr", "nl", "es")))
+MARK = re.compile(r"\{(\d)(?:=(\d+))?(?:@([.\d]+))? |\}")
 
 
+def found(marked, lang="en"):
+    """`{1 Ann}` is a mention of entity 1, `{1@.4 she}` has a weak link to the one before, `{3=12 they}` has parts."""
+    from ubiu_proj.parsing.spacy_parser import parse_text
+
+    language, text = load_language(lang), MARK.sub("", marked)
+    document, entities, opened, removed = parse_text(text, "text", language), {}, [], 0
+    for mark in MARK.finditer(marked):
+        place, removed = mark.start() - removed, removed + len(mark[0])
+        if mark[1]:
+            opened.append((place, *mark.groups()))
+            continue
+        start, label, parts, confidence = opened.pop()
+        inside = [n for n, (a, b) in enumerate(document.offsets) if start <= a < b <= place]
+        words = tuple(inside) or (next(n for n, (a, b) in enumerate(document.offsets) if start <= a == b),)
+        entity, mention = entities.setdefault(label, Entity([])), Mention(words, document.head_of(words))
+        if entity.mentions or parts:
+            mention.antecedent, mention.confidence = [None, *entity.mentions][-1], float(confidence or 0.95)
+        entity.mentions.append(mention)
+        entity.parts += [entities[part] for part in parts or ""]
+    return Findings(Surface(document.with_entities(sort_entities(entities.values())), language))
+
+
+def rewritten(marked, lang="en", **settings):
+    return found(marked, lang).rewrite(RewriteSettings(**settings))
+
+
+@needs_parsers
 @pytest.mark.parametrize(
-    ("lang", "sentences", "chains", "expected"),
+    ("marked", "ending"),
     [
-        ("en", [DOGS, "I/PRON/2/nsubj fed/VERB/0/root them/PRON/2/obj"], [[(0, 1), 5]], "I fed the dogs"),
-        ("en", [DOGS, "Their/PRON/2/nmod:poss/Poss=Yes tails/NOUN/0/root"], [[(0, 1), 3]], "The dogs' tails"),
+        ("Sarah borrowed {1 an old bicycle}. We rode {1 it} home.", "We rode the bicycle home."),
+        ("{1 The dogs} ran. {1 Their} tails wagged.", "The dogs' tails wagged."),
+        ("{1 The children} ran. I fed {1 them} at {1 their} school.", "I fed the children at the children's school."),
+        ("{1 Maria} bought a lamp. The lamp is {1 hers}.", "The lamp is Maria's."),
+        ("{1 Poor Alice} sat down. {1 She} closed {1 her} eyes.", "Alice closed Alice's eyes."),
+        ("{1 Ginger} forgot {1 her} coat.", "forgot Ginger's coat."),
+        ("{1 Mrs. Bennet} left. We saw {1 her}.", "We saw Mrs. Bennet."),
+        ("{1 Tom Reed, a baker from Leeds,} won. {1 He} smiled.", "won. Tom Reed smiled."),
+        ("{1 A tall woman who lived next door} knocked. I let {1 her} in.", "I let the woman in."),
+        ("{1 The Bank of England} met. We trust {1 it}.", "We trust the Bank of England."),
+        ("{1 The former president} spoke. We cheered {1 him}.", "We cheered the former president."),
+        ("I sold {1 the red car} and kept {2 the blue car}. I miss {1 it}.", "I miss the red car."),
+        ("{1 Small dogs} bark. People fear {1 them}.", "People fear small dogs."),
+        ("I adopted {1 two kittens}. I feed {1 them}.", "I feed the two kittens."),
+        ("{1 Tom and Mary} came. We thanked {1 them}.", "We thanked Tom and Mary."),
         (
-            "en",
-            [DOGS, "They/PRON/3/nsubj/_/SpaceAfter=No 're/AUX/3/cop fast/ADJ/0/root"],
-            [[(0, 1), 3]],
-            "They're fast",
+            "{1 Anna} met {2 Peter}. {3=12 They} ate. We paid {3 their} bill.",
+            "Anna and Peter ate. We paid Anna and Peter's bill.",
         ),
-        ("en", [ANN, "He/PRON/2/nsubj left/VERB/0/root"], [[0, 2], [(2, 3), 4]], "Ann's brother left"),
-        (
-            "en",
-            [ANN, "She/PRON/2/nsubj hurt/VERB/0/root herself/PRON/2/obj/Reflex=Yes"],
-            [[0, 4, 6]],
-            "Ann hurt herself",
-        ),
-        ("en", ["He/PRON/0/root", "He/PRON/0/root"], [[0, 1]], "He"),
-        ("de", ["Maria/PROPN/0/root", "sie/PRON/2/nsubj lacht/VERB/0/root"], [[0, 1]], "sie [Maria] lacht"),
+        ("{1 Ann} saw {2 {1 her} brother}. {2 He} left.", "Ann's brother left."),
+        ("{1 Ann} is {1 a doctor}. {1 She} left.", "Ann left."),
+        ("{1 Maria} met {2 Tom}. {1 The doctor} smiled. {1 She} left.", "Maria left."),
+        ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
+        ("“I’m {1 Maria},” {1 she} said. {1 Her} dog barked.", "Maria’s dog barked."),
     ],
 )
-def test_the_last_sentence(lang, sentences, chains, expected):
-    assert rewrite(Surface(with_chains(sketch(*sentences), *chains), load_language(lang))).splitlines()[-1] == expected
+def test_english(marked, ending):
+    assert rewritten(marked).text.endswith(ending)
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "{1 No employee} may share {1 his} password.",
+        "{1 Neither party} may assign {1 its} rights.",
+        "{1 The union} called a strike. {1 It} is unclear whether talks will resume.",
+        "{1 The import} fails. I think {1 it}'s the date parser.",
+        "{1 The company} hired a clerk. {1 IT} will reset the password.",
+        "{1 The sidewalk} was wet. {1 She} fell, and {1 she} cried.",
+        "{1 Maria} left. {1 He} came.",
+        "{1 A student} called. {1 They} are late.",
+        "{1 The dogs} ran. {1 They}'re fast.",
+        "{1 The user} types {1 his} or {1 her} name.",
+        "{1 Tom or Mary} will come. We expect {1 them}.",
+        "“{1 My brother} is ill,” said Tom. Ann visited {1 him}.",
+        "{1 Maria} left. {1@.2 She} came, and {1 she} sat, and {1 she} ate.",
+        "{1 I} met {2 Peter}. {3=12 They} ate.",
+    ],
+)
+def test_what_stays(marked):
+    assert rewritten(marked).edits == []
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("lang", "marked", "ending"),
+    [
+        ("de", "{1 Maria} kam. {1 Sie} lachte. {1 Ihr} Bruder ging.", "Maria lachte. Marias Bruder ging."),
+        ("de", "{1 Ein Mann} kam. {1 Er} lachte. Wir sahen {1 ihn}.", "Der Mann lachte. Wir sahen ihn [ein Mann]."),
+        ("nl", "{1 Anna} kwam. Wij zagen {1 haar} broer.", "Wij zagen Anna's broer."),
+        ("fr", "Voici {1 un avocat}. {1 Il} sourit. Marie {1 l'}a vu.", "L'avocat sourit. Marie l'a [un avocat] vu."),
+        ("fr", "{1 Marie} arrive. Paul dit qu'{1 elle} dort.", "qu'elle [Marie] dort."),
+        ("es", "{1 Pedro} compró {2 un libro}. Después {1 }no {2 lo} leyó.", "[Pedro] no lo [un libro] leyó."),
+    ],
+)
+def test_other_languages(lang, marked, ending):
+    assert rewritten(marked, lang).text.endswith(ending)
+
+
+def test_a_module_without_patterns_gets_brackets_and_its_own_are_used(tmp_path):
+    document = with_chains(sketch("Mari/PROPN/0/root", "ő/PRON/2/nsubj nevet/VERB/0/root"), [0, 1])
+    (tmp_path / "xx.toml").write_text('[text]\nplain = "{name}!"\n')
+    for lang, line in (("ud", "ő [Mari] nevet"), (str(tmp_path / "xx.toml"), "Mari! nevet")):
+        assert Findings(Surface(document, load_language(lang))).rewrite(RewriteSettings()).text.endswith(line + "\n")
+
+
+@needs_parsers
+def test_a_pronoun_that_is_linked_forward():
+    findings = found("When {1 she} arrived, {1 Maria} waved.")
+    pronoun, name = findings.document.entities[0].mentions
+    pronoun.antecedent, pronoun.confidence, name.antecedent, name.confidence = name, 0.95, None, None
+    assert findings.rewrite(RewriteSettings()).text == "When Maria arrived, Maria waved."
+    assert findings.rewrite(RewriteSettings(only_distant=True)).edits == []
+
+
+@needs_parsers
+def test_confidence_follows_the_weakest_link_anywhere_on_the_path():
+    last = [
+        rewritten(f"{{1 Maria}} left. {{1@{first} She}} came. {{1@{second} She}} sat.", min_confidence=0).edits[-1]
+        for first, second in ((0.95, 0.95), (0.95, 0.6), (0.3, 0.95))
+    ]
+    assert last[0].confidence > last[1].confidence > last[2].confidence and last[0].sources == ((0, 5),)
+
+
+STORY = "{1 Maria} fed {1 her} cat. {1 She} sat, and {1 she} read. {1 She} slept. {1 She} woke."
+
+
+@needs_parsers
+def test_only_distant():
+    assert (
+        rewritten(STORY, only_distant=True).text
+        == "Maria fed her cat. Maria sat, and she read. Maria slept. Maria woke."
+    )
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("chunk", "chunks"),
+    [
+        (45, ["Maria fed her cat. She sat, and she read. ", "Maria slept. She woke."]),
+        (1, ["Maria fed her cat. ", "Maria sat, and she read. ", "Maria slept. ", "Maria woke."]),
+        ([(19, 52), (42, 999)], ["Maria sat, and she read. Maria slept.", "Maria slept. She woke."]),
+    ],
+)
+def test_each_chunk_names_the_entity(chunk, chunks):
+    assert [own.text for own in rewritten(STORY, chunk=chunk).chunks] == chunks
+
+
+def test_chunks_from_the_command_line():
+    assert parse_chunking(["500"]) == 500 and parse_chunking(["0-5, 5:9", "9-12"]) == [(0, 5), (5, 9), (9, 12)]
+    for bad in ("0", "9-5", "x", "5,6"):
+        with pytest.raises(UsageError):
+            RewriteSettings(chunk=parse_chunking([bad]))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_offsets_map_both_ways(seed):
+    rng = random.Random(seed)
+    text, cuts = "".join(rng.sample("abcdefghijklmnopqrstuvwxyzé😀", 28)), sorted(rng.sample(range(29), 8))
+    spans = [(start, rng.choice([start, end])) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+    own = Rewrite(text, [Edit(start, end, "#" * rng.randint(1, 5), 1, ()) for start, end in spans])
+    for place, letter in enumerate(text):
+        edit = next((edit for edit in own.edits if edit.start <= place < edit.end), None)
+        start, end = own.to_rewritten(place, place + 1)
+        assert own.text[start:end] == edit.text if edit else own.text[start:end].lstrip("#") == letter
+        assert own.to_original(start, end) == ((edit.start, edit.end) if edit else (place, place + 1))

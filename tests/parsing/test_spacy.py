@@ -35,7 +35,7 @@ def test_offsets_index_the_users_own_text(ubiu):
 
 
 def test_rewriting_and_text_with_nothing_to_do(english):
-    assert english.resolve(TEXT).to("text") == "Maria bought a lamp. Maria put a lamp on Maria's desk."
+    assert english.resolve(TEXT).to("text", 0) == "Maria bought a lamp. Maria put the lamp on Maria's desk."
     for text in ("", " \n", "Rain  fell.\r\n", "The man stopped mid-wo"):
         assert english.resolve(text).to("text") == text
 
@@ -66,7 +66,7 @@ def test_clitics_and_dropped_subjects_make_valid_conllu(ubiu):
     ubiu("resolve", "es.txt", "--lang", "es", "-o", "es.conllu")
     validate("es.conllu")
     assert ubiu_proj.read("es.conllu")[0].form[5:9] == ["_", "Quiere", "leer", "lo"]
-    assert "leerlo [un libro] hoy" in ubiu("resolve", "es.txt", "--lang", "es").out
+    assert "leerlo [un libro] hoy" in ubiu("resolve", "es.txt", "--lang", "es", "--min-confidence", 0).out
 
 
 def test_a_missing_model_prints_the_install_command(ubiu):

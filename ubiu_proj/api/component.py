@@ -1,5 +1,6 @@
-"""The spaCy component. `nlp.add_pipe("ubiu")` fills `doc.spans["coref_clusters_1"]` and so on."""
+"""The spaCy component. `nlp.add_pipe("ubiu")` fills `doc.spans["coref_clusters_1"]`, `doc._.resolved_text` and more."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,51 +8,75 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.util import minibatch
 
-if TYPE_CHECKING:
-    from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.api import extensions
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, RewriteSettings
 
-PREFIX = "coref_clusters_"
-_DEFAULTS = {"model": None, "lang": None, "force": False}
+if TYPE_CHECKING:
+    from ubiu_proj.api.model import Ubiu
+
+log = logging.getLogger(__name__)
+_DEFAULTS = {"model": None, "lang": None, "force": False, "min_confidence": MIN_CONFIDENCE, "only_distant": False}
 _FILE = "model.ubiu"
+_BATCH = 256
 
 
 @Language.factory("ubiu", default_config=_DEFAULTS, assigns=["doc.spans"], requires=["token.dep"])
-def make_component(nlp: Language, name: str, model: str | None, lang: str | None, force: bool) -> "Component":
-    return Component(model, lang or nlp.lang, force)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    lang: str | None,
+    force: bool,
+    min_confidence: float,
+    only_distant: bool,
+) -> "Component":
+    return Component(model, lang or nlp.lang, force, RewriteSettings(min_confidence, only_distant))
 
 
 class Component:
-    """spaCy imports this module whenever it starts, so all of UBIU is imported only on first use."""
+    """spaCy imports this module whenever it starts, so the rest of UBIU is imported only on first use."""
 
-    def __init__(self, model: str | None, lang: str, force: bool) -> None:
-        self._model, self._lang, self._force = model, lang, force
+    def __init__(self, model: str | None, lang: str, force: bool, settings: RewriteSettings) -> None:
+        self._model, self._lang, self._force, self._settings = model, lang, force, settings
         self._data: bytes | None = None
-        self._resolver: Resolver | None = None
+        self._ubiu: Ubiu | None = None
+        extensions.register()
 
-    def __call__(self, doc: Any) -> Any:
+    def __call__(self, doc: Any, resolve_text: bool = True) -> Any:
         return next(self.pipe([doc]))
 
-    def pipe(self, docs: Iterable[Any], batch_size: int = 64) -> Iterator[Any]:
-        from ubiu_proj.base.errors import UbiuError
-        from ubiu_proj.parsing.spacy_parser import from_doc
-
-        for batch in minibatch(docs, min(batch_size, 64)):
+    def pipe(self, docs: Iterable[Any], batch_size: int = _BATCH, resolve_text: bool = True) -> Iterator[Any]:
+        """`resolve_text` is fastcoref's switch. Here the text is always resolved."""
+        extensions.register()  # a worker process may have got this component as a pickle
+        for batch in minibatch(docs, min(batch_size, _BATCH)):
             if not all(doc.has_annotation("DEP") for doc in batch):
                 raise UbiuError("the ubiu component needs a dependency parse; add it after the parser")
-            resolver = self._load()
-            for doc, document in zip(
-                batch, resolver.resolve(from_doc(d, resolver.language) for d in batch), strict=True
-            ):
-                yield _with_spans(doc, document)
+            self._annotate(self._load(), batch)
+            yield from batch
 
-    def _load(self) -> "Resolver":
+    def _annotate(self, ubiu: "Ubiu", docs: list[Any]) -> None:
+        """A document that is refused gets no chains. An error would stop the pipeline, or hang its processes."""
+        try:
+            for doc, result in zip(docs, ubiu.stream(docs), strict=True):
+                extensions.annotate(doc, result, result.rewrite(**vars(self._settings)))
+        except UbiuError as error:
+            if len(docs) == 1:
+                log.warning("no chains for the document that begins %r: %s", docs[0].text[:40], error)
+                extensions.clear(docs[0])
+            else:
+                self._annotate(ubiu, docs[: len(docs) // 2])
+                self._annotate(ubiu, docs[len(docs) // 2 :])
+
+    def _load(self) -> "Ubiu":
+        from ubiu_proj.api.model import Ubiu
         from ubiu_proj.resolve.loading import load_resolver
         from ubiu_proj.store.model_file import model_from_bytes
 
-        if self._resolver is None:
+        if self._ubiu is None:
             model = model_from_bytes(self.to_bytes(), self._model or self._lang)
-            self._resolver = load_resolver(model, self._lang, force=self._force)
-        return self._resolver
+            self._ubiu = Ubiu(load_resolver(model, self._lang, force=self._force))
+        return self._ubiu
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         from ubiu_proj.store.bundled import model_path
@@ -62,7 +87,7 @@ class Component:
         return self._data
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
-        self._data, self._resolver = data, None
+        self._data, self._ubiu = data, None
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -73,20 +98,3 @@ class Component:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
         return self.from_bytes(Path(path, _FILE).read_bytes())
-
-
-def _with_spans(doc: Any, document: Any) -> Any:
-    """A zero has no token, so it has no span. An attached pronoun gets the token that holds it."""
-    for key in [key for key in doc.spans if key.startswith(PREFIX)]:
-        del doc.spans[key]
-    chains = (
-        [
-            doc.char_span(document.offsets[m.words[0]][0], document.offsets[m.words[-1]][1], alignment_mode="expand")
-            for m in entity.mentions
-            if not document.is_zero(m.head)
-        ]
-        for entity in document.entities
-    )
-    for number, spans in enumerate((spans for spans in chains if len(spans) > 1), 1):
-        doc.spans[f"{PREFIX}{number}"] = spans
-    return doc

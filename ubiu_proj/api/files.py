@@ -5,10 +5,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ubiu_proj.api.folders import Ledger, digest, output_paths
 from ubiu_proj.base.errors import UbiuError, UsageError
@@ -16,12 +16,16 @@ from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
 from ubiu_proj.base.overwriting import note_input, replaceable
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
-from ubiu_proj.formats import SUFFIXES, WRITERS, format_of_name, input_files, output_format, split_documents
+from ubiu_proj.formats import SUFFIXES, format_of_name, input_files, output_format, split_documents
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.output.rewriting.rewriter import rewrite
+from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.parsing.inputs import parsed_documents
 from ubiu_proj.resolve.resolver import Resolution, Resolver
-from ubiu_proj.text.surface import Surface
+
+if TYPE_CHECKING:
+    from ubiu_proj.output.reasons.explanation import Explainer
 
 log = logging.getLogger(__name__)
 #: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
@@ -37,6 +41,7 @@ class Job:
     columns: str = "gold"
     #: The output's name, which may ask for a format.
     name: str = ""
+    rewriting: RewriteSettings = field(default_factory=RewriteSettings)
 
 
 class _Piece(NamedTuple):
@@ -55,23 +60,18 @@ class _Done(NamedTuple):
     error: str = ""
 
 
-def render(resolver: Resolver, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]) -> list[str]:
+def _render(job: Job, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]) -> list[str]:
     """Each document of a resolution in its output format."""
-    if "html" in formats:
-        from ubiu_proj.output.page.building import sections
+
+    def explainer() -> "Explainer":
         from ubiu_proj.output.reasons.explanation import Explainer
 
-        return list(sections(Explainer(resolver, resolution), numbers))
-    texts = []
-    for document, number, format in zip(resolution.chains.documents, numbers, formats, strict=True):
-        if format == "text":
-            texts.append("\n" * (number > 1) + rewrite(Surface(document, resolver.language)))
-        elif format == "terminal":
-            from ubiu_proj.output.terminal import coloured_chains
+        return Explainer(job.resolver, resolution)
 
-            texts.append("\n" * (number > 1) + coloured_chains(document))
-        else:
-            texts.append(WRITERS[format](document, number))
+    texts: list[str] = []
+    for format, run in groupby(zip(Findings.of(resolution), numbers, formats, strict=True), lambda own: own[2]):
+        documents, own_numbers, _ = zip(*run, strict=True)
+        texts += FORMATS[format].write(Order(documents, own_numbers, job.rewriting, explainer))
     return texts
 
 
@@ -81,7 +81,7 @@ def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
     try:
         documents = parsed_documents(raws, job.resolver.language, job.parser)
         numbers = [piece.number for piece in pieces if piece.raw]
-        texts = render(job.resolver, job.resolver.run(documents), numbers, formats) if raws else []
+        texts = _render(job, job.resolver.run(documents), numbers, formats) if raws else []
     except UsageError:
         raise
     except UbiuError as error:
@@ -142,11 +142,7 @@ def _resolved_files(
 
 
 def _write(path: Path | str, format: str | None, parts: Iterable[IO[bytes]]) -> None:
-    before = after = ""
-    if format == "html":
-        from ubiu_proj.output.page.building import frame
-
-        before, after = frame()
+    before, after = FORMATS[format].frame() if format else ("", "")
     with atomic_output(path) as stream:
         stream.write(before.encode())
         for part in parts:

@@ -1,19 +1,23 @@
 """The Python API. docs/python.md shows it in use."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from os import PathLike as OsPath
+from pathlib import Path
 from typing import Any
 
-from ubiu_proj.api.results import Result
+from ubiu_proj.api.results import Origin, Result
 from ubiu_proj.api.sources import Source, documents_of
 from ubiu_proj.base.files import PathLike
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.formats import read_corpus, split_documents
 from ubiu_proj.language.module import load_language
+from ubiu_proj.output.findings import Findings
 from ubiu_proj.parsing.inputs import annotated_corpora, parsed_documents, with_parser
 from ubiu_proj.resolve.loading import load_resolver
-from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.store.model_file import save_model
+from ubiu_proj.text.batch import BATCH_WORDS, batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.training import learning
 
@@ -21,8 +25,15 @@ from ubiu_proj.training import learning
 class Ubiu:
     """A model that is ready to resolve. It never changes, and is safe to use from several threads."""
 
-    def __init__(self, resolver: Resolver, parser: str | None = None) -> None:
-        self._resolver, self._parser = resolver, parser
+    def __init__(
+        self, resolver: Resolver, parser: str | None = None, reload: Callable[[], Resolver] | None = None
+    ) -> None:
+        self._resolver, self._parser, self._reload = resolver, parser, reload
+        #: The last batch's features, so that explaining what was just resolved need not resolve it again.
+        self._latest: Resolution | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ubiu, (self._resolver, self._parser, self._reload)
 
     def resolve(self, source: Source, speakers: Sequence[Any] | None = None) -> Result:
         """Resolve a text, a spaCy Doc, sentences of tokens with their `speakers`, a dict or a parsed document."""
@@ -39,7 +50,14 @@ class Ubiu:
         return self._results(documents_of(many, self._resolver.language, self._parser))
 
     def _results(self, documents: Iterable[Document]) -> Iterator[Result]:
-        return (Result(document, self._resolver) for document in self._resolver.resolve(documents))
+        for batch in batches(documents):
+            self._latest = None
+            resolution = self._resolver.run(batch)
+            origin = Origin.of(self._resolver, self._reload, resolution)
+            results = [Result(findings.detached(), origin) for findings in Findings.of(resolution)]
+            self._latest = resolution if sum(map(len, batch)) <= 2 * BATCH_WORDS else None
+            del resolution
+            yield from results
 
     def learn(self, corrected: PathLike | Iterable[Document]) -> "Ubiu":
         """A new model whose memory also holds these corrected documents."""
@@ -63,7 +81,8 @@ def load(
     force: bool = False,
 ) -> Ubiu:
     """A model file, a bundled model by name such as "en", or the bundled model that suits `lang`."""
-    return Ubiu(load_resolver(model, lang, engine, force), parser)
+    file = Path(model).resolve() if model is not None and Path(model).is_file() else model
+    return Ubiu(load_resolver(model, lang, engine, force), parser, partial(load_resolver, file, lang, engine, force))
 
 
 def train(

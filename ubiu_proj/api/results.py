@@ -2,16 +2,20 @@
 
 import html
 import json
+import weakref
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ubiu_proj.base.errors import UbiuError, UsageError
-from ubiu_proj.formats import WRITERS
-from ubiu_proj.output.rewriting.rewriter import rewrite
-from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.rewriting.proposals import Edit
+from ubiu_proj.output.rewriting.rewriter import Rewrite
+from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Chunking, RewriteSettings
+from ubiu_proj.output.table import Order, format_named
+from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.text.document import Document, Mention
-from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
     from ubiu_proj.output.reasons.explanation import Explainer, Explanation
@@ -35,27 +39,72 @@ class Span:
 @dataclass(frozen=True)
 class Chain:
     mentions: tuple[Span, ...]
-    #: The mention that names the entity best.
+    #: The mention that names the entity best, and its plain form. Pronouns alone give no name.
     representative: Span
+    name: str | None = None
+    #: Such as person, group, place or thing, where the language module can tell.
+    type: str | None = None
+
+    @property
+    def confidences(self) -> list[float | None]:
+        return [mention.confidence for mention in self.mentions]
+
+
+@dataclass
+class Origin:
+    """Where a batch of results came from. A pickle holds only the way to load the model again."""
+
+    resolver: Resolver | None
+    reload: Callable[[], Resolver] | None = None
+    #: The batch's features, for as long as someone else holds them.
+    resolution: Callable[[], Resolution | None] | None = None
+
+    @classmethod
+    def of(cls, resolver: Resolver, reload: Callable[[], Resolver] | None, resolution: Resolution) -> "Origin":
+        return cls(resolver, reload, weakref.ref(resolution))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Origin, (None, self.reload)
+
+    def explainer(self, document: Document, alone: bool) -> tuple["Explainer", int]:
+        """An explainer, with the document's index in it. It resolves again only if the features are gone."""
+        from ubiu_proj.output.reasons.explanation import Explainer
+
+        if self.resolver is None and self.reload:
+            self.resolver = self.reload()
+        if self.resolver is None:
+            raise UbiuError("a pickled result has no model to explain it; call model.resolve(result.document)")
+        if (kept := self.resolution and self.resolution()) and not (alone and len(kept.chains.documents) > 1):
+            return Explainer(self.resolver, kept), [own is document for own in kept.chains.documents].index(True)
+        again = self.resolver.run([document])
+        if _spans(again.chains.documents[0]) != _spans(document):
+            raise UbiuError("the model no longer gives these chains; call model.resolve(result.document)")
+        return Explainer(self.resolver, again), 0
+
+
+def _spans(document: Document) -> list[list[tuple[int, ...]]]:
+    return [[mention.words for mention in entity.mentions] for entity in document.entities]
 
 
 class Result:
     """One resolved document."""
 
-    def __init__(self, document: Document, resolver: Resolver) -> None:
-        self.document = document
-        self._resolver, self._surface = resolver, Surface(document, resolver.language)
+    def __init__(self, findings: Findings, origin: Origin) -> None:
+        self.document, self._findings, self._origin = findings.document, findings, origin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (self._findings.detached(), self._origin)
 
     @property
     def text(self) -> str:
-        return self._surface.text
+        return self._findings.surface.text
 
     @cached_property
     def chains(self) -> list[Chain]:
         """The entities with two mentions or more, by first mention."""
         return [
-            Chain(tuple(map(self._span, entity.mentions)), self._span(self._surface.representative(entity)))
-            for entity in self.document.entities
+            Chain(tuple(map(self._span, entity.mentions)), self._span(best), name, type_)
+            for entity, (best, name, type_) in zip(self.document.entities, self._findings.summaries, strict=True)
             if len(entity.mentions) > 1
         ]
 
@@ -64,45 +113,55 @@ class Result:
         return [self._span(entity.mentions[0]) for entity in self.document.entities if len(entity.mentions) == 1]
 
     def _span(self, mention: Mention) -> Span:
-        start, end = self._surface.range(mention.words[0], mention.words[-1])
+        start, end = self._findings.surface.span(mention)
         head = "" if self.document.is_zero(mention.head) else self.document.form[mention.head]
         return Span(self.text[start:end], start, end, head, mention.confidence, mention.words, mention.head)
 
+    def rewrite(
+        self, min_confidence: float = MIN_CONFIDENCE, only_distant: bool = False, chunk: Chunking | None = None
+    ) -> Rewrite:
+        """The text with names for pronouns, its edits and chunks, and offsets both ways."""
+        return self._findings.rewrite(RewriteSettings(min_confidence, only_distant, chunk))
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self.rewrite().edits
+
     def to_dict(self) -> dict[str, Any]:
-        chains, singletons = list(map(asdict, self.chains)), list(map(asdict, self.singletons))
-        return {"name": self.document.name, "text": self.text, "chains": chains, "singletons": singletons}
+        lists: dict[str, list[Any]] = {"chains": self.chains, "singletons": self.singletons, "edits": self.edits}
+        return {"name": self.document.name, "text": self.text} | {
+            key: list(map(asdict, own)) for key, own in lists.items()
+        }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False)
 
-    def to(self, format: str) -> str:
+    def to(
+        self,
+        format: str,
+        min_confidence: float = MIN_CONFIDENCE,
+        only_distant: bool = False,
+        chunk: Chunking | None = None,
+    ) -> str:
         """The document as `ubiu resolve --to` writes it."""
-        if format == "text":
-            return rewrite(self._surface)
-        if format == "html":
-            from ubiu_proj.output.page.building import sections, whole_page
-
-            return whole_page(sections(self._explainer, [1]))
-        if format not in WRITERS:
-            raise UsageError(f"unknown format '{format}'; choose from {', '.join(WRITERS)}, text, html")
-        return WRITERS[format](self.document, 1)
+        own, settings = format_named(format), RewriteSettings(min_confidence, only_distant, chunk)
+        order = Order([self._findings], [1], settings, lambda: self._origin.explainer(self.document, alone=True)[0])
+        return "".join(own.write(order)).join(own.frame())
 
     def explain(self, mention: Span | int) -> "Explanation":
         """Why a mention, or the word at a character offset, was linked or was not."""
+        explainer, index = self._explainer
         if isinstance(mention, Span):
-            rows, written = self._explainer.rows_at(0, mention.head_node), self._explainer.resolution.chains.written
-            return self._explainer.explain(min(rows, key=lambda row: written[row].words != mention.nodes))
+            rows, written = explainer.rows_at(index, mention.head_node), explainer.resolution.chains.written
+            return explainer.explain(min(rows, key=lambda row: written[row].words != mention.nodes))
         for node in range(len(self.document)):
-            if mention in range(*self._surface.range(node, node)):
-                return self._explainer.explain_word(0, node)[-1]
+            if mention in range(*self._findings.surface.range(node, node)):
+                return explainer.explain_word(index, node)[-1]
         raise UbiuError(f"there is no word at offset {mention}")
 
     @cached_property
-    def _explainer(self) -> "Explainer":
-        """Resolves again, so that results which are never explained hold no features."""
-        from ubiu_proj.output.reasons.explanation import Explainer
-
-        return Explainer(self._resolver, self._resolver.run([self.document]))
+    def _explainer(self) -> tuple["Explainer", int]:
+        return self._origin.explainer(self.document, alone=False)
 
     def _repr_html_(self) -> str:
         frame = '<iframe sandbox="allow-scripts allow-downloads" style="width:100%;height:34rem;border:0" srcdoc="{}">'

@@ -25,11 +25,7 @@ def documents_of(sources: Iterable[Source], language: Language, parser: str | No
     waiting: list[RawDocument] = []
     size = 0
     for number, source in enumerate(sources, 1):
-        try:
-            given = _accepted(source, f"text{number}", language, parser)
-        except UbiuError:
-            yield from parsed_documents(waiting, language, parser)
-            raise
+        given = _accepted(source, f"text{number}", language, parser)
         if isinstance(given, RawDocument):
             waiting.append(given)
             size += len(given.text) + 1

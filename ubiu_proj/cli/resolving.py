@@ -7,8 +7,10 @@ from pathlib import Path
 
 import click
 
+from ubiu_proj import __version__
 from ubiu_proj.base.files import STANDARD_STREAM, shipped
 from ubiu_proj.cli import options
+from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, RewriteSettings, parse_chunking
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,21 @@ def demo() -> None:
 @options.model
 @options.output("A file, or a folder for one output an input.", default=STANDARD_STREAM)
 @click.option("--to", type=click.Choice([*options.ANNOTATED_FORMATS, "text", "html"]), help="The output's format.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=MIN_CONFIDENCE,
+    show_default=True,
+    metavar="P",
+    help="Replace a pronoun only if the replacement is at least this likely right.",
+)
+@click.option("--only-distant", is_flag=True, help="Leave a pronoun whose name is in its sentence.")
+@click.option(
+    "--chunk",
+    multiple=True,
+    metavar="SIZE|START-END,...",
+    help="Name each entity once a chunk: of whole sentences up to SIZE characters, or of these character ranges.",
+)
 @options.parser
 @options.columns
 @options.engine
@@ -40,6 +57,9 @@ def resolve(
     force: bool,
     output: str,
     to: str | None,
+    min_confidence: float,
+    only_distant: bool,
+    chunk: tuple[str, ...],
     parser: str | None,
     columns: str,
     engine: str,
@@ -50,7 +70,8 @@ def resolve(
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
     from ubiu_proj.base.parallel import Workers
 
-    job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns)
+    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk))
+    job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns, rewriting=rewriting)
     workers = Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
@@ -58,11 +79,12 @@ def resolve(
         from ubiu_proj.store.bundled import model_path
 
         stat = model_path(model, lang).stat()
-        signature = json.dumps([stat.st_size, stat.st_mtime_ns, job.resolver.language.sources, to, parser, columns])
+        settings = [__version__, job.resolver.language.sources, to, parser, columns, vars(rewriting)]
+        signature = json.dumps([stat.st_size, stat.st_mtime_ns, *settings])
         failures = resolve_to_folder(job, inputs, Path(output), workers, signature)
         outcome = "the others are written"
     else:
-        on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
+        on_screen = output == STANDARD_STREAM and sys.stdout.isatty() and rewriting == RewriteSettings()
         job.format = to or ("terminal" if on_screen else None)
         job.name = output
         failures = resolve_to_file(job, inputs, output, workers)

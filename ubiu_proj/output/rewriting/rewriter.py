@@ -1,83 +1,119 @@
-"""Text with each pronoun replaced by its entity's best name, or annotated with it."""
+"""A rewrite: the proposals that the settings allow, applied to the text."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
-from ubiu_proj.text.document import Mention
+from ubiu_proj.output.rewriting.proposals import Edit, Proposal
+from ubiu_proj.output.rewriting.settings import Range, RewriteSettings
 from ubiu_proj.text.surface import Surface
 
-_LONGEST_NAME = 12
 
+@dataclass(frozen=True)
+class Chunk:
+    """`text` is the rewrite of the original's characters from `start` to `end`."""
 
-@dataclass
-class _Pronoun:
     start: int
     end: int
-    mention: Mention
-    name: Mention
+    text: str
 
 
-def rewrite(surface: Surface) -> str:
-    """The language module's `[text]` section says how names inflect. Without it, pronouns are annotated."""
-    if not surface.document.entities:
-        return surface.text
-    return _Rewriter(surface).span(0, len(surface.text), top=True)
+class Rewrite:
+    def __init__(self, original: str, edits: Sequence[Edit], ranges: Sequence[Range] = ()) -> None:
+        self.original, self.edits, self._ranges = original, list(edits), ranges
+        self._old = [(edit.start, edit.end) for edit in edits]
+        shifts = accumulate((len(edit.text) - (edit.end - edit.start) for edit in edits), initial=0)
+        self._new = [(e.start + shift, e.start + shift + len(e.text)) for e, shift in zip(edits, shifts, strict=False)]
+
+    @cached_property
+    def text(self) -> str:
+        parts, done = [], 0
+        for edit in self.edits:
+            parts += [self.original[done : edit.start], edit.text]
+            done = edit.end
+        return "".join([*parts, self.original[done:]])
+
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        return [Chunk(start, end, self.text[slice(*self.to_rewritten(start, end))]) for start, end in self._ranges]
+
+    def to_rewritten(self, start: int, end: int) -> Range:
+        """Where a range of the original stands in the rewrite. One that cuts into an edit grows to hold all of it."""
+        return _mapped(start, end, self._old, self._new)
+
+    def to_original(self, start: int, end: int) -> Range:
+        return _mapped(start, end, self._new, self._old)
+
+    def __repr__(self) -> str:
+        return f"Rewrite({self.text!r})"
 
 
-class _Rewriter:
-    def __init__(self, surface: Surface) -> None:
-        self._surface, self._flag, self._forms = surface, surface.words.flag, surface.language.text
-        found: dict[tuple[int, int], _Pronoun] = {}
-        for entity in surface.document.entities:
-            name = surface.representative(entity)
-            first, last = surface.short_span(name)
-            if surface.is_pronoun(name) or self._flag("verb")[name.head] or last - first >= _LONGEST_NAME:
-                continue
-            for mention in filter(self._is_replaceable, entity.mentions):
-                if not first <= mention.head <= last:
-                    start, end = surface.range(mention.head, mention.head)
-                    found[start, end] = _Pronoun(start, end, mention, name)
-        self._pronouns = [found[span] for span in sorted(found)]
-        self._starts = [pronoun.start for pronoun in self._pronouns]
+def _mapped(start: int, end: int, here: list[Range], there: list[Range]) -> Range:
+    def offset(position: int, side: int) -> int:
+        index = bisect_left(here, (position, -1)) - 1
+        if index < 0:
+            return position
+        return there[index][side] if position < here[index][1] else there[index][1] + position - here[index][1]
 
-    def _is_replaceable(self, mention: Mention) -> bool:
-        alone = len(mention.words) == 1 and self._surface.is_pronoun(mention)
-        return alone and not self._flag("keeps_form")[mention.head] and not self._flag("demonstrative")[mention.head]
+    return offset(start, 0), offset(end, 1)
 
-    def span(self, start: int, end: int, top: bool = False) -> str:
-        """Pronouns inside a name are replaced too, but only one level deep."""
-        text, parts = self._surface.text, []
-        for pronoun in self._pronouns[bisect_left(self._starts, start) : bisect_left(self._starts, end)]:
-            if pronoun.start >= start:
-                parts += [text[start : pronoun.start], self._replacement(pronoun, top)]
-                start = pronoun.end
-        return "".join([*parts, text[start:end]])
 
-    def _replacement(self, pronoun: _Pronoun, top: bool) -> str:
-        surface, head = self._surface, pronoun.mention.head
-        first, last = surface.short_span(pronoun.name)
-        start, end = surface.range(first, last)
-        inflects = "plain" in self._forms and pronoun.end > pronoun.start
-        name = " ".join((self.span(start, end) if top and inflects else surface.text[start:end]).split())
-        word = surface.text[pronoun.start : pronoun.end]
-        if not inflects:
-            return f"{word} [{name}]" if word else f"[{name}] "
-        lead = name.split()[0]
-        if lead.lower() in self._forms.get("lower_first", "").split() or self._opens_with_common_word(first):
-            name = name[0].lower() + name[1:]
-        form = "plain"
-        if self._flag("possessive")[head]:
-            plural = name.endswith("s") and surface.words.column("number").at(last) == "Pl"
-            form = "plural_possessive" if plural and "plural_possessive" in self._forms else "possessive"
-        if form not in self._forms:
-            return f"{word} [{name}]"
-        phrase = self._forms[form].replace("{name}", name)
-        return phrase[0].upper() + phrase[1:] if word[0].isupper() else phrase
+def rewrite(surface: Surface, proposals: Sequence[Proposal], settings: RewriteSettings) -> Rewrite:
+    sure: list[Proposal] = []
+    for proposal in proposals:
+        is_free = not sure or (sure[-1].node != proposal.node and sure[-1].edit.end <= proposal.edit.start)
+        if is_free and proposal.edit.confidence >= settings.min_confidence:
+            sure.append(proposal)
+    if settings.chunk is None:
+        ranges, chosen = [], list(_distant(sure)) if settings.only_distant else sure
+    else:
+        ranges = _ranges(surface, settings.chunk)
+        chosen = _once_a_chunk([p for p in sure if not (settings.only_distant and p.is_near)], ranges)
+    return Rewrite(surface.text, [proposal.edit for proposal in chosen], ranges)
 
-    def _opens_with_common_word(self, node: int) -> bool:
-        """Whether a word has its capital only because it begins a sentence."""
-        words, document = self._surface.words, self._surface.document
-        form = document.form[node]
-        is_first = words.sentence_start[words.sentence[node]] == node
-        proper = self._flag("name")[node] or self._flag("pronoun")[node] or document.lemma[node][:1].isupper()
-        return bool(is_first and form.istitle() and not proper)
+
+def _distant(proposals: list[Proposal]) -> Iterator[Proposal]:
+    named = set()
+    for proposal in proposals:
+        if not proposal.is_near and (proposal.entity, proposal.sentence) not in named:
+            named.add((proposal.entity, proposal.sentence))
+            yield proposal
+
+
+def _once_a_chunk(proposals: list[Proposal], ranges: list[Range]) -> list[Proposal]:
+    """In each chunk, an entity's first pronoun unless its name came before."""
+    starts = [proposal.edit.start for proposal in proposals]
+    chosen: set[int] = set()
+    for start, end in ranges:
+        inside = [
+            n for n in range(bisect_left(starts, start), bisect_left(starts, end)) if proposals[n].edit.end <= end
+        ]
+        named = set()
+        for index in inside:
+            if proposals[index].entity not in named and proposals[index].named_at < start:
+                chosen.add(index)
+            named.add(proposals[index].entity)
+    return [proposals[index] for index in sorted(chosen)]
+
+
+def _ranges(surface: Surface, chunk: int | Sequence[Range]) -> list[Range]:
+    """For a size: as many whole sentences as fit in it, and at least one. Together they are the whole text."""
+    length = len(surface.text)
+    if isinstance(chunk, Sequence):
+        return [(min(int(start), length), min(int(end), length)) for start, end in chunk]
+    cuts = [*(_opening(surface, sentence.start) for sentence in surface.document.sentences[1:]), length]
+    ranges, start = [], 0
+    while start < length:
+        end = cuts[max(bisect_right(cuts, start + chunk) - 1, bisect_right(cuts, start))]
+        ranges.append((start, end))
+        start = end
+    return ranges
+
+
+def _opening(surface: Surface, node: int) -> int:
+    """Where a sentence begins, with any markup that stands before its first word."""
+    after, start = surface.range(node - 1, node - 1)[1], surface.range(node, node)[0]
+    between = surface.text[after:start]
+    return after + 1 + (between.rfind("\n") if "\n" in between else between.rfind(" ")) if between.strip() else start

@@ -1,0 +1,102 @@
+"""The one table of output formats, for files and for Python's results alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ubiu_proj.base.errors import UsageError
+from ubiu_proj.formats import WRITERS, jsonl
+from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.rewriting.settings import RewriteSettings
+
+if TYPE_CHECKING:
+    from ubiu_proj.output.reasons.explanation import Explainer
+
+
+@dataclass
+class Order:
+    """Documents to write, with their numbers in the output from 1."""
+
+    documents: Sequence[Findings]
+    numbers: Sequence[int]
+    settings: RewriteSettings
+    #: Gives an explainer of just these documents.
+    explainer: Callable[[], "Explainer"]
+
+
+class Format(NamedTuple):
+    #: Gives a text for each document.
+    write: Callable[[Order], Iterable[str]]
+    #: Gives what stands before all documents, and after them.
+    frame: Callable[[], tuple[str, str]] = lambda: ("", "")
+
+
+def _each(write: Callable[[Findings, int, RewriteSettings], str]) -> Format:
+    return Format(
+        lambda order: (write(*own, order.settings) for own in zip(order.documents, order.numbers, strict=True))
+    )
+
+
+def _annotated(name: str) -> Format:
+    return _each(lambda found, number, _: WRITERS[name](found.document, number))
+
+
+def _text(found: Findings, number: int, settings: RewriteSettings) -> str:
+    return "\n" * (number > 1) + found.rewrite(settings).text
+
+
+def _terminal(found: Findings, number: int, settings: RewriteSettings) -> str:
+    from ubiu_proj.output.terminal import coloured_chains
+
+    return "\n" * (number > 1) + coloured_chains(found.document)
+
+
+def _jsonl(found: Findings, number: int, settings: RewriteSettings) -> str:
+    record = jsonl.record_of(found.document)
+    if found.document.text is not None:
+        rewritten = found.rewrite(settings)
+        record |= {"chains": _chains(found, record["char_clusters"]), "edits": list(map(vars, rewritten.edits))}
+        if settings.chunk is not None:
+            record["chunks"] = list(map(vars, rewritten.chunks))
+    return jsonl.line_of(record)
+
+
+def _chains(found: Findings, clusters: list[list[list[int]]]) -> list[dict[str, Any]]:
+    """One for each cluster. These lack zeros, so mentions are known by their ranges."""
+    span, summaries, confidences = found.surface.span, {}, {}
+    for entity, summary in zip(found.document.entities, found.summaries, strict=True):
+        for mention in entity.mentions:
+            summaries[span(mention)] = summary
+            confidences[span(mention)] = mention.confidence and round(mention.confidence, 3)
+    chains = []
+    for cluster in clusters:
+        best, name, type_ = summaries[cluster[0][0], cluster[0][1]]
+        own = [confidences[start, end] for start, end in cluster]
+        chains.append({"representative": span(best), "name": name, "type": type_, "confidences": own})
+    return chains
+
+
+def _page_sections(order: Order) -> Iterable[str]:
+    from ubiu_proj.output.page.building import sections
+
+    return sections(order.explainer(), order.numbers)
+
+
+def _page_frame() -> tuple[str, str]:
+    from ubiu_proj.output.page.building import frame
+
+    return frame()
+
+
+FORMATS = {name: _annotated(name) for name in WRITERS} | {
+    "jsonl": _each(_jsonl),
+    "text": _each(_text),
+    "html": Format(_page_sections, _page_frame),
+    "terminal": _each(_terminal),
+}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise UsageError(f"unknown format '{name}'; choose from {', '.join(FORMATS)}")
+    return FORMATS[name]
