@@ -16,6 +16,8 @@ from .wordnet import BEINGS, WordNet, classify
 _APERTIUM = {"es": ["spa-eng"], "ca": ["cat-eng"], "fr": ["fra-cat", "cat-eng"], "it": ["ita-cat", "cat-eng"]}
 _FREEDICT = {"de": "deu-eng", "nl": "nld-eng"}
 _MOST_NOUNS = 9000
+_ENDS_LIKE_A_CLITIC = re.compile(r"(l[oaie]s?|[mtscvn][ei]|nos)$")
+_LIKE_A_HOST = re.compile(r".*([aáeéiíou]r|ndo)(glie|gli|[mtscvn][ei]|n?os|l[oaie]s?){1,2}")
 
 
 @dataclass
@@ -47,6 +49,20 @@ def _apertium(folder: Path, pairs: list[str], words: list[str]) -> dict[str, _No
     for word, own in readings.items():
         nouns[word].english = [reading.partition("<")[0] for reading in own]
     return nouns
+
+
+def _clitic_lists(folder: Path, pair: str, words: list[str]) -> dict[str, set[str]]:
+    """Imperatives with a pronoun attached, and words that only end like an infinitive or a gerund with one."""
+    words = [word for word in words if _ENDS_LIKE_A_CLITIC.search(word)]
+    lists = defaultdict(set)
+    for word, line in zip(words, _lt_proc(folder, f"{pair}.automorf.bin", [f"{w} ." for w in words]), strict=False):
+        readings = line.partition("$")[0].split("/")[1:]
+        if readings and all("<enc>" in reading for reading in readings):
+            if not _LIKE_A_HOST.fullmatch(word):
+                lists["imperative"].add(word)
+        elif _LIKE_A_HOST.fullmatch(word) and "*" not in line and "<enc>" not in line:
+            lists["no_host"].add(word)
+    return lists
 
 
 def _freedict(folder: Path, pair: str) -> dict[str, _Noun]:
@@ -97,7 +113,7 @@ def noun_lists(code: str, folder: Path, wordnet: WordNet) -> dict[str, set[str]]
             lists["female"].add(word)
             lists["male"].add(nouns[word].masculine)
     lists["person"] -= lists["female"]
-    return lists
+    return lists | (_clitic_lists(folder, _APERTIUM[code][0], [*spelled]) if code in ("es", "it") else {})
 
 
 def _is_noun_like(word: str, code: str) -> bool:

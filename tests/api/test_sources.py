@@ -45,7 +45,7 @@ def test_an_unknown_engine_is_refused():
 def test_all_kinds_of_source_mix_in_one_stream(english):
     import spacy
 
-    from ubiu_proj.parsing.spacy_parser import load_pipeline
+    from ubiu_proj.parsing.pipelines import load_pipeline
 
     parsed = load_pipeline(tuple(english._resolver.language.spacy))(TEXT)
     record = {"id": "a", "text": TEXT, "year": 1}

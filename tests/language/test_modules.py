@@ -133,3 +133,15 @@ def test_the_guides_penn_module_reaches_its_figures(ubiu, tmp_path):
     (tmp_path / "penn.toml").write_text(re.search(r"```toml\n(# penn.toml.*?)```", guide, re.S)[1])
     figures = json.loads(ubiu("lang", "check", "penn.toml", "penn.conllu", "--json").out)["percentages"]
     assert figures["head recall"] > 90 and figures["head precision"] > 85
+
+
+def test_each_snippet_of_the_guide_can_be_appended_to_a_new_module(ubiu, tmp_path):
+    guide = (REPOSITORY / "docs" / "languages.md").read_text("utf-8")
+    snippets = [own for own in re.findall(r"```toml\n(.*?)```", guide, re.S) if "entry-points" not in own]
+    ubiu("lang", "new", "xx")
+    template = (tmp_path / "xx.toml").read_text("utf-8")
+    for snippet in snippets:
+        (tmp_path / "xx.toml").write_text(template + snippet, "utf-8")
+        assert ubiu("lang", "check", "xx.toml", TRAIN).out
+    (tmp_path / "xx.toml").write_text(template + snippets[0] * 2, "utf-8")
+    assert "write each section once" in ubiu("lang", "check", "xx.toml", TRAIN, status=1).err

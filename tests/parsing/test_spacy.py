@@ -1,11 +1,16 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import ubiu_proj
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.extras import CLONE
 from ubiu_proj.language.module import load_language
-from ubiu_proj.parsing import spacy_parser as parsing
+from ubiu_proj.parsing.pipelines import load_pipeline
+from ubiu_proj.parsing.spacy_parser import parse_text, parse_texts
 
 from ..cli.test_commands import validate
 from ..helpers import TRAIN
@@ -41,7 +46,7 @@ def test_rewriting_and_text_with_nothing_to_do(english):
 
 
 def test_text_past_spacys_length_limit(english, monkeypatch):
-    monkeypatch.setattr(parsing.load_pipeline(tuple(load_language("en").spacy)), "max_length", 10_001)
+    monkeypatch.setattr(load_pipeline(tuple(load_language("en").spacy)), "max_length", 10_001)
     result = english.resolve(f"{TEXT} " * 300)
     assert max(map(len, words(result))) > 600
 
@@ -103,3 +108,75 @@ def test_the_component_survives_processes_docbin_and_disk(tmp_path):
         spans = {key: [span.text for span in group] for key, group in doc.spans.items()}
         assert spans == {"coref_clusters_1": ["Maria", "She", "her"], "coref_clusters_2": ["a lamp", "it"]}
     assert not nlp("").spans and not nlp(" \n").spans
+
+
+def sentences(lang, text):
+    document = parse_text(text, "text", load_language(lang))
+    overt = [document.overt_nodes(sentence) for sentence in document.sentences]
+    assert all(text[slice(*document.offsets[node])] == document.form[node] for nodes in overt for node in nodes)
+    return " / ".join(" ".join(document.form[node] for node in nodes) for nodes in overt)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("en", "Osric chose plan B. He met J. K. Holm.", "Osric chose plan B . / He met J. K. Holm ."),
+        (
+            "en",
+            "It is from Dr. Q. She left the U.S. They stayed.",
+            "It is from Dr. Q. / She left the U.S. / They stayed .",
+        ),
+        ("en", "**Maria**’s `it` isn’t “here”--yet", "Maria ’s `it` is n’t “ here ” -- yet"),
+        ("es", "Ana charla y duerme", "Ana charla y duerme"),
+        ("es", "Dámelo o cómelo sin decírselo", "Dá me lo o cóme lo sin decír se lo"),
+        ("it", "Maria parla italiano per dirglielo.", "Maria parla italiano per dir glie lo ."),
+    ],
+)
+def test_words_and_sentences(lang, text, expected):
+    assert sentences(lang, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "# Notes\nMarla: Both of the two men were told by `a b` that it's late.\nHugo: I know--sadly."),
+        ("de", "Der Mann, der gestern kam, hat ihr zwei Bücher und ein Heft von Anna Roth gegeben."),
+        ("nl", "Hij gaf z’n eerste boek aan de twee kinderen, die het lazen."),
+        ("fr", "C’est elle qui l’a donné aux deux enfants, dit-il."),
+        ("es", "Dámelo. Nuestros dos amigos quieren comprárselo al vecino."),
+        ("ca", "El metge va comprar els seus dos llibres. Després va llegir-los."),
+        ("it", "Pietro ha comprato due libri. Vuole darglieli."),
+    ],
+)
+def test_conllu_from_plain_text_is_valid(ubiu, lang, text):
+    Path("story.txt").write_text(text, "utf-8")
+    ubiu("resolve", "story.txt", "--lang", lang, "-o", "story.conllu")
+    validate("story.conllu")
+
+
+def test_texts_parse_together_as_they_do_alone():
+    texts, language = [TEXT, "", "Hugo: I saw Ann Lee.\nAnn: Did you?"], load_language("en")
+    assert parse_texts(texts, "aaa", language) == [parse_text(text, "a", language) for text in texts]
+
+
+def test_a_pipeline_without_a_parser_is_refused(ubiu):
+    Path("story.txt").write_text(TEXT)
+    assert "has no parser" in ubiu("resolve", "story.txt", "--lang", "en", "--parser", "spacy:blank:en", status=1).err
+
+
+def test_the_launcher_fetches_a_parser_or_says_what_to_run(tmp_path, monkeypatch, capsys):
+    calls = []
+
+    def downloader(command, **_):
+        calls.append(command[1:])
+        return subprocess.CompletedProcess(command, 1, "", "no network")
+
+    monkeypatch.setattr(subprocess, "run", downloader)
+    with pytest.raises(UbiuError, match="is not installed"):
+        load_pipeline(("zz_core_news_md",))
+    (tmp_path / ".venv").mkdir()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))
+    monkeypatch.setenv(CLONE, str(tmp_path))
+    with pytest.raises(UbiuError, match=r"(?s)no network.*Run:.*-m spacy download zz_core_news_md"):
+        load_pipeline(("zz_core_news_md",))
+    assert calls == [["-m", "spacy", "download", "zz_core_news_md"]] and "Installing" in capsys.readouterr().err

@@ -49,6 +49,7 @@ class Language:
     #: For each tag, its values with their rules. The first that matches wins.
     tags: dict[str, list[tuple[str, list[Rule]]]] = field(default_factory=dict)
     tagsets: list[TagSet] = field(default_factory=list)
+    lists: WordLists = field(default_factory=WordLists)
     #: How pronouns are rewritten in running text.
     text: dict[str, str] = field(default_factory=dict)
     #: The FEATS of each pronoun that may be attached to a verb.
@@ -120,7 +121,7 @@ def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
         language.flags |= {flag: [] for flag in source.table("flags")}
         language.tags |= {tag: [] for tag in source.data if tag not in _KEYS}
     language.flags |= {flag: [] for source in parsed for flag in source.table("flags") if flag.startswith(PRIVATE)}
-    names = Names(WordLists(), language.flags, language.tags)
+    names = Names(language.lists, language.flags, language.tags)
     for name in installed.table("lists"):
         names.lists.add(name, "")
     for source in parsed:
@@ -198,7 +199,9 @@ class _Source:
         except tomllib.TOMLDecodeError as error:
             line = re.search(r"line (\d+)", str(error))
             where = int(line[1]) if line else text.count("\n")
-            raise error_at(name, where, f"this is not valid TOML: {error}; put rules in single quotes") from None
+            is_repeated = re.search("twice|overwrite|redefine", str(error))
+            remedy = "write each section once, and each key once in it" if is_repeated else "put rules in single quotes"
+            raise error_at(name, where, f"this is not valid TOML: {error}; {remedy}") from None
 
     def error(self, near: str, problem: str) -> UbiuError:
         quoted = re.escape(near)

@@ -1,6 +1,6 @@
 """From spaCy's arrays to a document's columns, with no Python object made for a token."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -9,6 +9,8 @@ from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY, ROOT, Sentence
 
 _ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP", "ENT_TYPE", "ENT_IOB", "SPACY", "IS_SPACE")
+#: A module's tag sets know spaCy's parses by this label.
+SPACY_ROOT = "ROOT"
 _NUMBERS = ("HEAD", "SENT_START", "IDX", "LENGTH")
 
 
@@ -32,8 +34,20 @@ class Columns:
         strings = vocab.strings
         self.attributes = [IDS[name] for name in _ATTRIBUTES + _NUMBERS]
         self.cell = _Cells(lambda key: " ".join(strings[key].split()) or EMPTY)
+        self.feats = _Cells(lambda key: _sorted(strings[key].split("|")))
         self.upos = _Cells(lambda key: strings[key] if strings[key] not in ("", "SPACE") else "X")
         self.misc = _Cells(lambda key: _misc(strings[key[0]], *key[1:]))
+
+
+def _sorted(attributes: Iterable[str]) -> str:
+    """In UD's order, which unlike spaCy's ignores case."""
+    return "|".join(sorted(filter(None, attributes), key=str.lower)) or EMPTY
+
+
+def with_attribute(cell: str, name: str, value: str) -> str:
+    """A FEATS or MISC cell with this value, or without the attribute if it is empty."""
+    others = (own for own in cell.split("|") if own != EMPTY and not own.startswith(f"{name}="))
+    return _sorted([*others, value and f"{name}={value}"])
 
 
 def _misc(entity: str, iob: int, has_space: int) -> str:
@@ -49,7 +63,11 @@ class Parse:
         orth, lemma, pos, tag, morph, dep, entity, iob, has_space, is_space = table[: len(_ATTRIBUTES)].tolist()
         head, begins, self.starts, self.lengths = table[len(_ATTRIBUTES) :].view("int64").tolist()
         cell = columns.cell.__getitem__
-        self.form, self.lemma, self.feats = list(map(cell, orth)), list(map(cell, lemma)), list(map(cell, morph))
+        self.form, self.lemma, self.feats = (
+            list(map(cell, orth)),
+            list(map(cell, lemma)),
+            [columns.feats[m] for m in morph],
+        )
         self.upos, self.deprel = list(map(columns.upos.__getitem__, pos)), list(map(cell, dep))
         self.xpos = [EMPTY if own == upos else own for own, upos in zip(map(cell, tag), self.upos, strict=True)]
         spaced = map(max, has_space, [*is_space[1:], 1])
@@ -73,6 +91,17 @@ class Parse:
         firsts = (next((place[w] for w in range(*span) if w in place), None) for span in pairwise(self.bounds))
         self.head, self.bounds = heads, [first for first in firsts if first is not None] + [len(place)]
 
+    def set_name(self, word: int, form: str, entity: str = "") -> None:
+        """Overrule the tagger: this word is a name."""
+        self.form[word], self.lemma[word], self.upos[word], self.xpos[word] = form, form, "PROPN", EMPTY
+        self.feats[word], self.misc[word] = "Number=Sing", with_attribute(self.misc[word], "NER", entity)
+
+    def set_speaker(self) -> None:
+        """All the words are one person's name."""
+        for word, form in enumerate(self.form):
+            self.set_name(word, form, "I-PERSON" if word else "B-PERSON")
+        self.head, self.deprel, self.bounds = [0] * len(self.form), ["flat"] * len(self.form), [0, len(self.form)]
+
     def tree(self, start: int, end: int, nodes: Sequence[int]) -> tuple[list[int], list[str]]:
         """The parents and relations of words that are to be one sentence, whose nodes are `nodes`."""
         parents, relations, root = [], self.deprel[start:end], ROOT
@@ -81,12 +110,12 @@ class Parse:
                 parents.append(nodes[head - start])
                 continue
             parents.append(root)
-            relations[word - start] = "root" if root == ROOT else "dep"
+            relations[word - start] = SPACY_ROOT if root == ROOT else "dep"
             root = nodes[word - start] if root == ROOT else root
         return parents, relations
 
     def append_to(self, document: Document, comments: Callable[[int], list[str]]) -> None:
-        """`comments` gives a sentence's comments from its first word."""
+        """`comments` gives a sentence's comments from the number of its first word."""
         base = len(document)
         for start, end in pairwise(self.bounds):
             parents, relations = self.tree(start, end, range(base + start, base + end))

@@ -20,10 +20,10 @@ def parsed_documents(raws: Iterable[RawDocument], language: Language, parser: st
     """In the order given. All plain texts are parsed together, and so are the others if `parser` asks for it."""
     raws = list(raws)
     plain = [raw for raw in raws if raw.format == "text"]
-    names = [getattr(raw, "name", None) or document_name(raw.source) for raw in plain]
+    names = [raw.name or document_name(raw.source) for raw in plain]
     texts = parse_texts([raw.text for raw in plain], names, language, parser) if plain else []
     for raw, document in zip(plain, texts, strict=True):
-        document.source, document.original = raw.source, getattr(raw, "record", None)
+        document.source, document.original = raw.source, raw.record
     others = with_parser((parse_document(raw) for raw in raws if raw.format != "text"), language, parser)
     queues = {True: iter(texts), False: iter(others)}
     return [next(queues[raw.format == "text"]) for raw in raws]

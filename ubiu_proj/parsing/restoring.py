@@ -1,5 +1,6 @@
 """Nodes that text does not have: dropped subjects, and pronouns that are attached to a verb."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence, attribute
 from ubiu_proj.text.words import Words
 
+_STEM = "_stem"
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 
 
@@ -17,6 +19,30 @@ _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 class _Zero:
     parent: int
     feats: str
+
+
+@dataclass
+class _Clitic:
+    size: int
+    feats: str
+
+    @property
+    def relation(self) -> str:
+        if attribute(self.feats, "Reflex"):
+            return "expl:pv"
+        return "iobj" if "Dat" in attribute(self.feats, "Case") else "obj"
+
+
+def _clitics(word: str, language: Language) -> list[_Clitic]:
+    """The last pronoun, and before it another if that leaves a verb's stem."""
+    found: list[_Clitic] = []
+    for stem in (".+", language.clitics.get(_STEM, "")):
+        endings = (own for own in language.clitics if word.endswith(own) and re.fullmatch(stem, word[: -len(own)]))
+        if not stem or not (ending := max(endings, key=len, default="")):
+            break
+        found.insert(0, _Clitic(len(ending), language.clitics[ending]))
+        word = word[: -len(ending)]
+    return found
 
 
 def restore(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
@@ -39,17 +65,15 @@ def _restored(documents: list[Document], language: Language, clitics: bool) -> l
         feats = documents[number].feats[verb]
         agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(feats, name))]
         zeros[number][min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
-    attached: list[dict[int, tuple[int, str]]] = [{} for _ in documents]
+    attached: list[dict[int, list[_Clitic]]] = [{} for _ in documents]
     for node in np.flatnonzero(words.flag("clitic_host") & clitics).tolist():
-        form = words.column("word").at(node)
-        if endings := [clitic for clitic in language.clitics if form.endswith(clitic) and len(form) > len(clitic)]:
-            clitic = max(endings, key=len)
-            attached[words.document[node]][old[node]] = len(clitic), language.clitics[clitic]
+        if found := _clitics(words.column("word").at(node), language):
+            attached[words.document[node]][old[node]] = found
     return list(map(_rebuild, documents, zeros, attached))
 
 
-def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[int, str]]) -> Document:
-    """A copy of the overt words, with a zero before some and a clitic split off others."""
+def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, list[_Clitic]]) -> Document:
+    """A copy of the overt words, with a zero before some and clitics split off others."""
     new = replace(old, sentences=[], id=[], parent=[], multiword={}, offsets=None if old.offsets is None else [])
     for name in _COLUMNS:
         setattr(new, name, [])
@@ -83,17 +107,22 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, tuple[i
             if node not in attached:
                 add(str(count), old.parent[node], cells, (first, last))
                 continue
-            (size, feats), form = attached[node], old.form[node]
+            form, size = old.form[node], sum(clitic.size for clitic in attached[node])
             spacing = "SpaceAfter=No" if "SpaceAfter=No" in old.misc[node] else EMPTY
-            new.multiword[len(new)] = "\t".join([f"{count}-{count + 1}", form, *[EMPTY] * 7, spacing])
+            new.multiword[len(new)] = "\t".join([f"{count}-{count + len(attached[node])}", form, *[EMPTY] * 7, spacing])
+            # An imperative is often taken for a noun or a name.
+            tags = cells[2:5] if cells[2] in ("VERB", "AUX") else ["VERB", EMPTY, EMPTY]
             add(
                 str(count),
                 old.parent[node],
-                [form[:-size], cells[1].split()[0], *cells[2:-1], EMPTY],
+                [form[:-size], cells[1].split()[0], *tags, *cells[5:7], EMPTY],
                 (first, last - size),
             )
-            count += 1
-            add(str(count), node, [form[-size:], EMPTY, "PRON", EMPTY, feats, "obj", EMPTY, EMPTY], (last - size, last))
+            for clitic in attached[node]:
+                count, own = count + 1, form[-size:][: clitic.size]
+                cells = [own, own.lower(), "PRON", EMPTY, clitic.feats, clitic.relation, EMPTY, EMPTY]
+                add(str(count), node, cells, (last - size, last - size + clitic.size))
+                size -= clitic.size
         if len(new) > start:
             new.sentences.append(Sentence(start, len(new), sentence.comments, sentence.line))
     new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]

@@ -1,72 +1,48 @@
 """Documents from spaCy's parses."""
 
-import re
-import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from importlib.util import find_spec
-from itertools import starmap
-from typing import Any
+from typing import Any, TypeVar
 
-from ubiu_proj.base.errors import UbiuError, missing_extra
 from ubiu_proj.language.module import Language
 from ubiu_proj.parsing.annotating import Columns, Parse
+from ubiu_proj.parsing.markup import mask
+from ubiu_proj.parsing.paragraphs import pieces
+from ubiu_proj.parsing.pipelines import pipeline
+from ubiu_proj.parsing.prose import Prose
 from ubiu_proj.parsing.restoring import restore
+from ubiu_proj.parsing.universal import make_universal
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY
 
-_PARAGRAPH = re.compile(r"(?:[^\r\n]*\S[^\r\n]*(?:\r\n|\r|\n|\Z))+")
-_FINISHED_LINE = re.compile(r"""(?s).+?(?:[.!?…"”»][ \t]*(?:\r\n|\r|\n)|\Z)""")
-_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
-_LONGEST_PIECE = 10_000
+# spaCy needs about 20 kB for each word that it parses at once, and gains no speed from more.
+_WORDS_AT_ONCE = 2_000
 _lock = threading.RLock()
+T = TypeVar("T")
 
 
-@cache
-def load_pipeline(names: tuple[str, ...]) -> Any:
-    """The first of these that is installed. Nothing is downloaded."""
-    if not find_spec("spacy"):
-        raise UbiuError(f"{missing_extra('spacy', 'Plain text')}\n  {sys.executable} -m spacy download {names[0]}")
-    import spacy
-
-    for name in names:
-        try:
-            return spacy.load(name)
-        except OSError:
-            continue
-    raise UbiuError(
-        f"the spaCy model {names[0]} is not installed. Run:\n  {sys.executable} -m spacy download {names[0]}"
-    )
-
-
-def _pipeline(language: Language, parser: str | None) -> Any:
-    """`parser` is "spacy", or "spacy:" and a pipeline's name or folder."""
-    names = [parser.partition(":")[2]] if parser and ":" in parser else language.spacy
-    if not names:
-        raise UbiuError(
-            f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or give CoNLL-U"
-        )
-    return load_pipeline(tuple(names))
+def _parses(nlp: Any, items: Iterable[T], tokens: Callable[[T], Any]) -> Iterator[tuple[T, Parse]]:
+    columns, waiting = Columns(nlp.vocab), iter(items)
+    while True:
+        batch, docs, words = [], [], 0
+        with _lock:
+            for item in waiting:
+                batch.append(item)
+                docs.append(tokens(item))
+                if (words := words + len(docs[-1])) >= _WORDS_AT_ONCE:
+                    break
+            if not batch:
+                return
+            parses = [Parse(doc, columns) for doc in nlp.pipe(docs, batch_size=len(docs))]
+        yield from zip(batch, parses, strict=True)
 
 
-def pieces(text: str) -> Iterator[tuple[int, int, bool]]:
-    """(start, end, begins a paragraph). A long paragraph is cut, after a sentence if possible."""
-    blocks = [match.span() for match in _PARAGRAPH.finditer(text)]
-    if len(blocks) == 1:  # with no blank lines, a line that ends a sentence ends a paragraph
-        blocks = [match.span() for match in _FINISHED_LINE.finditer(text, *blocks[0])]
-    for start, end in blocks:
-        first = True
-        while start < end:
-            cut = end
-            if end - start > _LONGEST_PIECE:
-                window = text[start : start + _LONGEST_PIECE]
-                stop = re.match(r"(?s).*[.!?]\s", window) or re.match(r"(?s).*\s", window)
-                cut = start + (stop.end() if stop else _LONGEST_PIECE)
-            yield start, cut, first
-            start, first = cut, False
+def _finished(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
+    for batch in batches(documents):
+        make_universal(batch, language)
+    return restore(documents, language, clitics)
 
 
 def parse_text(text: str, name: str, language: Language, parser: str | None = None, source: str = "") -> Document:
@@ -78,29 +54,20 @@ def parse_text(text: str, name: str, language: Language, parser: str | None = No
 def parse_texts(
     texts: Iterable[str], names: Iterable[str], language: Language, parser: str | None = None
 ) -> list[Document]:
-    """All texts go through one pipe. White space never reaches it, so that line ends cannot change the result."""
-    nlp = _pipeline(language, parser)
+    """All texts go through one pipe."""
+    nlp = pipeline(language, parser)
     documents = [Document(name, name, "text", text=text, offsets=[]) for text, name in zip(texts, names, strict=True)]
 
-    def tokenised() -> Iterator[tuple[Any, tuple[Document, Sequence[int], bool]]]:
+    def all_prose() -> Iterator[tuple[Document, Prose]]:
         for document in documents:
-            visible = _INVISIBLE.sub(" ", document.text or "")
-            for start, end, is_paragraph in pieces(visible):
-                places = [n for word in re.finditer(r"\S+\s?", visible[start:end]) for n in range(*word.span())]
-                if piece := " ".join(visible[start:end].split()):
-                    yield nlp.make_doc(piece), (document, [start + n for n in places], is_paragraph)
+            masked = mask(document.text or "")
+            yield from ((document, Prose(masked, piece, language)) for piece in pieces(masked, language))
 
-    with _lock:
-        columns = Columns(nlp.vocab)
-        for doc, (document, places, is_paragraph) in nlp.pipe(tokenised(), as_tuples=True, batch_size=64):
-            parse = Parse(doc, columns)
-            parse.append_to(document, lambda word, first=is_paragraph: ["# newpar"] if first and not word else [])  # type: ignore[misc]
-            assert document.offsets is not None
-            document.offsets += [
-                (places[start], places[start + size - 1] + 1)
-                for start, size in zip(parse.starts, parse.lengths, strict=True)
-            ]
-    return restore(documents, language, clitics=True)
+    for (document, prose), parse in _parses(nlp, all_prose(), lambda item: item[1].tokens(nlp)):
+        assert document.offsets is not None and document.text is not None
+        document.offsets += prose.offsets(parse, document.text)
+        parse.append_to(document, prose.piece.comments)
+    return _finished(documents, language, clitics=True)
 
 
 def from_tokens(
@@ -117,7 +84,7 @@ def from_tokens(
 
 def tokenise_lines(lines: Sequence[str], name: str, language: Language, at_spaces: bool) -> Document:
     """A document with one sentence a line, ready for `reparse`."""
-    nlp, document = _pipeline(language, None), Document(name, name, "text")
+    nlp, document = pipeline(language, None), Document(name, name, "text")
     for line in lines:
         if at_spaces:
             document.add_sentence(line.split())
@@ -140,12 +107,12 @@ def from_doc(doc: Any, language: Language) -> Document:
 
     parse.append_to(document, comments)
     document.offsets = offsets
-    return restore([document], language, clitics=True)[0]
+    return _finished([document], language, clitics=True)[0]
 
 
 def reparse(documents: Iterable[Document], language: Language, parser: str | None = None) -> Iterator[Document]:
     """Parse documents afresh, keeping their words, sentences and chains. Zeros are restored, not taken as given."""
-    nlp = _pipeline(language, parser)
+    nlp = pipeline(language, parser)
     from spacy.tokens import Doc
 
     def words(document: Document, nodes: list[int]) -> Any:
@@ -155,10 +122,9 @@ def reparse(documents: Iterable[Document], language: Language, parser: str | Non
 
     for batch in batches(map(_unparsed, documents)):
         sentences = [(own, nodes) for own in batch for s in own.sentences if (nodes := own.overt_nodes(s))]
-        with _lock:
-            columns, docs = Columns(nlp.vocab), nlp.pipe(starmap(words, sentences), batch_size=128)
-            for (document, nodes), doc in zip(sentences, docs, strict=True):
-                Parse(doc, columns).annotate(document, nodes)
+        for (document, nodes), parse in _parses(nlp, sentences, lambda sentence: words(*sentence)):
+            parse.annotate(document, nodes)
+        make_universal(batch, language)
         yield from restore(list(map(_with_heads, batch)), language, clitics=False)
 
 

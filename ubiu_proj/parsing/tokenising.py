@@ -5,7 +5,7 @@ from itertools import pairwise
 import regex
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.parsing.spacy_parser import pieces
+from ubiu_proj.parsing.paragraphs import pieces
 from ubiu_proj.text.document import Document
 
 # Scripts without spaces get a word a character.
@@ -23,7 +23,8 @@ def tokenised(text: str, name: str, source: str, by_line: bool) -> Document:
     if by_line:
         sentences = text.splitlines()
     else:
-        sentences = [sentence for start, end, _ in pieces(text) for sentence in _SENTENCE.findall(text[start:end])]
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        sentences = [own for piece in pieces(text) for own in _SENTENCE.findall(text[piece.start : piece.end])]
     for sentence in sentences:
         if found := list(_TOKEN.finditer(sentence)):
             start = document.add_sentence([token[0] for token in found], line=1).start

@@ -42,6 +42,8 @@ class Words:
         self.parent, self.repaired_arcs = trees.repair(given, self.sentence_start, self.is_zero)
         self._columns: dict[str, Symbols] = {}
         self._flags: dict[str, Array] = {}
+        #: The fields that tag sets have set, and on which words.
+        self.rewritten: list[tuple[str, Array]] = []
         #: For a field and a test: the column's names when it was tried, and its outcome for each (-1 if untried).
         self._outcomes: dict[tuple[str, object], tuple[list[str], Array]] = {}
         #: By field, the words that meet each condition with which a rule begins.
@@ -243,6 +245,7 @@ class Words:
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
         self._starts.pop(name, None)
+        self.rewritten.append((name, nodes))
 
     def _lift(self, nodes: Array) -> None:
         """Attach each node to its grandparent, and a chain of such nodes to the one place above them all."""

@@ -1,0 +1,69 @@
+"""Finding and loading spaCy's pipelines."""
+
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.extras import importable, install, own_clone, require_extra
+from ubiu_proj.language.module import Language
+
+#: spaCy's own pipelines that need no PyTorch.
+_OFFICIAL = re.compile(r"[a-z]{2,3}_core_(news|web)_(sm|md|lg)")
+
+
+def pipeline(language: Language, parser: str | None) -> Any:
+    """`parser` is "spacy", or "spacy:" and a pipeline's name or folder."""
+    names = [parser.partition(":")[2]] if parser and ":" in parser else language.spacy
+    if not names:
+        raise UbiuError(
+            f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or give CoNLL-U"
+        )
+    return load_pipeline(tuple(names))
+
+
+@cache
+def load_pipeline(names: tuple[str, ...]) -> Any:
+    """The first of these that is installed. Only bin/ubiu downloads one."""
+    download = ["spacy", "download", names[0]]
+    advice = f"{sys.executable} -m {' '.join(download)}"
+    try:
+        require_extra("spacy", ["spacy"], "Plain text")
+    except UbiuError as error:
+        raise UbiuError(f"{error}\n  {advice}") from None
+
+    def present() -> list[str]:
+        return [
+            n for n in names if n.startswith("blank:") or (n.isidentifier() and importable([n])) or Path(n).exists()
+        ]
+
+    if own_clone() and _OFFICIAL.fullmatch(names[0]):
+        install(lambda: bool(present()), download, f"Plain text needs spaCy's parser {names[0]}")
+    if not (found := present()):
+        raise UbiuError(f"the spaCy model {names[0]} is not installed. Run:\n  {advice}")
+    spacy = _import_spacy(needs_torch=not _OFFICIAL.fullmatch(found[0]))
+    try:
+        nlp = spacy.load(found[0])
+    except (OSError, ImportError, ValueError, AttributeError) as error:
+        raise UbiuError(f"spaCy cannot load {found[0]}: {error}") from None
+    if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
+        raise UbiuError(f"the spaCy pipeline {found[0]} has no parser; name a trained one, such as en_core_web_md")
+    return nlp
+
+
+def _import_spacy(needs_torch: bool) -> Any:
+    """spaCy imports PyTorch wherever that is installed, which takes seconds and hundreds of megabytes.
+
+    Kept from it, spaCy cannot run a transformer for the rest of the process. So only the command line does that.
+    """
+    hides = not needs_torch and "ubiu_proj.cli" in sys.modules and "torch" not in sys.modules
+    if hides:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        import spacy
+    finally:
+        if hides:
+            del sys.modules["torch"]
+    return spacy
