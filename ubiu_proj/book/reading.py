@@ -13,6 +13,7 @@ from ubiu_proj.book.chapters import find_chapters
 from ubiu_proj.book.records import Appearance, Book, Character, Quotation
 from ubiu_proj.discourse.characters import Characters, decide_characters
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
+from ubiu_proj.discourse.names import is_bare_rank
 from ubiu_proj.discourse.relinking import is_mention, nearest
 from ubiu_proj.discourse.roles import Roles
 from ubiu_proj.discourse.speakers import follow_quotations
@@ -114,6 +115,7 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
     antecedent[row] = [row_of.get(id(mention.antecedent), NOWHERE) for mention in known.originals]
     if (antecedent < 0).all():  # chains from a file have no links
         antecedent = nearest(label, np.ones(len(label), bool))
+    is_name = batch.flag("proper") | is_bare_rank(batch)
     heads = Mentions(batch, head[order], coordinated[order])
-    entities = Entities(heads, first[index], order < len(known.entity), antecedent, np.ones(len(head)))
+    entities = Entities(heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, np.ones(len(head)))
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]

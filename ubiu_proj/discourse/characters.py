@@ -10,7 +10,7 @@ from ubiu_proj.base.columns import Array
 from ubiu_proj.discourse.aliases import People, Person, abbreviates, nicknames_of
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
 from ubiu_proj.discourse.names import Names, Variant, find_names, is_bare_rank
-from ubiu_proj.discourse.relinking import inherited, nearest, regroup
+from ubiu_proj.discourse.relinking import inherited, is_mention, nearest, regroup
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -46,7 +46,9 @@ def decide_characters(
         # In a book, a surname is its bearer's even if it is a town's name too.
         is_book = len(batch.documents[document]) >= _BOOK
         surnames = {v.words[-1:] for v in variants if is_book and v.personhood > 0 and v.sex != UNKNOWN}
-        wanted = [v for v in variants if v.personhood > 0 or v.words in surnames]
+        words = {word for v in variants if v.personhood > 0 for word in v.words}
+        is_linking = {v for v in variants if len(v.words) > 1 and {v.words[0], v.words[-1]} <= words}
+        wanted = [v for v in variants if v.personhood > 0 or v.words in surnames or v in is_linking]
         ranks = {v.title for v in wanted if v.title and v.honorific.endswith("rank")}
         bare = {
             v: None
@@ -79,6 +81,7 @@ def decide_characters(
                 characters.named[rows] = len(characters.people)
                 characters.people.append(Person([Variant("", (title,), UNKNOWN, UNKNOWN, rows)]))
     confidence[(characters.named >= 0) & (confidence == 0)] = _BY_TITLE
+    characters.named[~is_mention(entities)], confidence[~is_mention(entities)] = NOWHERE, 0
     if characters.people:
         _follow_names(entities, dialogue, characters, confidence)
     return characters
@@ -181,7 +184,7 @@ def _strayed(entities: Entities, named: Array, person: Array, sexes: Array, is_n
         view[-1] = 0
         rows = np.flatnonzero(is_far & is_inside)
         own = view[place[person[rows]], page[rows]]
-        strayed[rows] = (distance[rows] > 3 * _PRONOUN_REACH) & (own < 1)
+        strayed[rows] = (distance[rows] > 5 * _PAGE) & (own < 1)
         for sex in "MF":
             fitting = (
                 view[:-1]

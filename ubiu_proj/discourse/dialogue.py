@@ -74,8 +74,12 @@ class Dialogue:
         preference = np.bincount(
             batch.document, loose - 0.5 * (flag("quote_mark") & ~batch.column("quote_kind").equals("single"))
         )
-        turn = (flag("turn") & begins_paragraph) | (loose & (preference > 0)[batch.document])
+        if loose.any():
+            tags = np.bincount(batch.document, self._tag_starts(True) - 0.1 * loose)
+            loose &= ((preference > 0) & (tags > 0))[batch.document]
+        turn = (flag("turn") & begins_paragraph) | loose
         turn |= begins_paragraph & self._is_dash & np.roll(self._is_word, -1)
+        turn &= batch.speech.speaker.equals("")
         turn &= ~batch.column("form").equals("-") | self._mostly_talk(turn)
         kind = np.where(turn, -1, batch.column("quote_kind").codes)
         marks = Marks(*mark_directions(batch), turn, kind)

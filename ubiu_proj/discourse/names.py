@@ -96,6 +96,7 @@ def _proper_words(batch: Batch) -> Array:
     part[capital] = np.where(
         is_inner, proper | (votes > 0), np.where(is_common, proper & (votes > 0), proper | (votes > 0))
     )
+    part[capital] |= is_inner & part[capital - 1] & batch.flag("name_part")[capital]
     return part & ~batch.flag("pronoun") & ~batch.flag("speaker_word")
 
 

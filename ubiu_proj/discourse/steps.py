@@ -17,6 +17,8 @@ LONG_DOCUMENT = 1500
 def revise(entities: Entities, settings: Linking) -> None:
     heads, batch = entities.heads, entities.heads.batch
     is_long = (np.diff(batch.document_start) >= LONG_DOCUMENT) & settings.characters
+    # In a play or a transcript, the labels tell who is who.
+    is_long[batch.document[~batch.speech.speaker.equals("")]] = False
     personal = np.logical_or(*participants(entities)) if settings.speakers else np.zeros(len(heads), bool)
     if not len(heads) or not (is_long.any() or personal.any()):
         return

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
-from ubiu_proj.discourse.dialogue import Dialogue
+from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
 from ubiu_proj.discourse.relinking import commonest, inherited, is_mention, regroup
 from ubiu_proj.discourse.roles import participants
 from ubiu_proj.features.word import names_person
@@ -21,6 +21,9 @@ def follow_voices(entities: Entities, dialogue: Dialogue) -> None:
     is_outer = (dialogue.quotation[node] < 0) & ~dialogue.is_cited[node]
     speaks, hears = (own & is_outer for own in participants(entities))
     is_labelled = ~people.equals("")[node]
+    # With as much you as this, it is a talk whose speakers are not given, and has no narrator.
+    is_talk = np.bincount(heads.document, ~is_labelled * (hears - 0.3 * speaks)) > 1
+    speaks &= is_labelled | ~is_talk[heads.document]
     if not speaks.any() and not (hears & is_labelled).any():
         return
     base = heads.document * len(people.names)
@@ -150,4 +153,7 @@ def _labels(
         is_third & (heads.sentence[entities.antecedent] == heads.sentence) & (voice[entities.antecedent] >= 0)
     )
     voices = np.select([voice >= 0, (follows >= 0) & (is_predicate | (by_name[entity] >= 0))], [voice, follows], owner)
-    return np.where(voices >= 0, size + voices, entity)
+    # Only a narrator who speaks in tags is surely one. Letters and songs have their own I, which the model tells apart.
+    is_story = np.bincount(heads.document, narrating & tag_nodes(dialogue)[node]) > 0
+    is_loose = np.isin(voices, voice[narrating]) & ~is_story[heads.document]
+    return np.where(voices >= 0, np.where(is_loose, size + entity, 2 * size + voices), entity)

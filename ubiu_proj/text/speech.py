@@ -92,6 +92,7 @@ def _subjects(words: Words, verbs: Array, allowed: Array, clause: Array) -> Arra
     subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative") & ~flag("verb")), NOWHERE)
     found = subject[verbs]
     nominal = allowed & (flag("name") | flag("noun") | flag("pronoun")) & ~flag("possessive")
+    nominal &= ~flag("reflexive") & ~(flag("pronoun") & flag("object"))
     nominal &= ~(flag("name_part") & nominal[words.parent]) & (words.first_child(flag("marker")) < 0)
     is_inverted = ~allowed[verbs - 1] | flag("punctuation")[verbs - 1]
     # Whatever the parser says, a name or a pronoun right after such a verb is its subject.
