@@ -3,6 +3,8 @@ import io
 import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -122,3 +124,19 @@ def test_names_with_dots_or_in_latin_1_stay_apart(ubiu, small_model):
 def test_htm_is_a_page(ubiu, small_model):
     ubiu("resolve", STORY, "-m", small_model, "-o", "page.htm")
     assert Path("page.htm").read_text().lower().startswith("<!doctype html")
+
+
+@needs_module("spacy", "en_core_web_md")
+def test_parsing_in_a_second_process_gives_the_same_bytes(ubiu):
+    lines = "".join(
+        json.dumps({"id": n, "text": f"Maria bought {n} lamps. She sold them."}) + "\n" for n in range(2, 30)
+    )
+    Path("in.jsonl").write_text(lines)
+    code = """if 1:
+        import sys, ubiu_proj.api.files, ubiu_proj.cli
+        ubiu_proj.api.files._TASK_CHARACTERS = 3000
+        sys.exit(ubiu_proj.cli.run(["resolve", "-", "--lang", "en"]) or "spacy" in sys.modules)"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=lines.encode(), capture_output=True, env=os.environ | {"UBIU_THREADS": "2"}
+    )
+    assert done.returncode == 0 and done.stdout.decode() == ubiu("resolve", "in.jsonl", "--lang", "en").out

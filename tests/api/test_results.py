@@ -101,3 +101,10 @@ def test_a_foreign_document_stops_no_pipeline(nlp):
 def test_addresses_in_a_pipelines_own_tokens_stay(nlp):
     text = "Maria wrote a handler. It calls it.next() and `it` in src/it/her."
     assert nlp(text)._.resolved_text.endswith("it.next() and `it` in src/it/her.")
+
+
+@needs_parser
+def test_a_result_has_its_cast_and_quotations(english):
+    result = english.resolve('"Come in," said Maria.\n\n"Thank you," said Peter.')
+    assert {character.name for character in result.cast} == {"Maria", "Peter"}
+    assert [quotation.speaker for quotation in result.quotations] == ["Maria", "Peter"]

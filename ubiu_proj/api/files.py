@@ -4,6 +4,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ubiu_proj.api.folders import Ledger, digest, output_paths
+from ubiu_proj.api.parser_process import ParseAhead
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
 from ubiu_proj.base.overwriting import note_input, replaceable
@@ -23,6 +25,8 @@ from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.parsing.inputs import parsed_documents
 from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.document import Document
 
 if TYPE_CHECKING:
     from ubiu_proj.output.reasons.explanation import Explainer
@@ -42,6 +46,7 @@ class Job:
     #: The output's name, which may ask for a format.
     name: str = ""
     rewriting: RewriteSettings = field(default_factory=RewriteSettings)
+    parse_ahead: ParseAhead | None = None
 
 
 class _Piece(NamedTuple):
@@ -75,11 +80,11 @@ def _render(job: Job, resolution: Resolution, numbers: Sequence[int], formats: S
     return texts
 
 
-def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
+def _resolve(job: Job, pieces: list[_Piece], parsed: Future[list[Document]] | None = None) -> list[_Done]:
     raws = [piece.raw for piece in pieces if piece.raw]
     formats = [job.format or output_format(job.name, raw.file_format) for raw in raws]
     try:
-        documents = parsed_documents(raws, job.resolver.language, job.parser)
+        documents = parsed.result() if parsed else parsed_documents(raws, job.resolver.language, job.parser)
         numbers = [piece.number for piece in pieces if piece.raw]
         texts = _render(job, job.resolver.run(documents), numbers, formats) if raws else []
     except UsageError:
@@ -91,6 +96,21 @@ def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
         return [done for own in files for done in _resolve(job, own)]
     outputs = zip(formats, texts, strict=True)
     return [_Done(p.file, *next(outputs)) if p.raw else _Done(p.file, "", "", p.error) for p in pieces]
+
+
+def _resolve_behind(job: Job, parse: ParseAhead, tasks: Iterable[list[_Piece]]) -> Iterator[list[_Done]]:
+    """Each task is resolved while the next is parsed."""
+    language = job.resolver.language
+    started = ((task, parse(([piece.raw for piece in task if piece.raw], language, job.parser))) for task in tasks)
+    waiting = next(started)
+    # Numba's first call takes as long as its import, and the parser is still loading.
+    warming = Document("")
+    warming.add_sentence(["."])
+    _ = Batch([warming], [language]).phrases
+    for following in started:
+        yield _resolve(job, *waiting)
+        waiting = following
+    yield _resolve(job, *waiting)
 
 
 def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[list[_Piece]]:
@@ -125,7 +145,8 @@ def _resolved_files(
 ) -> Iterator[tuple[int, str, IO[bytes]]]:
     """Each good file's index, output format and whole output. A bad file is reported and gives nothing."""
     failed: set[int] = set()
-    results = workers.map(_resolve, job, _tasks(job, files, one_output, failed))
+    tasks = _tasks(job, files, one_output, failed)
+    results = _resolve_behind(job, job.parse_ahead, tasks) if job.parse_ahead else workers.map(_resolve, job, tasks)
     stream = progress((done for task in results for done in task), "resolving", unit=" documents")
     for index, own in groupby(stream, lambda done: done.file):
         with tempfile.SpooledTemporaryFile(1 << 22) as spool:

@@ -18,6 +18,7 @@ from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.text.document import Document, Mention
 
 if TYPE_CHECKING:
+    from ubiu_proj.book.records import Book, Character, Quotation
     from ubiu_proj.output.reasons.explanation import Explainer, Explanation
 
 
@@ -147,6 +148,21 @@ class Result:
         own, settings = format_named(format), RewriteSettings(min_confidence, only_distant, chunk)
         order = Order([self._findings], [1], settings, lambda: self._origin.explainer(self.document, alone=True)[0])
         return "".join(own.write(order)).join(own.frame())
+
+    @cached_property
+    def book(self) -> "Book":
+        """The document read as a book: characters, quotations, their mentions and the chapters."""
+        from ubiu_proj.book.reading import read_book
+
+        return read_book(self.document, self._findings.surface.language)
+
+    @property
+    def cast(self) -> "list[Character]":
+        return self.book.cast
+
+    @property
+    def quotations(self) -> "list[Quotation]":
+        return self.book.quotations
 
     def explain(self, mention: Span | int) -> "Explanation":
         """Why a mention, or the word at a character offset, was linked or was not."""

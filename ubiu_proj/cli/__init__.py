@@ -62,4 +62,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial outputs are cleared away
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # the last collection would walk all of spaCy and Numba, for nothing
+    sys.exit(status)

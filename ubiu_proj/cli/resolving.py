@@ -67,12 +67,16 @@ def resolve(
     scheduler: str | None,
 ) -> int:
     """Find the chains in files, folders or standard input (-): parsed documents or plain text."""
+    from ubiu_proj.api.parser_process import parser_process
+
+    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk))
+    ahead = None if jobs or scheduler else click.get_current_context().with_resource(parser_process(inputs[0], parser))
+
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
     from ubiu_proj.base.parallel import Workers
 
-    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk))
     job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns, rewriting=rewriting)
-    workers = Workers(jobs, scheduler)
+    job.parse_ahead, workers = ahead, Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
     if output.endswith("/") or Path(output).is_dir() or (several and unnamed):
