@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -7,21 +8,18 @@ from ubiu_proj.output.terminal import coloured_chains
 from ..helpers import STORY, TRAIN, sketch, with_chains
 
 
-@pytest.mark.parametrize("model", ["small_model", "paper_model"])
-def test_the_score_can_be_recomputed_from_the_examples_shown(ubiu, request, model):
+@pytest.mark.parametrize(("model", "decay"), [("small_model", 2), ("paper_model", 0)])
+def test_the_score_can_be_recomputed_from_the_examples_shown(ubiu, request, model, decay):
     explanations = json.loads(ubiu("explain", STORY, "her", "-m", request.getfixturevalue(model), "--json").out)
     voted = [candidate for own in explanations for candidate in own["candidates"] if candidate["score"] is not None]
     assert len(explanations) == 3 and len(voted) > 3
     for candidate in voted:
-        votes = [
-            (1 / (v["distance"] + 2**-52) if model == "small_model" else 1, v["coreferent"])
-            for v in candidate["voters"]
-        ]
+        votes = [(math.exp(-decay * v["distance"]), v["coreferent"]) for v in candidate["voters"]]
         assert candidate["score"] == pytest.approx(sum(w for w, yes in votes if yes) / sum(w for w, _ in votes))
 
 
 def test_precedents_are_shown_in_their_sentences(ubiu, small_model):
-    shown = ubiu("explain", STORY, "story-2:1", "-m", small_model, "--corpus", TRAIN).out
+    shown = ubiu("explain", STORY, "story-2:1", "-m", small_model, "--corpus", TRAIN, "--votes").out
     assert "Linked to" in shown and "same: " in shown and "different: " in shown
     assert "[She]" in shown or "[He]" in shown
 
@@ -29,7 +27,7 @@ def test_precedents_are_shown_in_their_sentences(ubiu, small_model):
 def test_why_there_is_no_link(ubiu):
     assert "does not take this word" in ubiu("explain", STORY, "1:8", "--lang", "en").out
     assert "Not linked." in ubiu("explain", STORY, "1:1", "--lang", "en").out
-    assert "pruned before the vote" in ubiu("explain", STORY, "4:7", "--lang", "en", "--candidates", 99).out
+    assert "pruned before the vote" in ubiu("explain", STORY, "4:7", "--lang", "en", "--votes", "--candidates", 99).out
     assert "found no" in ubiu("explain", STORY, "9:9", "--lang", "en", status=1).err
 
 

@@ -168,8 +168,7 @@ class Result:
         """Why a mention, or the word at a character offset, was linked or was not."""
         explainer, index = self._explainer
         if isinstance(mention, Span):
-            rows, written = explainer.rows_at(index, mention.head_node), explainer.resolution.chains.written
-            return explainer.explain(min(rows, key=lambda row: written[row].words != mention.nodes))
+            return explainer.explain_mention(index, mention.nodes)
         for node in range(len(self.document)):
             if mention in range(*self._findings.surface.range(node, node)):
                 return explainer.explain_word(index, node)[-1]

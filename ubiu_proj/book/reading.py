@@ -117,5 +117,7 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
         antecedent = nearest(label, np.ones(len(label), bool))
     is_name = batch.flag("proper") | is_bare_rank(batch)
     heads = Mentions(batch, head[order], coordinated[order])
-    entities = Entities(heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, np.ones(len(head)))
+    entities = Entities(
+        heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, np.ones(len(head))
+    )
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]

@@ -17,8 +17,11 @@ from ubiu_proj.cli import options
 @click.option(
     "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences."
 )
-@click.option("--candidates", type=click.IntRange(0), default=5, show_default=True)
-@click.option("--precedents", type=click.IntRange(0), default=3, show_default=True)
+@click.option("--candidates", type=click.IntRange(0), default=5, show_default=True, help="How many to show.")
+@click.option(
+    "--precedents", type=click.IntRange(0), default=3, show_default=True, help="How many similar cases to show."
+)
+@click.option("--votes", is_flag=True, help="Also show the vote on each candidate, with the features that it went by.")
 @options.parser
 @options.as_json
 def explain(
@@ -31,13 +34,14 @@ def explain(
     corpus: tuple[str, ...],
     candidates: int,
     precedents: int,
+    votes: bool,
     parser: str | None,
     as_json: bool,
 ) -> None:
     """Show why a mention was linked, or was not.
 
     MENTION is SENTENCE:WORD, such as 3:12, where the sentence is a number or an id; or a word, such as 'she', for
-    each place where it stands. The JSON holds all candidates and all examples that voted.
+    each place where it stands. The JSON also holds all candidates and all examples that voted.
     """
     from ubiu_proj.formats import read_corpus, split_documents
     from ubiu_proj.output.reasons.explanation import Explainer, nodes_named
@@ -51,7 +55,9 @@ def explain(
     if document is None:
         raise UbiuError(f"{input}: found no '{mention}'; give a word of the text, or SENTENCE:WORD such as 2:1")
     explainer = Explainer(resolver, resolver.run([document]), read_corpus(corpus) if corpus else ())
-    explanations = [explanation for node in nodes for explanation in explainer.explain_word(0, node)]
+    explanations = [
+        explanation for node in nodes for explanation in explainer.explain_word(0, node, precedents, votes or as_json)
+    ]
     if as_json:
         click.echo(json.dumps(list(map(asdict, explanations)), ensure_ascii=False))
     else:

@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-from ubiu_proj.output.reasons.explanation import Explanation, Precedent
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.surface import running_text
+
+if TYPE_CHECKING:
+    from ubiu_proj.output.reasons.explanation import Explanation, Precedent
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red", "blue")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -45,22 +48,43 @@ def coloured_chains(document: Document) -> str:
     return f"{click.style(printable(document.name), bold=True)}\n\n{body}\n\n{''.join(legend)}"
 
 
-def explanation_lines(explanation: Explanation, candidates: int, precedents: int) -> Iterator[str]:
+def explanation_lines(explanation: "Explanation", candidates: int, precedents: int) -> Iterator[str]:
     yield f"'{explanation.text}' ({explanation.document}, {explanation.address})"
     yield explanation.summary
+    if explanation.entities[:candidates]:
+        yield "\nWhat it could refer to:"
+    for option in explanation.entities[:candidates]:
+        share = (
+            "<1%"
+            if option.probability < 0.005
+            else ">99%"
+            if option.probability >= 0.995
+            else f"{option.probability:.0%}"
+        )
+        name = f" = {option.name}" if option.name not in option.text else ""
+        yield f"  {share:>4}  '{option.text}' ({option.address}){name}"
+    if explanation.similar:
+        yield "\nSimilar cases that the model remembers:"
+    for case in explanation.similar:
+        verb = "referred back to" if case.coreferent else "did not refer back to"
+        yield f"  '{case.anaphor}' {verb} '{case.antecedent}' ({case.source()})"
+        if case.passage:
+            yield f"      {case.context()}"
+    if explanation.candidates[:candidates]:
+        yield "\nThe stored examples nearest to each candidate vote on it, the nearer ones with more weight:"
     for candidate in explanation.candidates[:candidates]:
-        score = f"first pass {candidate.first_pass:.2%}" if candidate.score is None else f"vote {candidate.score:.0%}"
+        score = f"estimate {candidate.first_pass:.2%}" if candidate.score is None else f"vote {candidate.score:.0%}"
         yield f"\n  '{candidate.text}' ({candidate.address}): {score}; {candidate.outcome}"
         if candidate.voters:
             agreeing = sum(voter.coreferent for voter in candidate.voters)
             yield f"    {agreeing} of the {len(candidate.voters)} nearest examples are coreferent. The nearest:"
         for precedent in candidate.voters[:precedents]:
             yield from _precedent_lines(precedent)
-    if len(explanation.candidates) > candidates:
+    if len(explanation.candidates) > candidates > 0:
         yield f"\n  {len(explanation.candidates) - candidates} more candidates; raise --candidates to see them"
 
 
-def _precedent_lines(precedent: Precedent) -> Iterator[str]:
+def _precedent_lines(precedent: "Precedent") -> Iterator[str]:
     label = "coreferent" if precedent.coreferent else "not coreferent"
     origin = f"{precedent.document}, sentence {precedent.sentences[1]}" + ", a correction" * precedent.is_correction
     yield f"    - {precedent.antecedent} ← {precedent.anaphor}: {label}, distance {precedent.distance:.3g} ({origin})"

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.output.page.layout import Layout
+from ubiu_proj.output.layout import Layout
 from ubiu_proj.web.draft import Draft, Mark
 from ubiu_proj.web.opinion import Standing, with_followers
 

@@ -11,7 +11,7 @@ from ubiu_proj.base.overwriting import replaceable
 from ubiu_proj.formats import conllu, format_of_name, input_files, parse_document, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language
-from ubiu_proj.output.page.layout import with_spacing
+from ubiu_proj.output.layout import with_spacing
 from ubiu_proj.parsing.inputs import parsed_documents
 from ubiu_proj.text.document import Document
 

@@ -123,7 +123,9 @@ class Session:
     def consult(self, sheet: Sheet) -> None:
         if sheet.proposed is None:
             explainer = self._explainer(sheet)
-            sheet.proposed = [] if isinstance(explainer, str) else list(explainer.resolution.chains.written.values())
+            sheet.proposed = (
+                [] if isinstance(explainer, str) else list(explainer.resolution.chains.documents[0].mentions())
+            )
 
     def reasons(self, sheet: Sheet, number: int) -> dict[str, Any]:
         explainer, mark = self._explainer(sheet), sheet.draft.marks[number]
@@ -131,7 +133,7 @@ class Session:
         if isinstance(explainer, str) or row is None:
             why = explainer if isinstance(explainer, str) else "The model does not take these words for a mention."
             return {"accounts": [[why, [], []]], "precedents": []}
-        return reason_content(explainer, sheet.layout, [row])
+        return reason_content(explainer, [[row]])[0]
 
     def learn(self) -> str:
         """Always from the model that was given, so that a document which is no longer checked is forgotten."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from ubiu_proj.formats import conllu
 from ubiu_proj.language.module import Language
+from ubiu_proj.output.layout import Layout
 from ubiu_proj.output.page.content import chain_content
-from ubiu_proj.output.page.layout import Layout
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.web.draft import Draft, annotated, read_draft

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from ubiu_proj.evaluation.scorer import Comparison
 from ubiu_proj.language.module import Language
+from ubiu_proj.output.layout import Layout
 from ubiu_proj.output.page.content import chain_content, given_names, in_text_order, text_content
 from ubiu_proj.output.page.differences import Differences
-from ubiu_proj.output.page.layout import Layout
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.surface import Surface
 
@@ -49,7 +49,7 @@ def whole_page(blocks: Iterable[str]) -> str:
 
 def annotated_page(documents: Iterable[Document], language: Language) -> str:
     """The documents' own chains, with no model behind them."""
-    return whole_page(_block(Layout(d), language, in_text_order(d.entities)) for d in documents)
+    return whole_page(_block(Layout(d), Surface(d, language), in_text_order(d.entities)) for d in documents)
 
 
 def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequence[Comparison] = ()) -> Iterator[str]:
@@ -58,18 +58,19 @@ def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequen
 
     chains = explainer.resolution.chains
     row_of = {id(mention): row for row, mention in chains.written.items()}
-    for index, (document, _) in enumerate(zip(chains.documents, numbers, strict=True)):
-        layout, mentions = Layout(document), in_text_order(document.entities)
-        reasons = reason_content(explainer, layout, [row_of[id(mention)] for mention in mentions])
+    ordered = [in_text_order(document.entities) for document in chains.documents]
+    contents = reason_content(explainer, [[row_of.get(id(mention)) for mention in own] for own in ordered])
+    for index, (mentions, reasons, _) in enumerate(zip(ordered, contents, numbers, strict=True)):
+        layout = explainer.names.layout(index)
         more: dict[str, Any] = {"reasons": _packed(reasons)}
         if comparisons:
             more["errors"] = Differences(layout, mentions, comparisons[index]).errors()
-        yield _block(layout, explainer.resolver.language, mentions, **more)
+        yield _block(layout, explainer.names.surface(index), mentions, **more)
 
 
-def _block(layout: Layout, language: Language, mentions: Sequence[Mention], **more: Any) -> str:
+def _block(layout: Layout, surface: Surface, mentions: Sequence[Mention], **more: Any) -> str:
     document = layout.document
-    chains = chain_content(layout, Surface(document, language), document.entities, mentions, given_names(document))
+    chains = chain_content(layout, surface, document.entities, mentions, given_names(document))
     text = _json(text_content(layout) | chains | more).replace("<", "\\u003c")
     return f'<script type="application/json" class="document">{text}</script>\n'
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ubiu_proj.output.page.layout import Layout
+from ubiu_proj.output.layout import Layout
 from ubiu_proj.text.document import Document, Entity, Mention, mention_order
 from ubiu_proj.text.surface import Surface
 

@@ -7,7 +7,7 @@ from typing import Any
 from ubiu_proj.evaluation.breakdown import MISSED_LINK, MISSED_MENTION, RIGHT, SPURIOUS_MENTION, judge
 from ubiu_proj.evaluation.matching import Placed
 from ubiu_proj.evaluation.scorer import Comparison
-from ubiu_proj.output.page.layout import Layout
+from ubiu_proj.output.layout import Layout
 from ubiu_proj.text.document import Mention
 
 Span = tuple[int, int]

@@ -63,7 +63,7 @@ class Panel {
 
   precedent([earlier, later, same, source, sentences]) {
     const marked = sentences?.map((part, n) => n % 2 ? element("b", {}, part) : part);
-    return element("li", {}, quoted(later), same ? " referred to " : " did not refer to ", quoted(earlier),
+    return element("li", {}, quoted(later), same ? " referred back to " : " did not refer back to ", quoted(earlier),
       marked && element("div", { dir: "auto", className: "soft" }, ...marked), element("small", {}, source));
   }
 

@@ -3,24 +3,34 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ubiu_proj.output.page.content import percent
-from ubiu_proj.output.page.layout import Layout
 from ubiu_proj.output.reasons.explanation import Explainer
+from ubiu_proj.output.reasons.precedents import SimilarCase
+from ubiu_proj.output.reasons.reasoning import Account
+from ubiu_proj.output.reasons.wording import LEARNED
 
 _CHOICES = 4
 
 
-def reason_content(explainer: Explainer, layout: Layout, rows: Sequence[int]) -> dict[str, Any]:
-    """For each head: [reason, [[first, last, percent] of each candidate], [numbers of its precedents]]."""
-    analysis, links, chains = explainer.resolution.analysis, explainer.resolution.links, explainer.resolution.chains
+def reason_content(explainer: Explainer, rows_by_document: Sequence[Sequence[int | None]]) -> list[dict[str, Any]]:
+    """For each document, an account of each of these heads, and the precedents that the accounts name by number.
 
-    def account(row: int) -> list[Any]:
-        voted = np.array(explainer.pair_rows(row)[0], int)
-        best = voted[np.argsort(-links.share[voted])[:_CHOICES]]
-        found = (chains.written.get(own) for own in analysis.paired_rows[analysis.pairs.antecedent[best]].tolist())
-        choices = [[*layout.span(m.words), percent(s)] for m, s in zip(found, links.share[best], strict=True) if m]
-        return ["" if chains.entities.antecedent[row] >= 0 else explainer.why_unlinked(row), choices, []]
-
-    return {"accounts": list(map(account, rows)), "precedents": []}
+    An account is [reason, [[first, last, percent] of each candidate], [precedents]]. A learned mention may have
+    no head among the model's.
+    """
+    accounts = explainer.reasoner.accounts([row for rows in rows_by_document for row in rows if row is not None])
+    described = zip(accounts, explainer.similar_cases(accounts), strict=True)
+    contents = []
+    for document, rows in enumerate(rows_by_document):
+        layout, entries = explainer.names.layout(document), []
+        numbered: dict[int, tuple[int, SimilarCase]] = {}
+        for row in rows:
+            account, cases = (Account(LEARNED, []), []) if row is None else next(described)
+            choices = [
+                [*layout.span(explainer.names.mention(c.row).words), percent(c.probability)] for c in account.choices
+            ]
+            numbers = [numbered.setdefault(id(case), (len(numbered), case))[0] for case in cases]
+            entries.append([account.reason, choices[:_CHOICES], numbers])
+        precedents = [[c.antecedent, c.anaphor, int(c.coreferent), c.source(), c.passage] for _, c in numbered.values()]
+        contents.append({"accounts": entries, "precedents": precedents})
+    return contents

@@ -1,20 +1,26 @@
-"""Why a mention was linked as it was: its candidates, and the stored examples that voted on each."""
+"""Why a mention was linked as it was: the reason, its rivals, similar cases, and the stored examples that voted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.features.mention import symbols
 from ubiu_proj.linking.linker import Outcome
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
-from ubiu_proj.memory.native import NativeEngine
+from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.output.reasons import wording
+from ubiu_proj.output.reasons.names import Names
+from ubiu_proj.output.reasons.precedents import Precedents, Sentences, SimilarCase, bracketed, origin_of
+from ubiu_proj.output.reasons.reasoning import Account, Reasoner
 from ubiu_proj.resolve.resolver import Resolution, Resolver
-from ubiu_proj.text.document import Document
+from ubiu_proj.text.document import Document, Mention
+from ubiu_proj.text.words import NOWHERE
+
+_CASES = 3
 
 
 @dataclass
@@ -34,7 +40,7 @@ class Precedent:
     #: Feature: the shared value; and feature: (the value here, the example's).
     matched: dict[str, str]
     differed: dict[str, tuple[str, str]]
-    #: The example's sentences with both heads in brackets, if the training corpus was given.
+    #: The example's sentences with both heads in brackets, if they are at hand.
     context: str | None = None
 
 
@@ -50,6 +56,17 @@ class Candidate:
 
 
 @dataclass
+class Option:
+    """An entity that the mention could belong to, by its likeliest mention."""
+
+    text: str
+    address: str
+    probability: float
+    #: The entity's name, if it has more than pronouns.
+    name: str
+
+
+@dataclass
 class Explanation:
     text: str
     address: str
@@ -57,6 +74,12 @@ class Explanation:
     summary: str
     confidence: float | None
     candidates: list[Candidate]
+    reason: str = ""
+    entities: list[Option] = field(default_factory=list)
+    similar: list[SimilarCase] = field(default_factory=list)
+    #: What each kind of evidence added to the winner's margin over the runner-up, and the kinds that `reason` states.
+    weights: dict[str, float] = field(default_factory=dict)
+    stated: list[str] = field(default_factory=list)
 
 
 def address_of(document: Document, node: int) -> str:
@@ -82,142 +105,146 @@ def nodes_named(document: Document, name: str) -> list[int]:
 
 class Explainer:
     def __init__(self, resolver: Resolver, resolution: Resolution, corpus: Sequence[Document] = ()) -> None:
-        self.resolver, self.resolution = resolver, resolution
-        self._corpus = {document.name: document for document in corpus}
-        self.features = resolver.model.config.learner.features
-
-    @property
-    def memory(self) -> Examples:
-        if self.resolver.model.memory is None:
-            raise UbiuError("an SVM keeps no examples that could explain a link; train with learner.kind=memory")
-        return self.resolver.model.memory
+        self.resolver, self.resolution, self._memory = resolver, resolution, resolver.model.memory
+        self._heads, self._written = resolution.analysis.heads, resolution.chains.written
+        self._sentences, self.names = Sentences(resolver, corpus), Names(resolution.chains, resolver.language)
 
     @cached_property
-    def engine(self) -> NativeEngine:
-        own = getattr(self.resolver.memory, "engine", None)
-        return (
-            own
-            if isinstance(own, NativeEngine)
-            else NativeEngine(self.memory.instances, self.resolver.model.config.learner)
-        )
+    def reasoner(self) -> Reasoner:
+        return Reasoner(self.resolver, self.resolution, self.names)
 
     @cached_property
-    def columns(self) -> list[Symbols]:
-        return instance_columns(self.resolution.analysis.pairs, self.resolver.model.config.learner)
+    def _precedents(self) -> Precedents | None:
+        """An SVM keeps no examples."""
+        return Precedents(self.resolver, self._memory, self._sentences) if self._memory else None
+
+    def similar_cases(self, accounts: Sequence[Account], most: int = _CASES) -> list[list[SimilarCase]]:
+        """Of each mention with its best candidate, if that got a vote."""
+        best = [account.choices[0].pair if account.choices else NOWHERE for account in accounts]
+        rows = np.unique(np.array([pair for pair in best if pair >= 0], int))
+        found = self._precedents.similar(self.resolution.analysis.pairs[rows], most) if self._precedents else []
+        by_pair = dict(zip(rows.tolist(), found, strict=False))
+        return [by_pair.get(pair, []) for pair in best]
+
+    def _rows_of_head(self, document: int, node: int) -> list[int]:
+        head = self._heads.batch.document_start[document] + node
+        return list(range(*self._heads.head.searchsorted([head, head + 1])))
 
     def rows_at(self, document: int, node: int) -> list[int]:
         """The rows of the heads at this word or, for another word, of the shortest mention around it."""
-        heads, written = self.resolution.analysis.heads, self.resolution.chains.written
-        rows = np.flatnonzero(heads.head == heads.batch.document_start[document] + node).tolist()
-        around = [row for row, m in written.items() if node in m.words and heads.document[row] == document]
-        return (
-            [row for row in rows if row in written] or rows or sorted(around, key=lambda r: len(written[r].words))[:1]
-        )
+        written, rows = self._written, self._rows_of_head(document, node)
+        if rows:
+            return [row for row in rows if row in written] or rows
+        around = [row for row, m in written.items() if node in m.words and self._heads.document[row] == document]
+        return sorted(around, key=lambda row: len(written[row].words))[:1]
 
     def row_for(self, document: int, words: tuple[int, ...], head: int) -> int | None:
         """The row of a mention that the model may have given other words, or may not have written at all."""
-        heads, written = self.resolution.analysis.heads, self.resolution.chains.written
-        rows = np.flatnonzero(heads.head == heads.batch.document_start[document] + head).tolist()
+        written, rows = self._written, self._rows_of_head(document, head)
         return min(reversed(rows), key=lambda r: written[r].words != words if r in written else 2, default=None)
 
-    def explain_word(self, document: int, node: int) -> list[Explanation]:
+    def _name(self, row: int) -> tuple[str, str]:
+        return self._named(self.names.document(row), self.names.mention(row))
+
+    def _named(self, document: int, mention: Mention) -> tuple[str, str]:
+        layout = self.names.layout(document)
+        return layout.words(mention.words[0], mention.words[-1]), address_of(layout.document, mention.head)
+
+    def _outcome(self, document: int, mention: Mention) -> str:
+        if mention.confidence is None:
+            return "Not linked."
+        parts = (part.mentions[0] for part in self.names.entity_of[id(mention)].parts)
+        named = [
+            "'{}' ({})".format(*self._named(document, own))
+            for own in ([mention.antecedent] if mention.antecedent else parts)
+        ]
+        return f"Linked to {' and '.join(named) or 'its entity'} with confidence {mention.confidence:.0%}."
+
+    def explain_mention(self, document: int, words: tuple[int, ...]) -> Explanation:
+        """A learned document may have mentions that the model would not have thought of."""
         own = self.resolution.chains.documents[document]
+        mention = next(mention for mention in own.mentions() if mention.words == words)
+        for row in self._rows_of_head(document, mention.head):
+            if self._written.get(row) is mention:
+                return self.explain(row)
+        summary = f"{self._outcome(document, mention)} {wording.LEARNED}"
+        return Explanation(*self._named(document, mention), own.name, summary, mention.confidence, [], wording.LEARNED)
+
+    def explain_word(self, document: int, node: int, cases: int = _CASES, votes: bool = True) -> list[Explanation]:
+        own = self.resolution.chains.documents[document]
+        if not self._rows_of_head(document, node) and (learned := [m for m in own.mentions() if m.head == node]):
+            return [self.explain_mention(document, mention.words) for mention in learned]
         nothing = Explanation(own.form[node], address_of(own, node), own.name, wording.NOT_A_HEAD, None, [])
-        return [self.explain(row) for row in self.rows_at(document, node)] or [nothing]
+        return [self.explain(row, cases, votes) for row in self.rows_at(document, node)] or [nothing]
 
-    def pair_rows(self, row: int) -> tuple[range, range]:
-        """A head's rows among the pairs that were voted on, and among all candidates."""
-        analysis = self.resolution.analysis
-        mention = int(np.searchsorted(analysis.paired_rows, row))
-        if mention == len(analysis.paired_rows) or analysis.paired_rows[mention] != row:
-            return range(0), range(0)
-        voted, offered = (
-            range(*p.anaphor.searchsorted([mention, mention + 1])) for p in (analysis.pairs, analysis.candidates)
+    def explain(self, row: int, cases: int = _CASES, votes: bool = True) -> Explanation:
+        """Without `votes`, the candidates and their voters are left out, which is much quicker."""
+        (account,), document, mention = self.reasoner.accounts([row]), self.names.document(row), self.names.mention(row)
+        return Explanation(
+            *self._name(row),
+            self.resolution.chains.documents[document].name,
+            f"{self._outcome(document, mention)} {account.reason}",
+            mention.confidence,
+            self._candidates(row) if votes else [],
+            account.reason,
+            [Option(*self._name(c.row), c.probability, self.names.entity(c.row)) for c in account.choices],
+            self.similar_cases([account], cases)[0],
+            {group.name.lower(): weight for group, weight in account.weights.items()},
+            [group.name.lower() for group in account.stated],
         )
-        return voted, offered
 
-    def why_unlinked(self, row: int) -> str:
-        analysis, (voted, offered) = self.resolution.analysis, self.pair_rows(row)
-        if analysis.chain_probability[row] < self.resolver.model.config.markables.min_chance:
-            return wording.UNLIKELY_IN_CHAIN.format(analysis.chain_probability[row])
-        if not voted:
-            return wording.ALL_PRUNED if offered else wording.NO_CANDIDATES
-        return wording.ALL_BLOCKED if Outcome.BLOCKED in self.resolution.links.outcome[voted] else wording.ALL_REJECTED
-
-    def explain(self, row: int) -> Explanation:
+    def _candidates(self, row: int) -> list[Candidate]:
         analysis, links = self.resolution.analysis, self.resolution.links
-        voted, offered = self.pair_rows(row)
-        pair_of = {int(analysis.pairs.antecedent[pair]): pair for pair in voted}
+        mention = analysis.paired_rows.searchsorted([row, row + 1])
+        voted, offered = (slice(*own.anaphor.searchsorted(mention)) for own in (analysis.pairs, analysis.candidates))
+        pair_of = dict(zip(analysis.pairs.antecedent[voted].tolist(), count(voted.start)))
+        voters, is_verb = self._voters(analysis.pairs[voted]), symbols(analysis.pairs.mentions, "kind").equals("verb")
         candidates = []
-        for index in offered:
-            antecedent = int(analysis.candidates.antecedent[index])
+        for index, antecedent in enumerate(analysis.candidates.antecedent[offered].tolist(), offered.start):
             chance = None if analysis.first_pass_probability is None else float(analysis.first_pass_probability[index])
             candidate = Candidate(*self._name(int(analysis.paired_rows[antecedent])), wording.PRUNED, None, chance)
             if (pair := pair_of.get(antecedent)) is not None:
-                candidate.outcome, candidate.score = wording.OUTCOMES[links.outcome[pair]], float(links.share[pair])
-                candidate.voters = self._voters(pair)
-            candidates.append(candidate)
-        candidates.sort(
-            key=lambda c: (not c.outcome.startswith("linked"), c.score is None, -(c.score or c.first_pass or 0))
-        )
-        mention = self.resolution.chains.written.get(row)
-        confidence = mention.confidence if mention else None
-        summary = f"Not linked. {self.why_unlinked(row)}"
-        if confidence is not None:
-            summary = f"Linked to '{candidates[0].text}' ({candidates[0].address}) with confidence {confidence:.0%}."
-        name = self.resolution.chains.documents[analysis.heads.document[row]].name
-        return Explanation(*self._name(row), name, summary, confidence, candidates)
-
-    def _name(self, row: int) -> tuple[str, str]:
-        heads, mention = self.resolution.analysis.heads, self.resolution.chains.written.get(row)
-        document = self.resolution.chains.documents[heads.document[row]]
-        node = int(heads.head[row] - heads.batch.document_start[heads.document[row]])
-        return document.words_of(mention) if mention else document.form[node], address_of(document, node)
-
-    def _voters(self, pair: int) -> list[Precedent]:
-        query = [column[pair : pair + 1] for column in self.columns]
-        voters = self.engine.voters(query)
-        values = [column.at(0) for column in query]
-        rows = zip(voters.rows.tolist(), voters.distances.tolist(), voters.votes.tolist(), voters.terms, strict=True)
-        precedents = [self._precedent(*voter, values=values) for voter in rows]
-        # Of examples that are equally near, those that share a head word tell the reader most.
-        word = self.resolution.analysis.heads.batch.column("word")
-        earlier, later = (word.at(heads[pair]) for heads in self.resolution.analysis.pairs.heads)
+                candidate.outcome, candidate.score = (
+                    wording.OUTCOMES[Outcome(int(links.outcome[pair]))],
+                    float(links.share[pair]),
+                )
+                candidate.voters = voters[pair - voted.start]
+            if pair is not None or not is_verb[antecedent]:
+                candidates.append(candidate)
         return sorted(
-            precedents, key=lambda p: (p.distance, p.antecedent.lower() != earlier, p.anaphor.lower() != later)
+            candidates,
+            key=lambda c: (not c.outcome.startswith("linked"), c.score is None, -(c.score or c.first_pass or 0)),
         )
 
-    def _precedent(self, row: int, distance: float, vote: float, terms: Array, values: list[str]) -> Precedent:
-        origin = {name: column.at(row) for name, column in self.memory.origin.items()}
+    def _voters(self, pairs: Pairs) -> list[list[Precedent]]:
+        if self._memory is None or not len(pairs):
+            return [[] for _ in range(len(pairs))]
+        columns, word = instance_columns(pairs, self.resolver.model.config.learner), self._heads.batch.column("word")
+        voters = []
+        for number, near in enumerate(self.resolver.memory.neighbours(pairs)):
+            values, (earlier, later) = [c.at(number) for c in columns], (word.at(own[number]) for own in pairs.heads)
+            rows = zip(near.rows.tolist(), near.distances.tolist(), near.votes.tolist(), strict=True)
+            own = [self._precedent(self._memory, *voter, values) for voter in rows]
+            # Of examples that are equally near, those that share a head word tell the reader most.
+            own.sort(key=lambda p: (p.distance, p.antecedent.lower() != earlier, p.anaphor.lower() != later))
+            voters.append(own)
+        return voters
+
+    def _precedent(self, memory: Examples, row: int, distance: float, vote: float, values: list[str]) -> Precedent:
+        origin, features = origin_of(memory, row), self.resolver.model.config.learner.features
         matched, differed = {}, {}
-        for index in np.argsort(-terms, kind="stable").tolist():
-            name, theirs = self.features[index], self.memory.instances.columns[index].at(row)
-            here, there = (wording.describe_value(name, value) for value in (values[index], theirs))
-            if values[index] == theirs:
+        for name, value, column in zip(features, values, memory.instances.columns, strict=True):
+            here, there = (wording.describe_value(name, own) for own in (value, column.at(row)))
+            if value == column.at(row):
                 matched[wording.describe_feature(name)] = here
             else:
                 differed[wording.describe_feature(name)] = here, there
         sentences = origin["antecedent_sentence"], origin["anaphor_sentence"]
         word_ids = origin["antecedent_id"], origin["anaphor_id"]
+        passage = self._sentences.passage(origin)
         return Precedent(
-            self.memory.instances.labels.at(row) == COREFERENT,
+            memory.instances.labels.at(row) == COREFERENT,
             *(distance, vote, origin["antecedent_word"], origin["anaphor_word"], origin["document"]),
             *(sentences, word_ids, bool(origin["learned"]), matched, differed),
-            self.context(row),
+            bracketed(passage) if passage else None,
         )
-
-    def context(self, row: int) -> str | None:
-        origin = self.memory.origin
-        if (document := self._corpus.get(origin["document"].at(row))) is None:
-            return None
-        places = (
-            f"{origin[f'{role}_sentence'].at(row)}:{origin[f'{role}_id'].at(row)}" for role in ("antecedent", "anaphor")
-        )
-        heads = [node_at(document, place) for place in places]
-        spans = (range(sentence.start, sentence.end) for sentence in document.sentences)
-        shown = (
-            " ".join(f"[{document.form[node]}]" if node in heads else document.form[node] for node in nodes)
-            for nodes in spans
-            if heads[0] in nodes or heads[1] in nodes
-        )
-        return " … ".join(shown) or None

@@ -1,11 +1,17 @@
 """Features and decisions in plain words."""
 
+import re
+from functools import cache, lru_cache
+
+from ubiu_proj.features.grammar import Conflict
 from ubiu_proj.features.registry import MENTION, NEIGHBOUR, PAIR, WORD
 from ubiu_proj.linking.linker import Outcome
+from ubiu_proj.output.reasons.weighing import Group
 
 _PLAIN = {
-    "helper_score": "the helper's score for the candidate's entity",
-    "pair_score": "the helper's score for this pair",
+    "helper_score": "estimate for the candidate's entity, before the vote",
+    "pair_score": "estimate for this very mention of it",
+    "placement": "places in their sentences",
     "form": "word",
     "upos": "part of speech",
     "deprel": "relation",
@@ -15,7 +21,7 @@ _PLAIN = {
 }
 _VALUES = {"C": "yes", "I": "no", "NA": "not applicable", "Y": "yes", "N": "no", "U": "unknown", "_": "none"}
 OUTCOMES = {
-    Outcome.REJECTED: "too few of the neighbours' votes",
+    Outcome.REJECTED: "too few of the similar examples are links",
     Outcome.LINKED: "linked",
     Outcome.MERGED: "linked as well, since the vote is near certain",
     Outcome.OUTSCORED: "accepted, but another candidate is preferred",
@@ -23,15 +29,94 @@ OUTCOMES = {
     Outcome.CLOSEST_SUBJECT: "linked as the closest subject, since a pronoun needs an antecedent",
     Outcome.WEAKEST_REJECTION: "linked as the least confident rejection, since a pronoun needs an antecedent",
 }
-PRUNED = "pruned before the vote: the helper found it too unlikely"
-NO_CANDIDATES = "No earlier mention is a candidate."
+PRUNED = "pruned before the vote as too unlikely"
 NOT_A_HEAD = "The language module does not take this word for the head of a mention."
-UNLIKELY_IN_CHAIN = "It was not paired: the markable classifier gives it a chance of {:.1%} to be in a chain."
-ALL_PRUNED = "Every candidate was pruned before the vote."
-ALL_REJECTED = "No candidate won enough of the vote."
-ALL_BLOCKED = "The candidates that won the vote belong to entities that it cannot join."
+LEARNED = "The model has learned this mention from a corrected document."
+NO_CANDIDATES = "Nothing before it comes into question."
+UNLIKELY_IN_CHAIN = "Such words, in such a place, hardly ever refer to the same thing as others."
+NOTHING_FITS = "Nothing before it fits well, so it may stand for nothing, or for something that is not named."
+READS_AS_NEW = "Nothing before it fits well, so it is taken to bring in something new."
+CLOSE_CALL = "It is a close call between {} and {}, which the vote of similar cases decided."
+NEAREST_ACCEPTED = "{} is the nearest candidate that was accepted, and this model takes the nearest."
+FALLBACKS = {
+    Outcome.CLOSEST_SUBJECT: "No candidate was accepted, and a pronoun needs one: {} is the closest subject.",
+    Outcome.WEAKEST_REJECTION: "No candidate was accepted, and a pronoun needs one: {} was rejected least firmly.",
+}
+CONFLICTS = {
+    Conflict.SEX: "one of the two entities is male and the other female",
+    Conflict.NUMBER: "one of the two entities is a single person and the other is plural",
+    Conflict.ANIMACY: "one of the two entities is a person and the other a thing",
+    Conflict.AGREEMENT: "it does not agree in gender or number",
+    Conflict.SAME_CLAUSE: "that would make the subject and the object of one verb the same",
+    Conflict.COORDINATION: "that would make a list the same as one of its members",
+    Conflict.CONTRAST: "the two are told apart by contrasting words",
+    Conflict.NAMES: "the two have different names",
+}
+#: For evidence that weighs most although it comes down to no one fact.
+FITS_BETTER = {
+    Group.AGREEMENT: "{} goes better with it in gender, number and person than {} does.",
+    Group.BEING: "{} is more likely than {} to be the kind of person or thing that is meant.",
+    Group.WORDING: "{} is a better match in wording than {}.",
+    Group.SPEECH: "Going by who speaks to whom, {} fits better than {}.",
+    Group.ROLE: "{} fits better than {} by its place in the grammar of its sentence.",
+    Group.NEARNESS: "{} stands at a more usual distance for such a link than {}.",
+    Group.PROMINENCE: "{} is more the kind of phrase that gets mentioned again than {}.",
+    Group.CONTEXT: "The context decided: going by what the words around it mean, {} fits better than {}.",
+}
+
+# What facts are made of, by the values of features.
+GENDERS = {"M": "masculine", "F": "feminine", "N": "neuter"}
+NUMBERS = {"Sg": "singular", "Pl": "plural"}
+PERSONS = {"1": "in the first person", "2": "in the second person", "3": "in the third person"}
+BEINGS = {
+    **{"animal": "an animal", "group": "a group", "thing": "a thing", "abstract": "something abstract"},
+    **{"place": "a place", "time": "a time", "LOC": "a place", "ORG": "an organisation", "TIME": "a time"},
+}
+FUNCTIONS = {
+    "subject": "a subject",
+    "object": "an object",
+    "indirect": "an indirect object",
+    "possessor": "a possessor",
+    "modifier": "a modifier",
+}
+SYNTAX = {
+    "apposition": "is the phrase that it stands beside and renames",
+    "subject of it": "is what it is said of",
+    "its clause's noun": "is what its relative clause describes",
+    "subject beside it": "is the subject of its verb",
+    "its clause's subject": "is the subject of its clause",
+    "the subject above": "is the subject of the clause around its own",
+}
+AROUND = {
+    "its parent": "is the phrase that it is part of",
+    "its dependent": "is a part of it",
+    "conjunct": "is listed beside it",
+}
+SPEECH = {
+    "speaks the anaphor": "is the speaker of this quotation",
+    "spoken by the anaphor": "is said in the quotation that it speaks",
+    "same quotation": "is in the same quotation",
+    "same speaker and addressee": "is said by the same speaker",
+    "same speaker": "is said by the same speaker",
+    "they talk to each other": "is said by the other side of the conversation",
+    "addressee speaks": "is said to the one who now speaks",
+    "speaker is addressed": "is said by the one who is now addressed",
+}
+#: Predicates that lean on the one before them.
+DENIALS = ("is not", "does not", "is not known to be", "is not known to be one")
+COMPARATIVES = ("is nearer", "was mentioned more recently")
+IMPLIED_BY = {
+    "is a person": ("is the nearest person",),
+    "is a pronoun": ("is a form of the same pronoun",),
+    "is a name": ("is the same name",),
+}
 
 
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+@cache
 def describe_feature(name: str) -> str:
     if "+" in name:
         return " with ".join(map(describe_feature, name.split("+")))
@@ -43,11 +128,14 @@ def describe_feature(name: str) -> str:
     return _PLAIN.get(name) or (function and function.__doc__) or name.replace("_", " ")
 
 
+@lru_cache(4096)
 def describe_value(name: str, value: str) -> str:
     if name in ("helper_score", "pair_score"):
         return f"{value}%"
+    if name == "placement" and (places := re.fullmatch(r"(\d+)/(\d+) (\d+)/(\d+) (\d+)", value)):
+        return "word {} of {} and word {} of {}, {} words apart".format(*places.groups())
     if name.endswith(("form", "word", "lemma")) and not name.startswith("same."):
         return value
     if name.endswith("gender") and not name.startswith("same."):
-        return "+".join({"M": "masculine", "F": "feminine", "N": "neuter"}.get(v, "unknown") for v in value.split("+"))
+        return "+".join(GENDERS.get(v, "unknown") for v in value.split("+"))
     return "+".join(_VALUES.get(part, part) for part in value.split("+"))

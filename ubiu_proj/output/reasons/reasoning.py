@@ -1,0 +1,149 @@
+"""One or two sentences on why a mention went to its entity and not to the runner-up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.features import feature
+from ubiu_proj.linking.linker import Outcome
+from ubiu_proj.output.reasons import wording
+from ubiu_proj.output.reasons.choices import Choice, Choices
+from ubiu_proj.output.reasons.facts import Contest, Fact, Facts
+from ubiu_proj.output.reasons.names import Names
+from ubiu_proj.output.reasons.weighing import Group, Scales
+from ubiu_proj.resolve.resolver import Resolution, Resolver
+
+#: As shares of the heaviest group's weight: a lighter one may lead in its place if only it can be put as a fact, and
+#: may follow it.
+_MAY_LEAD, _MAY_FOLLOW = 0.7, 0.35
+_UNLIKELY = 0.1
+
+
+@dataclass
+class Account:
+    reason: str
+    choices: list[Choice]
+    #: The kinds of evidence that the reason states, and what every kind added to the margin over the runner-up.
+    stated: list[Group] = field(default_factory=list)
+    weights: dict[Group, float] = field(default_factory=dict)
+
+
+class Reasoner:
+    def __init__(self, resolver: Resolver, resolution: Resolution, names: Names) -> None:
+        self._config, self._resolution, self._names = resolver.model.config, resolution, names
+        self._entities, self._links = resolution.chains.entities, resolution.links
+        self._choices = Choices(resolution, self._config.helper.vote_above)
+        self._scales, self._facts = Scales(resolver, resolution), Facts(resolution)
+
+    def accounts(self, rows: Sequence[int]) -> list[Account]:
+        """For many heads at once, since each use of the model has a fixed cost."""
+        choices = list(map(self._choices.of, rows))
+        accounts = [Account(self._without_contest(row, own), own) for row, own in zip(rows, choices, strict=True)]
+        contested = [number for number, account in enumerate(accounts) if not account.reason]
+        sides = [np.array([choices[number][side].candidate for number in contested], int) for side in (0, 1)]
+        weights, (syntax, speech) = (
+            self._scales.weigh(*sides),
+            (self._relations(n, sides) for n in ("syntax", "speech")),
+        )
+        for place, number in enumerate(contested):
+            account, (winner, rival) = accounts[number], choices[number][:2]
+            account.weights = dict(zip(Group, weights.by_group[place].tolist(), strict=True))
+            contest = Contest(rows[number], winner.row, rival.row, syntax[place], speech[place])
+            account.reason, account.stated = self._compare(contest, float(weights.margin[place]), account.weights)
+        return accounts
+
+    def _relations(self, name: str, sides: list[Array]) -> list[tuple[str, str]]:
+        candidates = self._resolution.analysis.candidates
+        won, lost = (as_symbols(feature(candidates[rows], name)).strings() if len(rows) else [] for rows in sides)
+        return list(zip(won, lost, strict=True))
+
+    def _name(self, row: int, unlike: int | None = None) -> str:
+        """A pronoun comes with what it stands for, and a phrase that reads like its rival with its place."""
+        words, entity = self._names.short(row), self._names.entity(row)
+        if self._facts.value("is_pronoun", row) and entity:
+            return f"“{words}” ({entity})"
+        if unlike is not None and words.lower() == self._names.short(unlike).lower():
+            return f"the {'later' if row > unlike else 'earlier'} “{words}”"
+        return f"“{words}”"
+
+    def _blocked(self, choice: Choice) -> str:
+        if choice.pair < 0 or self._links.outcome[choice.pair] != Outcome.BLOCKED:
+            return ""
+        return f"{self._name(choice.row)} is ruled out: {wording.CONFLICTS[self._links.conflict[choice.pair]]}."
+
+    def _without_contest(self, row: int, choices: list[Choice]) -> str:
+        """The reason, unless it lies in how the model weighed the two best candidates."""
+        if row in self._entities.reason:
+            return self._entities.reason[row]
+        if self._entities.antecedent[row] < 0:
+            return self._unlinked(row, choices)
+        winner, name = choices[0], self._name(choices[0].row)
+        if winner.pair < 0:
+            return f"A rule joined it to {name} after the model had weighed the candidates."
+        if (outcome := self._links.outcome[winner.pair]) in wording.FALLBACKS:
+            return wording.FALLBACKS[outcome].format(name)
+        if len(choices) == 1:
+            return f"{name} belongs to the only entity that came into question."
+        if choices[1].pair >= 0 and self._links.share[choices[1].pair] >= self._links.share[winner.pair]:
+            if blocked := self._blocked(choices[1]):
+                return f"{blocked} {name} is the next best."
+            if self._config.linking.choose != "best":
+                return wording.NEAREST_ACCEPTED.format(name)
+        return ""
+
+    def _unlinked(self, row: int, choices: list[Choice]) -> str:
+        analysis = self._resolution.analysis
+        if analysis.chain_probability[row] < self._config.markables.min_chance:
+            return wording.UNLIKELY_IN_CHAIN
+        if not choices:
+            return wording.NO_CANDIDATES
+        if blocked := self._blocked(choices[0]):
+            return f"{blocked} Nothing else is likely enough."
+        if choices[0].probability >= _UNLIKELY:
+            return f"The best candidate, {self._name(choices[0].row)}, is only {choices[0].probability:.0%} likely."
+        pronoun = self._facts.value("is_pronoun", row)
+        return wording.NOTHING_FITS if pronoun else wording.READS_AS_NEW
+
+    def _compare(self, contest: Contest, margin: float, weights: dict[Group, float]) -> tuple[str, list[Group]]:
+        winner, rival = contest.winner, contest.rival
+        names = self._name(winner, rival), self._name(rival, winner)
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+        top = weights[ranked[0]]
+        if margin <= 0 or top <= 0:
+            return _capitalised(wording.CLOSE_CALL.format(*names)), []
+        heavy = (group for group in ranked if weights[group] >= _MAY_FOLLOW * top)
+        facts = {group: fact for group in heavy if (fact := self._facts.about(group, contest))}
+        if ranked[0] != Group.CONTEXT and facts and weights[next(iter(facts))] >= _MAY_LEAD * top:
+            stated = list(facts)[:2]
+            return _sentence([facts[group] for group in stated], *names), stated
+        lead, stated = _capitalised(wording.FITS_BETTER[ranked[0]].format(*names)), list(facts)[:1]
+        more = [f"Also, {_sentence([facts[group]], *names, capital=False)}" for group in stated]
+        return " ".join([lead, *more]), [ranked[0], *stated]
+
+
+def _sentence(facts: list[Fact], winner: str, rival: str, capital: bool = True) -> str:
+    """Such as: A is masculine, and the nearest person; B is feminine."""
+    won, lost = ([own for own in side if own] for side in zip(*facts, strict=True))
+    if len(facts) > 1:
+        lost = [own for own in lost if own not in wording.DENIALS]  # "is not" would no longer say what it denies
+        won = [own for own in won if not any(other in won for other in wording.IMPLIED_BY.get(own, ()))]
+    won.sort(key=wording.COMPARATIVES.__contains__)
+    clauses = [f"{name} {_both(own)}" for name, own in ((winner, won), (rival, lost)) if own]
+    if won and lost:
+        text = "; ".join(clauses)
+    elif won and won[-1] in wording.COMPARATIVES:
+        text = f"{clauses[0]} than {rival}"
+    else:
+        text = f"{clauses[0]}, unlike {rival}" if won else f"{winner} fits better, since {clauses[0]}"
+    return (_capitalised(text) if capital else text) + "."
+
+
+def _both(predicates: list[str]) -> str:
+    first, *rest = predicates
+    return ", and ".join([first, *(own.removeprefix("is ") if first.startswith("is ") else own for own in rest)])
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
