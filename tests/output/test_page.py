@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import ubiu_proj
+from ubiu_proj.formats import conllu
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.page.building import annotated_page
 
@@ -105,6 +106,13 @@ def test_every_error_is_reached_and_says_what_was_expected(show, ubiu, small_mod
     assert any("Missed mention" in verdict for verdict in seen) and any("link." in verdict for verdict in seen)
     press(page, "Shift+E")
     assert page.inner_text(".verdict") == seen[-2]
+
+
+def test_a_missed_mention_is_shown_at_the_keys_own_words(show):
+    key = with_chains(ubiu_proj.read(STORY)[0], [1, (9, 10)])
+    Path("key.conllu").write_text(conllu.write(key, 1))
+    page = show("key.conllu", "test")
+    assert page.locator("#text .missed").first.inner_text() == "borrowed"
 
 
 def test_markup_stays_text_and_right_to_left_text_runs_so(show):

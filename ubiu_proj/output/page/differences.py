@@ -44,7 +44,7 @@ class Differences:
         return errors
 
     def _missed_mention(self, key: Placed) -> dict[str, Any]:
-        if key.arcs is None and (alone := self._alone.pop(self._overt[int(key.head) - 1], None)):
+        if key.arcs is None and (alone := self._alone.pop(self._overt[int(key.head)], None)):
             message = ["UBIU left it alone. ", *self._expected(key)]
             return {"kind": MISSED_MENTION, "mention": self._index[id(alone)], "message": message}
         what = "a zero here" if key.arcs is not None else "these words as a mention"
@@ -82,7 +82,7 @@ class Differences:
         if id(key) in self._found:
             return self._layout.span(self._found[id(key)].words)
         words = [word for word in key.words if word == int(word)] or [key.head + 0.5]
-        return self._layout.span(tuple(self._overt[min(max(int(word), 1), len(self._overt)) - 1] for word in words))
+        return self._layout.span(tuple(self._overt[min(int(word), len(self._overt) - 1)] for word in words))
 
 
 def _successive(side: list[list[Placed]]) -> list[tuple[Placed, Placed]]:
