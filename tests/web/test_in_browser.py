@@ -59,6 +59,16 @@ def test_correcting_by_mouse(page):
     assert page.is_checked("#checked")
 
 
+def test_a_click_on_an_unmarked_word_offers_to_add_it(page):
+    word(page, 0).click()
+    word(page, 1).click()
+    press(page, "x")
+    sees(page, "#status", "Select a mention first")
+    page.click("#details [data-command=add]")
+    press(page, "Enter")
+    sees(page, "#status", "Added “borrowed”")
+
+
 def test_nothing_is_called_saved_when_the_editor_has_stopped(server, page):
     word(page, 0).click()
     sees(page, "#details", "Sarah")

@@ -16,9 +16,17 @@ log = logging.getLogger(__name__)
 @options.model
 @options.output("The CoNLL-U file that every edit is saved to. If it exists, work goes on from it.", required=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Without it, any free port.")
+@options.corpus
 @options.parser
 def edit(
-    input: str, model: str | None, lang: str | None, force: bool, output: str, port: int, parser: str | None
+    input: str,
+    model: str | None,
+    lang: str | None,
+    force: bool,
+    output: str,
+    port: int,
+    corpus: tuple[str, ...],
+    parser: str | None,
 ) -> None:
     """Correct chains in a browser, and let the model learn from them.
 
@@ -30,6 +38,7 @@ def edit(
 
     from waitress import create_server
 
+    from ubiu_proj.formats import read_corpus
     from ubiu_proj.web.app import LOOPBACK, create_app
     from ubiu_proj.web.session import Session
 
@@ -38,10 +47,8 @@ def edit(
     except OSError as error:
         raise UbiuError(f"cannot listen on port {port}: {error.strerror}; give another --port, or none") from None
     with listener:
-        session, token = (
-            Session(options.chosen_resolver(model, lang, force), input, output, parser),
-            secrets.token_hex(16),
-        )
+        resolver, token = options.chosen_resolver(model, lang, force), secrets.token_hex(16)
+        session = Session(resolver, input, output, parser, read_corpus(corpus) if corpus else ())
         server = create_server(create_app(session, token), sockets=[listener])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # requests take turns anyway
         log.info("Open this address in a browser. Each edit is saved to %s at once; stop with Ctrl+C.", output)

@@ -14,9 +14,7 @@ from ubiu_proj.cli import options
 @click.argument("mention")
 @options.model
 @click.option("--document", "name", metavar="NAME", help="Look only in this document.")
-@click.option(
-    "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show precedents in their sentences."
-)
+@options.corpus
 @click.option("--candidates", type=click.IntRange(0), default=5, show_default=True, help="How many to show.")
 @click.option(
     "--precedents", type=click.IntRange(0), default=3, show_default=True, help="How many similar cases to show."

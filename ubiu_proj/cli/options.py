@@ -49,6 +49,9 @@ columns = click.option(
     "--columns", type=click.Choice(["gold", "predicted"]), default="gold", help="Which SemEval-2010 columns to read."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+corpus = click.option(
+    "--corpus", multiple=True, metavar="DATA", help="The training corpus, to show similar cases in their sentences."
+)
 gold_mentions = click.option("--gold-mentions", is_flag=True, help="Use the data's own mentions.")
 force = click.option("--force", is_flag=True, help="Accept input that does not look like the model's language or tags.")
 model = _together(

@@ -85,7 +85,8 @@ class Editor extends Reader {
 
   overview(place) {
     if (this.task) return [this.task.box];
-    return [...this.panel.heading(place), place.entity && this.panel.actions(place), place.entity && this.panel.linkLine(place)];
+    if (!place.entity) return [...this.panel.heading(place), commandButton("add", "Add a mention…", "a")];
+    return [...this.panel.heading(place), this.panel.actions(place), this.panel.linkLine(place)];
   }
 
   begin(task, hint, ...controls) {
@@ -230,6 +231,9 @@ class Editor extends Reader {
 
   onClick(event) {
     if (this.waiting) return event.preventDefault();
+    const bare = event.target.matches("[data-word]:not(.mention *)") && getSelection().isCollapsed && Number(event.target.dataset.word);
+    if (bare !== false && !this.task) return this.choose({ first: bare, last: bare }, { centre: false });
+    if (bare !== false && this.task.moving) return this.finishWith(undefined);
     if (!this.task?.words || !event.target.closest("#text")) return super.onClick(event);
     const dragged = this.draggedWords(), word = Number(event.target.dataset.word), { anchor } = this.task;
     if (dragged) return this.finish(dragged);

@@ -32,7 +32,10 @@ _DOUBTS_OFFERED, _BEYOND_DOUBT = 20, 0.9
 class Session:
     """For one thread at a time."""
 
-    def __init__(self, resolver: Resolver, input: str, output: str, parser: str | None = None) -> None:
+    def __init__(
+        self, resolver: Resolver, input: str, output: str, parser: str | None = None, corpus: Sequence[Document] = ()
+    ) -> None:
+        """Similar cases are shown in their sentences if these stand in `corpus` or in the open documents."""
         self.output, self._given, self.resolver = output, resolver, resolver
         self.learned_path = Path(output.removesuffix(".gz").removesuffix(".conllu") + ".learned.ubiu")
         self._stamp = self._file_stamp()
@@ -45,6 +48,7 @@ class Session:
             self.resolver = resolver.with_model(load_model(self.learned_path))
         documents = [*saved, *(as_saved(document, number) for number, document in enumerate(new, len(saved)))]
         self.sheets = [Sheet(document, number, resolver.language) for number, document in enumerate(documents)]
+        self._corpus = [*corpus, *(sheet.base for sheet in self.sheets)]
         taken = {entity.id for document in documents for entity in document.entities}
         self._ids = (id_ for id_ in map("e{}".format, count(1)) if id_ not in taken)
         self._make_ids_unique()
@@ -116,7 +120,7 @@ class Session:
     def _new_explainer(self, sheet: Sheet) -> Explainer | str:
         """Or why the model cannot read the document, which can be corrected all the same."""
         try:
-            return Explainer(self.resolver, self.resolver.run([sheet.base]))
+            return Explainer(self.resolver, self.resolver.run([sheet.base]), self._corpus)
         except UbiuError as error:
             return f"The model cannot read this document: {error}"
 

@@ -26,7 +26,7 @@ class EntityList {
       return [entity, coloured(button, entity)];
     }));
     const hidden = fitting.length - this.buttons.size;
-    const note = hidden ? `${hidden} more; use the filter.` : fitting.length ? "" : wanted ? "No entity fits." : "There are no chains.";
+    const note = hidden ? `${hidden} more; use the filter.` : fitting.length ? "" : wanted ? "No entity fits." : singles ? "There are no mentions." : "No entity is mentioned twice.";
     byId("entities").replaceChildren(...[...this.buttons.values()].map(button => element("li", {}, button)));
     if (note) byId("entities").append(element("li", { className: "soft" }, note));
     this.highlight(this.lit);
