@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ubiu_proj.base.columns import Symbols
-from ubiu_proj.base.errors import UsageError
+from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.configuration.learner import Options
 from ubiu_proj.memory.engines import build_engine
 from ubiu_proj.memory.instances import Instances
@@ -80,3 +80,29 @@ def test_k_counts_distances_and_accents_compare_equal():
 def test_bad_options_are_refused(settings):
     with pytest.raises(UsageError):
         build_engine("native", Instances([Symbols.of("ab")], Symbols.of("xy")), Options(**settings))
+
+
+@needs_timbl
+@pytest.mark.parametrize("metric", ["I:O1", "I:N2:M3-4", "I:O1-5:I2"])
+def test_ignoring_may_be_the_default_metric(metric):
+    rng = np.random.default_rng(3)
+    memory, queries = (random_instances(rng, rows, SHAPES[0], 2) for rows in (200, 20))
+    assert_same_answers(memory, queries, Options(2, metric))
+
+
+@needs_timbl
+@pytest.mark.parametrize("settings", [{"weighting": "sd"}, {"timbl": "-mI:O1"}])
+def test_what_timbl_cannot_do_is_an_error_and_no_crash(settings):
+    with pytest.raises(UbiuError, match="TiMBL"):
+        build_engine("timbl", Instances([Symbols.of("ab")] * 2, Symbols.of("xy")), Options(**settings))
+
+
+@needs_timbl
+@pytest.mark.parametrize("k", [1, 3, 9])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_counting_gives_timbls_answers_for_unweighted_overlap(k, classes):
+    rng = np.random.default_rng(k)
+    sizes = (2, 3, 2, 3, 2, 150, 200)
+    memory, queries = random_instances(rng, 2000, sizes, classes), random_instances(rng, 200, sizes, classes, extra=30)
+    assert build_engine("native", memory, Options(weighting="none"))._postings
+    assert_same_answers(memory, queries, Options(k, weighting="none", voting="ID"))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 import click
@@ -57,18 +58,21 @@ def classify(
     """Classify the instances of TEST by those of TRAIN. Both are in TiMBL's Tabbed format."""
     from ubiu_proj.configuration.learner import Options
     from ubiu_proj.memory.engines import build_engine
-    from ubiu_proj.memory.instances import read_tabbed
+    from ubiu_proj.memory.tabbed import read_tabbed
 
     settings, memory = Options(k, metric, weighting, voting, timbl=timbl), read_tabbed(train)
     queries = read_tabbed(test, len(memory.columns) + 1)
     verdicts = build_engine(engine, memory, settings).classify(queries.columns)
     names = [json.dumps(name, ensure_ascii=False) for name in verdicts.labels.names]
 
-    def line(label: int, votes: list[float], distance: float) -> str:
+    @lru_cache(1 << 16)
+    def line(label: int, distance: float, *votes: float) -> str:
         tally = ", ".join([f"{name}: {vote}" for name, vote in zip(names, votes, strict=True) if vote])
         return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}'
 
-    _write_lines(output, map(line, verdicts.labels.codes.tolist(), verdicts.votes.tolist(), verdicts.distance.tolist()))
+    _write_lines(
+        output, map(line, verdicts.labels.codes.tolist(), verdicts.distance.tolist(), *verdicts.votes.T.tolist())
+    )
 
 
 COMMANDS = [instances, classify]

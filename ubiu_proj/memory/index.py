@@ -6,6 +6,7 @@ any range of vectors is counted by one subtraction.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,24 +19,24 @@ from ubiu_proj.memory.space import NUMERIC, OVERLAP, Axis
 _MANY_VALUES = 64
 _BUCKET = 4
 # The columns of `Index.nodes`.
-POINT, FIRST_CHILD, CHILDREN_END, FIRST_GROUP, GROUPS_END = range(5)
+FIRST_CHILD, CHILDREN_END, FIRST_GROUP, GROUPS_END = range(4)
 
 
 class Index(NamedTuple):
-    #: By level: the trie's axes, then the tail's.
-    kind: Array
-    weight: Array
-    extent: Array
-    #: The levels in the order in which TiMBL sums them.
-    sum_order: Array
     nodes: Array
+    node_points: Array
+    #: (groups, levels of the trie)
     groups: Array
-    group_start: Array
-    #: The two tail values of each vector, sorted within its group, and running class counts in that order.
-    tail_first: Array
-    tail_second: Array
+    #: (vectors + 1, classes). Without a tail, each vector is a group.
     running: Array
-    #: The same, sorted by the second tail value alone.
+
+
+class Tails(NamedTuple):
+    group_start: Array
+    #: The two tail values of each vector, sorted within its group.
+    first: Array
+    second: Array
+    #: The second values sorted on their own within each group, and running class counts in that order.
     by_second: Array
     running_by_second: Array
 
@@ -43,11 +44,16 @@ class Index(NamedTuple):
 @dataclass
 class Layout:
     index: Index
+    tails: Tails | None
+    #: The trie's axes, then the tail's.
     levels: list[Axis]
-    #: The tail value pairs that occur anywhere in the memory, as sorted keys.
-    tail_pairs: Array
-    #: For each vector, one row of the memory that has it.
-    rows: Array
+    #: The levels in the order in which TiMBL sums them.
+    sum_order: list[int]
+
+    @cached_property
+    def tail_pairs(self) -> Array:
+        """The pairs of tail values that occur anywhere in the memory, as sorted keys."""
+        return np.sort(pair_keys(self.tails.first, self.tails.second)) if self.tails else np.zeros(0, int)
 
 
 def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
@@ -57,7 +63,7 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
         return axis.kind != NUMERIC and len(axis.points) > _MANY_VALUES, -axis.weight, -axis.gain_ratio
 
     levels = sorted(axes, key=priority)
-    stored = [axis.point_of_value[memory.columns[axis.feature].codes] for axis in levels]
+    stored = [axis.points_of(memory.columns[axis.feature].codes) for axis in levels]
     depth = len(levels)
     if depth >= 2 and levels[-1].kind == levels[-2].kind == OVERLAP and priority(levels[-1])[0]:
         depth -= 2
@@ -76,27 +82,15 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
     vector_of = np.repeat(np.arange(len(vectors)), np.diff(vector_start, append=len(memory)))
     counts = np.bincount(vector_of * classes + memory.labels.codes[order], minlength=len(vectors) * classes)
     counts = counts.reshape(-1, classes)
-    nothing: Array = np.zeros(0, np.int32)
-    first = second = by_second = nothing
+    tails = None
     if depth < len(levels):
-        first, second = (column[vectors] for column in stored[depth:])
+        first, second = (column[vectors].astype(np.int32) for column in stored[depth:])
         by_second = np.argsort(row_keys([group_of[vectors], second], len(vectors)))
+        starts = np.append(group_start, len(vectors))
+        tails = Tails(starts, first, second, second[by_second], _running(counts.take(by_second, 0)))
     position = {axis.feature: level for level, axis in enumerate(levels)}
-    index = Index(
-        np.array([axis.kind for axis in levels], np.int64),
-        np.array([axis.weight for axis in levels], float),
-        np.array([axis.extent for axis in levels], float),
-        np.array([position[axis.feature] for axis in axes], np.int64),
-        _build_trie(groups),
-        groups,
-        np.append(group_start, len(vectors)),
-        first,
-        second,
-        _running(counts),
-        second[by_second],
-        _running(counts[by_second]),
-    )
-    return Layout(index, levels, np.sort(pair_keys(first, second)), vectors)
+    index = Index(*_trie(groups), groups, _running(counts))
+    return Layout(index, tails, levels, [position[axis.feature] for axis in axes])
 
 
 def pair_keys(first: Array, second: Array) -> Array:
@@ -105,14 +99,22 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 def _running(counts: Array) -> Array:
     running = np.zeros((len(counts) + 1, counts.shape[1]), np.int32)
-    np.cumsum(counts, 0, out=running[1:])
+    running[1:] = counts
+    np.cumsum(running, 0, out=running)
     return running
 
 
-@compiled()
-def _build_trie(groups: Array) -> Array:
+def _trie(groups: Array) -> tuple[Array, Array]:
+    # Leaves share no group, nor do the inner nodes of one level.
+    most = 1 + len(groups) + groups.size // _BUCKET
+    nodes, points = np.zeros((most, 4), np.int32), np.zeros(most, np.int32)
+    size = _fill_trie(groups, nodes, points)
+    return nodes[:size], points[:size]
+
+
+@compiled(_nrt=False)
+def _fill_trie(groups: Array, nodes: Array, points: Array) -> int:
     """Level by level, so that siblings stand together. A node with few groups gets no children."""
-    nodes = np.zeros((1024, 5), np.int32)
     nodes[0, GROUPS_END] = len(groups)
     level_start, size = 0, 1
     for level in range(groups.shape[1]):
@@ -124,11 +126,9 @@ def _build_trie(groups: Array) -> Array:
             nodes[node, FIRST_CHILD] = size
             for group in range(first, end):
                 if group == first or groups[group, level] != groups[group - 1, level]:
-                    if size == len(nodes):
-                        nodes = np.concatenate((nodes, np.zeros_like(nodes)))
-                    nodes[size, POINT], nodes[size, FIRST_GROUP] = groups[group, level], group
+                    points[size], nodes[size, FIRST_GROUP] = groups[group, level], group
                     size += 1
                 nodes[size - 1, GROUPS_END] = group + 1
             nodes[node, CHILDREN_END] = size
         level_start = level_end
-    return nodes[:size].copy()
+    return size

@@ -1,17 +1,17 @@
-"""Instances, what a learner says of them, and TiMBL's Tabbed format."""
+"""Instances, what a learner says of them, and their lines in TiMBL's Tabbed format."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import pairwise
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, concatenate
-from ubiu_proj.base.errors import UbiuError, error_at
-from ubiu_proj.base.files import PathLike, display_name, read_lines
 
 _BLOCK = 20_000
+#: Up to so many values, comparing a column with each is quicker than indexing by it.
+FEW_VALUES = 16
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Instances:
         return Instances([column[rows] for column in self.columns], self.labels[rows])
 
     def compact(self) -> "Instances":
-        return Instances([normalised(column).compact() for column in self.columns], self.labels.compact())
+        return Instances([_compact(normalised(column)) for column in self.columns], _compact(self.labels))
 
     @classmethod
     def join(cls, parts: Sequence["Instances"]) -> "Instances":
@@ -48,6 +48,15 @@ class Verdicts:
         return self.votes[:, self.labels.names.index(label)] / np.maximum(self.votes.sum(1), 1e-300)
 
 
+def _compact(column: Symbols) -> Symbols:
+    """A column that was read from a file is compact already, which is quicker to see than to make."""
+    if 0 < len(column.names) <= FEW_VALUES and len(column):
+        firsts = [int((column.codes == code).argmax()) for code in range(len(column.names))]
+        if column.codes[0] == 0 and all(a < b for a, b in pairwise(firsts)):
+            return column
+    return column.compact()
+
+
 def normalised(column: Symbols) -> Symbols:
     """TiMBL takes composed and decomposed accents as equal."""
     if unicodedata.is_normalized("NFC", "\n".join(column.names)):
@@ -61,33 +70,3 @@ def tabbed_lines(columns: Sequence[Symbols]) -> Iterator[str]:
     for start in range(0, len(columns[0]), _BLOCK):
         cells = (table[c.codes[start : start + _BLOCK]].tolist() for table, c in zip(tables, columns, strict=True))
         yield from map("\t".join, zip(*cells, strict=True))
-
-
-def read_tabbed(path: PathLike, width: int | None = None) -> Instances:
-    """`width` is the number of columns that every line must have, the class included."""
-    source, lines = display_name(path), read_lines(path)
-    parts, seen = [], 0
-    while block := list(islice(lines, _BLOCK)):
-        rows = list(filter(None, map(str.rstrip, block)))
-        if rows:
-            width = width or max(2, rows[0].count("\t") + 1)
-            cells = "\t".join(rows).split("\t")
-            columns = [Symbols.of(cells[offset::width]) for offset in range(width)]
-            if any(row.count("\t") != width - 1 for row in rows) or any("" in column.names for column in columns):
-                raise _first_fault(block, width, source, seen)
-            parts.append(Instances(columns[:-1], columns[-1]))
-        seen += len(block)
-    if not parts:
-        raise UbiuError(f"{source}: no instances found; the file is empty")
-    return Instances.join(parts)
-
-
-def _first_fault(block: list[str], width: int, source: str, lines_before: int) -> UbiuError:
-    rows = ((number, line.rstrip().split("\t")) for number, line in enumerate(block, lines_before + 1) if line.strip())
-    number, cells = next((number, cells) for number, cells in rows if len(cells) != width or "" in cells)
-    return error_at(
-        source,
-        number,
-        f"expected {width} values with tabs between them, the class last, and found {sum(map(bool, cells))}; "
-        "write _ for an empty value",
-    )

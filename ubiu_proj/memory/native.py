@@ -11,14 +11,17 @@ from ubiu_proj.base.columns import Array, Symbols, row_keys, run_starts
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.learner import Options
+from ubiu_proj.memory.counting import Postings, build_postings, nearest_by_counting
 from ubiu_proj.memory.index import build_layout, pair_keys
 from ubiu_proj.memory.instances import Instances, Verdicts
-from ubiu_proj.memory.search import level_terms, search, vectors_at, workspace
+from ubiu_proj.memory.search import level_terms, search, search_with_tails, workspace
 from ubiu_proj.memory.space import UNSEEN, build_axes, locate_queries
 from ubiu_proj.memory.voting import Neighbourhoods, vote, vote_weights
 from ubiu_proj.memory.weights import EPSILON
 
 _CHUNK = 4096
+#: The k from which counting beats the descent, where it applies.
+_COUNTING_FROM = 3
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -57,41 +60,30 @@ class NativeEngine:
             Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined
         ]
 
-    def nearest(self, columns: Sequence[Symbols], count: int) -> tuple[Array, Array]:
-        """For each query, one stored row (or -1) at each of its nearest voting distances, and those distances."""
-        count = min(count, self.options.k)
-        near, index = self.search(columns, [count]), self._layout.index
-        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
-        groups, distances = near.groups[:, :count].copy(), near.distances[:, :count].copy()
-        vectors = vectors_at(index, workspace(index, space, 1), located.T.copy(), groups, distances)
-        return np.where(vectors >= 0, self._layout.rows[vectors], -1), distances
-
     def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
         """The neighbourhoods that serve each of these k."""
-        index, depth, size = self._layout.index, self._layout.index.groups.shape[1], len(columns[0])
-        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
-        group_keys = row_keys(located[:depth] + 1, size)
-        keys = row_keys([group_keys, *(located[depth:] + 1)], size)
+        layout, size = self._layout, len(columns[0])
+        located, space = locate_queries(layout.levels, columns, len(self._frequency))
+        keys = row_keys(located + 1, size)
         order = np.argsort(keys)
         starts = run_starts(keys[order])
-        queries = np.ascontiguousarray(located[:, order[starts]].T)
-        same_group = np.ones(len(queries), bool)
-        same_group[run_starts(group_keys[order[starts]])] = False
-        floors = self._tail_floors(queries[:, depth:])
+        queries = np.ascontiguousarray(located.take(order[starts], 1).T)
         distances = np.empty((len(queries), max(ks) + 1))
         counts = np.empty((*distances.shape, len(self._frequency)), np.int32)
-        groups = np.empty(distances.shape, np.int32)
+        floors = self._tail_floors(queries[:, -2:]) if layout.tails else np.zeros(0)
+        postings = self._postings if max(ks) >= _COUNTING_FROM else None
 
         def run(part: slice) -> None:
-            work = workspace(index, space, max(ks) + 1)
-            search(
-                index,
-                work,
-                queries[part],
-                same_group[part],
-                floors[part],
-                (distances[part], counts[part], groups[part]),
-            )
+            if postings:
+                distances[part], counts[part] = nearest_by_counting(postings, queries[part], max(ks) + 1)
+                return
+            work = workspace(layout, space, max(ks) + 1)
+            if layout.tails:
+                search_with_tails(
+                    layout.index, layout.tails, work, queries[part], floors[part], distances[part], counts[part]
+                )
+            else:
+                search(layout.index, work, queries[part], distances[part], counts[part])
 
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
@@ -99,9 +91,7 @@ class NativeEngine:
         distinct_query = np.empty(size, np.int64)
         distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
         identical = self._identical(columns) if 1 in ks else None
-        return Neighbourhoods(
-            distances[distinct_query], counts.take(distinct_query, 0), groups[distinct_query], identical
-        )
+        return Neighbourhoods(distances[distinct_query], counts.take(distinct_query, 0), identical)
 
     def voters(self, columns: Sequence[Symbols]) -> Voters:
         """The examples behind the verdict on a single query."""
@@ -109,10 +99,11 @@ class NativeEngine:
         near = self.search(columns, [k])
         _, _, used = vote(near, k, voting, self._frequency)
         located, space = locate_queries(levels, columns, len(self._frequency))
-        work = workspace(self._layout.index, space, 1)
-        by_level = level_terms(self._layout.index, work, located[:, 0].copy(), self._stored_points)
+        work = workspace(self._layout, space, 1)
+        by_level = np.zeros(self._stored_points.shape)
+        level_terms(work, located[:, 0].copy(), self._stored_points, by_level)
         distances = np.zeros(len(self.memory))
-        for level in self._layout.index.sum_order:
+        for level in self._layout.sum_order:
             distances += by_level[:, level]
         voting_distances = near.distances[:, : used[0]]
         place = np.searchsorted(voting_distances[0], distances - EPSILON / 2)
@@ -129,12 +120,14 @@ class NativeEngine:
 
     def _tail_floors(self, tails: Array) -> Array:
         """The least distance that each query's tail adds."""
-        if not tails.shape[1]:
-            return np.zeros(len(tails))
-        weights, stored = self._layout.index.weight[-2:], self._layout.tail_pairs
+        weights, stored = np.array([axis.weight for axis in self._layout.levels[-2:]]), self._layout.tail_pairs
         keys = pair_keys(tails[:, 0], tails[:, 1])
         known = stored[np.minimum(np.searchsorted(stored, keys), len(stored) - 1)] == keys
         return np.maximum(((tails == UNSEEN) * weights).sum(1), ~known * weights.min())
+
+    @cached_property
+    def _postings(self) -> Postings | None:
+        return build_postings(self._layout)
 
     @cached_property
     def _stored_points(self) -> Array:

@@ -3,65 +3,88 @@
 The descent adds up distances in the trie's order and prunes with a little slack. Whatever survives is summed again
 in TiMBL's order, which makes the distances TiMBL's to the last bit.
 
-The kernels allocate nothing and are compiled without reference counting, which would cost more than their work.
+The first run compiles all this, so it is shaped for the compiler. Nothing allocates or counts references. Numba
+optimises a function again within each caller, so large steps are inlined at their one call, and small ones that are
+called often take single arrays. It is one file because Numba's cache sees changes to no other.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import compiled
-from ubiu_proj.memory.index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, POINT, Index
+from ubiu_proj.memory.index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, Index, Layout, Tails
 from ubiu_proj.memory.space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN, Points
 from ubiu_proj.memory.weights import EPSILON
 
-kernel = compiled(error_model="numpy", _nrt=False, forceinline=True)
+_BARE = {"error_model": "numpy", "_nrt": False}
+entry = compiled(**_BARE)
+small = compiled(**_BARE, no_cpython_wrapper=True, forceinline=True)
+step = compiled(inline="always")
+
+_LEVEL = np.dtype(
+    [
+        *(("kind", "i8"), ("weight", "f8"), ("extent", "f8"), ("first_point", "i8"), ("summed", "i8")),
+        # The query's point, and its term against the group in hand.
+        *(("ours", "i8"), ("term", "f8")),
+        # The descent: the distance so far, the node's children, and the next of them on either side.
+        *(("reached", "f8"), ("first", "i8"), ("end", "i8"), ("left", "i8"), ("right", "i8")),
+    ]
+)
+# The columns of `Workspace.points`: the last query point that it was measured against, the weighted result, the
+# point's place among the stored ones, and its coordinates.
+_MEASURED_FROM, _MEASURED, _RANK, _COORDINATES = range(4)
 
 
 class Workspace(NamedTuple):
-    """One thread's view of the queries' points, and its scratch space."""
+    """One thread's scratch space."""
 
+    levels: Array
     points: Array
-    axis_start: Array
-    rank: Array
-    #: By point: the last query point that it was measured against, and the weighted result.
-    measured_from: Array
-    measured: Array
-    terms: Array
-    #: By level of the descent: the node, the distance so far, and the next child on either side.
-    node: Array
-    reached: Array
-    side: Array
-    #: The nearest distances so far, sorted; the row of `counts` for each; and a spare row of counts.
+    #: The nearest distances so far, sorted, and the row of `counts` for each. The last row is spare.
     best: Array
     slot: Array
     counts: Array
-    found: Array
-    #: By row of `counts`, one group that was counted there.
-    witness: Array
-    #: The groups that the last descent met, for the next queries that differ only in the tail.
+    #: The groups that the last descent met, if they have tails.
     met: Array
-    met_distance: Array
 
 
-def workspace(index: Index, space: Points, k: int) -> Workspace:
-    points, axis_start, rank = space
-    levels, classes, groups = len(index.kind) + 1, index.running.shape[1], len(index.groups)
+def workspace(layout: Layout, space: Points, k: int) -> Workspace:
+    levels = np.zeros(len(layout.levels), _LEVEL)
+    for name in ("kind", "weight", "extent"):
+        levels[name] = [getattr(axis, name) for axis in layout.levels]
+    levels["first_point"], levels["summed"] = space.axis_start[:-1], layout.sum_order
+    points = np.column_stack(
+        [np.full(len(space.rank), UNSEEN), np.zeros(len(space.rank)), space.rank, space.coordinates]
+    )
+    met = np.zeros(len(layout.index.groups) if layout.tails else 0, [("group", "i8"), ("distance", "f8")])
     return Workspace(
-        *(points, axis_start, rank, np.full(len(points), UNSEEN, np.int32), np.zeros(len(points)), np.zeros(levels)),
-        *(np.zeros(levels, np.int64), np.zeros(levels), np.zeros((levels, 2), np.int64)),
-        *(np.zeros(k), np.arange(k), np.zeros((k, classes), np.int32), np.zeros(classes, np.int32)),
-        np.zeros(k, np.int64),
-        *(np.zeros(groups, np.int64), np.zeros(groups)),
+        levels, points, np.zeros(k), np.arange(k), np.zeros((k + 1, layout.index.running.shape[1]), np.int32), met
     )
 
 
-@compiled(error_model="numpy", _nrt=False)
+@small
+def _term(level: Any, points: Array, theirs: int) -> float:
+    """One feature's weighted distance. An unseen value gives 0 here: the descent counts it once, at its start."""
+    if level.ours == UNSEEN:
+        return 0.0
+    if level.kind == OVERLAP:
+        return level.weight * (level.ours != theirs)
+    ours, theirs = level.first_point + level.ours, level.first_point + theirs
+    if level.kind == NUMERIC:
+        return level.weight * (abs(points[ours, _COORDINATES] - points[theirs, _COORDINATES]) / level.extent)
+    if points[theirs, _MEASURED_FROM] != ours:
+        points[theirs, _MEASURED_FROM] = ours
+        points[theirs, _MEASURED] = level.weight * _divergence(level.kind, points, ours, theirs)
+    return points[theirs, _MEASURED]
+
+
+@compiled(**_BARE, no_cpython_wrapper=True)
 def _divergence(kind: int, points: Array, ours: int, theirs: int) -> float:
     forward = backward = 0.0
-    for label in range(points.shape[1]):
+    for label in range(_COORDINATES, points.shape[1]):
         p, q = points[ours, label], points[theirs, label]
         if kind == MVDM:
             forward += abs(p - q)
@@ -74,67 +97,39 @@ def _divergence(kind: int, points: Array, ours: int, theirs: int) -> float:
     return (forward + backward) / 2
 
 
-@kernel
-def _term(index: Index, work: Workspace, level: int, ours: int, theirs: int) -> float:
-    """One feature's weighted distance. An unseen value gives 0 here: the search counts it once, at its start."""
-    if ours == UNSEEN:
-        return 0.0
-    kind = index.kind[level]
-    if kind == OVERLAP:
-        return index.weight[level] * (ours != theirs)
-    start = work.axis_start[level]
-    if work.measured_from[start + theirs] != ours:
-        if kind == NUMERIC:
-            delta = abs(work.points[start + ours, 0] - work.points[start + theirs, 0]) / index.extent[level]
-        else:
-            delta = _divergence(kind, work.points, start + ours, start + theirs)
-        work.measured_from[start + theirs] = ours
-        work.measured[start + theirs] = index.weight[level] * delta
-    return work.measured[start + theirs]
+@step
+def _measure(levels: Array, points: Array, groups: Array, group: int) -> None:
+    for depth in range(groups.shape[1]):
+        level = levels[depth]
+        level.term = level.weight if level.ours == UNSEEN else _term(level, points, groups[group, depth])
 
 
-@kernel
-def _measure(index: Index, work: Workspace, query: Array, group: int) -> None:
-    for level in range(index.groups.shape[1]):
-        unseen = query[level] == UNSEEN
-        term = index.weight[level] if unseen else _term(index, work, level, query[level], index.groups[group, level])
-        work.terms[level] = term
+@small
+def _bound(best: Array) -> float:
+    return best[len(best) - 1] * (1 + 1e-9) + 1e-12
 
 
-@kernel
-def _total(index: Index, work: Workspace) -> float:
-    distance = 0.0
-    for level in index.sum_order:
-        distance += work.terms[level]
-    return distance
-
-
-@kernel
-def _bound(work: Workspace) -> float:
-    return work.best[-1] * (1 + 1e-9) + 1e-12
-
-
-@kernel
-def _admit(work: Workspace, distance: float, group: int) -> None:
-    """Add the class counts in `found` at this distance, if it is among the nearest."""
-    last = len(work.best) - 1
-    place = last + 1
-    while place > 0 and work.best[place - 1] - distance > -EPSILON:
+@step
+def _admit(levels: Array, best: Array, slot: Array, counts: Array) -> None:
+    """Add the spare row of counts at the distance that the terms add up to, if that is among the nearest."""
+    distance, spare = 0.0, len(best)
+    for place in range(len(levels)):
+        distance += levels[levels[place].summed].term
+    place = spare
+    while place > 0 and best[place - 1] - distance > -EPSILON:
         place -= 1
-    if place > last:
-        return
-    if not abs(work.best[place] - distance) < EPSILON:
-        freed = work.slot[last]
-        for shifted in range(last, place, -1):
-            work.best[shifted], work.slot[shifted] = work.best[shifted - 1], work.slot[shifted - 1]
-        work.best[place], work.slot[place], work.witness[freed] = distance, freed, group
-        for label in range(len(work.found)):
-            work.counts[freed, label] = 0
-    for label in range(len(work.found)):
-        work.counts[work.slot[place], label] += work.found[label]
+    if place < spare:
+        is_known = abs(best[place] - distance) < EPSILON
+        if not is_known:
+            freed = slot[spare - 1]
+            for shifted in range(spare - 1, place, -1):
+                best[shifted], slot[shifted] = best[shifted - 1], slot[shifted - 1]
+            best[place], slot[place] = distance, freed
+        for label in range(counts.shape[1]):
+            counts[slot[place], label] = counts[slot[place], label] * is_known + counts[spare, label]
 
 
-@kernel
+@small
 def _lower_bound(values: Array, low: int, high: int, wanted: int) -> int:
     while low < high:
         middle = (low + high) >> 1
@@ -143,174 +138,215 @@ def _lower_bound(values: Array, low: int, high: int, wanted: int) -> int:
     return low
 
 
-@kernel
+@step
+def _start(levels: Array, best: Array, query: Array, depth: int) -> tuple[float, int]:
+    """What the unseen values add on the trie's levels, and the depth below which all values are unseen."""
+    for place in range(len(best)):
+        best[place] = np.inf
+    reached, decided_at = 0.0, 0
+    for place in range(depth):
+        levels[place].ours = query[place]
+        if query[place] == UNSEEN:
+            reached += levels[place].weight
+        else:
+            decided_at = place + 1
+    return reached, decided_at
+
+
+@step
+def _next_child(level: Any, points: Array, node_points: Array, room: float) -> tuple[int, float]:
+    """The nearest child not yet entered whose term is at most `room`, working outward from the query's point."""
+    has_two_classes = points.shape[1] == _COORDINATES + 2
+    while True:
+        left_term = _term(level, points, node_points[level.left]) if level.left >= level.first else np.inf
+        right_term = _term(level, points, node_points[level.right]) if level.right < level.end else np.inf
+        goes_right = right_term <= left_term
+        if goes_right:
+            child, term, level.right = level.right, right_term, level.right + 1
+        else:
+            child, term, level.left = level.left, left_term, level.left - 1
+        if term == np.inf:
+            return -1, term
+        if term <= room:
+            return child, term
+        if level.kind in (OVERLAP, NUMERIC) or (level.kind == MVDM and has_two_classes):
+            return -1, term
+        if level.kind == JEFFREY and has_two_classes:
+            # Only values of a single class break the order, and they stand at the two ends.
+            if goes_right and level.right < level.end:
+                level.right = level.end - 1
+            elif not goes_right and level.left > level.first:
+                level.left = level.first
+
+
+@step
+def _next_leaf(
+    index: Index, work: Workspace, node: int, depth: int, reached: float, limit: float, decided_at: int
+) -> tuple[int, int, float]:
+    """The next leaf within `limit`, its depth and its distance; -1 at the end. Give node 0 to begin, -1 to go on."""
+    while node >= 0 or depth > 0:
+        if node >= 0:
+            first, end = index.nodes[node, FIRST_CHILD] + 0, index.nodes[node, CHILDREN_END] + 0
+            if depth >= decided_at or end == 0:
+                break
+            level = work.levels[depth]
+            rank = 0 if level.ours == UNSEEN else int(work.points[level.first_point + level.ours, _RANK])
+            level.right = _lower_bound(index.node_points, first, end, rank)
+            level.reached, level.first, level.end, level.left = reached, first, end, level.right - 1
+            depth += 1
+        level = work.levels[depth - 1]
+        node, term = _next_child(level, work.points, index.node_points, limit - level.reached)
+        reached = level.reached + term
+        depth -= node < 0
+    return node, depth, reached
+
+
+@step
+def _distance(work: Workspace, groups: Array, group: int, depth: int, reached: float, limit: float) -> float:
+    """The distance of a group whose leaf is at `depth`, or as much of it as exceeds `limit`."""
+    while depth < groups.shape[1] and reached <= limit:
+        reached += _term(work.levels[depth], work.points, groups[group, depth])
+        depth += 1
+    return reached
+
+
+@step
+def _report(work: Workspace, distances: Array, counts: Array, number: int) -> None:
+    for place in range(len(work.best)):
+        distances[number, place] = work.best[place]
+        for label in range(counts.shape[2]):
+            counts[number, place, label] = work.counts[work.slot[place], label] * (work.best[place] < np.inf)
+
+
+@entry
+def search(index: Index, work: Workspace, queries: Array, distances: Array, counts: Array) -> None:
+    """Fill in each query's nearest distances and their class counts. Distances that do not exist stay infinite."""
+    nodes, groups, running, spare = index.nodes, index.groups, index.running, len(work.best)
+    for number in range(len(queries)):
+        reached, decided_at = _start(work.levels, work.best, queries[number], groups.shape[1])
+        node = depth = 0
+        while True:
+            node, depth, reached = _next_leaf(index, work, node, depth, reached, _bound(work.best), decided_at)
+            if node < 0:
+                break
+            group, end = nodes[node, FIRST_GROUP] + 0, nodes[node, GROUPS_END] + 0
+            stride = end - group if depth >= decided_at else 1
+            while group < end:
+                limit = _bound(work.best)
+                if _distance(work, groups, group, depth, reached, limit) <= limit:
+                    for label in range(running.shape[1]):
+                        work.counts[spare, label] = running[group + stride, label] - running[group, label]
+                    _measure(work.levels, work.points, groups, group)
+                    _admit(work.levels, work.best, work.slot, work.counts)
+                group += stride
+            node = -1
+        _report(work, distances, counts, number)
+
+
+@small
 def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, int]:
-    first = high if wanted == UNSEEN else _lower_bound(values, low, high, wanted)
+    first = high if wanted == UNSEEN else _lower_bound(values, low, high, wanted + 0)
     if first == high or values[first] != wanted:
         return first, first
     return first, _lower_bound(values, first, high, wanted + 1)
 
 
-@compiled(error_model="numpy", _nrt=False)
-def _visit(index: Index, work: Workspace, query: Array, group: int, groups_end: int, reached: float) -> None:
-    """Count groups that are equally far apart from their tails."""
-    low, high, running = index.group_start[group], index.group_start[groups_end], index.running
-    depth: int = index.groups.shape[1]
-    if depth == len(query):
-        for label in range(len(work.found)):
-            work.found[label] = running[high, label] - running[low, label]
-        _measure(index, work, query, group)
-        _admit(work, _total(index, work), group)
-        return
-    first_low, first_high = _equal_range(index.tail_first, low, high, query[depth])
-    both_low, both_high = _equal_range(index.tail_second, first_low, first_high, query[depth + 1])
-    second_low, second_high = _equal_range(index.by_second, low, high, query[depth + 1])
+@step
+def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, reached: float) -> None:
+    """Count a group's vectors by which of their two tail values the query has."""
+    low, high, running = tails.group_start[group], tails.group_start[group + 1], index.running
+    depth = index.groups.shape[1]
+    first_low, first_high = _equal_range(tails.first, low, high, query[depth])
+    both_low, both_high = _equal_range(tails.second, first_low, first_high, query[depth + 1])
+    second_low, second_high = _equal_range(tails.by_second, low, high, query[depth + 1])
     measured = False
     for misses in range(4):
-        first_term, second_term = index.weight[depth] * (misses & 1), index.weight[depth + 1] * (misses >> 1)
-        if reached + first_term + second_term > _bound(work):
+        first_term = work.levels[depth].term = work.levels[depth].weight * (misses & 1)
+        second_term = work.levels[depth + 1].term = work.levels[depth + 1].weight * (misses >> 1)
+        if reached + first_term + second_term > _bound(work.best):
             continue
         total = 0
-        for label in range(len(work.found)):
+        for label in range(running.shape[1]):
             both = running[both_high, label] - running[both_low, label]
             first = running[first_high, label] - running[first_low, label] - both
-            second = index.running_by_second[second_high, label] - index.running_by_second[second_low, label] - both
+            second = tails.running_by_second[second_high, label] - tails.running_by_second[second_low, label] - both
             neither = running[high, label] - running[low, label] - both - first - second
-            work.found[label] = both if misses == 0 else second if misses == 1 else first if misses == 2 else neither
-            total += work.found[label]
+            found = both if misses == 0 else second if misses == 1 else first if misses == 2 else neither
+            work.counts[len(work.best), label] = found
+            total += found
         if total:
             if not measured:
-                _measure(index, work, query, group)
+                _measure(work.levels, work.points, index.groups, group)
                 measured = True
-            work.terms[depth], work.terms[depth + 1] = first_term, second_term
-            _admit(work, _total(index, work), group)
+            _admit(work.levels, work.best, work.slot, work.counts)
 
 
-@kernel
-def _next_child(index: Index, work: Workspace, level: int, ours: int, room: float) -> tuple[int, float]:
-    """The nearest child not yet entered whose term is at most `room`, working outward from the query's point."""
-    nodes, kind = index.nodes, index.kind[level]
-    first, end = nodes[work.node[level], FIRST_CHILD], nodes[work.node[level], CHILDREN_END]
-    while True:
-        left, right = work.side[level, 0], work.side[level, 1]
-        left_term = _term(index, work, level, ours, nodes[left, POINT]) if left >= first else np.inf
-        right_term = _term(index, work, level, ours, nodes[right, POINT]) if right < end else np.inf
-        side = 1 if right_term <= left_term else 0
-        child, term = (right, right_term) if side else (left, left_term)
-        if term == np.inf:
-            return -1, term
-        work.side[level, side] += 2 * side - 1
-        if term <= room:
-            return child, term
-        if kind in (OVERLAP, NUMERIC) or (kind == MVDM and len(work.found) == 2):
-            return -1, term
-        if kind == JEFFREY and len(work.found) == 2:
-            # Only values of a single class break the order, and they stand at the two ends.
-            work.side[level, side] = max(right + 1, end - 1) if side else min(left - 1, first)
-
-
-@kernel
-def _descend(index: Index, work: Workspace, query: Array, floor: float) -> int:
-    """Search the whole trie. `floor` is the least that the tail adds. Returns the number of groups met."""
-    nodes, depth = index.nodes, index.groups.shape[1]
-    has_tail = depth < len(query)
-    reached, decided_at = 0.0, depth if has_tail else 0
-    for level in range(depth):
-        if query[level] == UNSEEN:
-            reached += index.weight[level]
-        elif not has_tail:
-            decided_at = level + 1
-    level, node, met = 0, 0, 0
-    while True:
-        if level >= decided_at and not has_tail:
-            _visit(index, work, query, nodes[node, FIRST_GROUP], nodes[node, GROUPS_END], reached)
-            level -= 1
-        elif nodes[node, CHILDREN_END] == 0:
-            for group in range(nodes[node, FIRST_GROUP], nodes[node, GROUPS_END]):
-                distance, room = reached, _bound(work) - floor
-                for deeper in range(level, depth):
-                    distance += _term(index, work, deeper, query[deeper], index.groups[group, deeper])
-                    if distance > room:
-                        break
-                if distance <= room:
-                    work.met[met], work.met_distance[met] = group, distance
-                    met += 1
-                    _visit(index, work, query, group, group + 1, distance)
-            level -= 1
-        else:
-            rank = 0 if query[level] == UNSEEN else work.rank[work.axis_start[level] + query[level]]
-            right = _lower_bound(nodes[:, POINT], nodes[node, FIRST_CHILD], nodes[node, CHILDREN_END], rank)
-            work.node[level], work.reached[level] = node, reached
-            work.side[level, 0], work.side[level, 1] = right - 1, right
-        while level >= 0:
-            node, term = _next_child(index, work, level, query[level], _bound(work) - floor - work.reached[level])
-            if node >= 0:
-                reached = work.reached[level] + term
-                break
-            level -= 1
-        if level < 0:
-            return met
-        level += 1
-
-
-@compiled(error_model="numpy")
-def search(
-    index: Index, work: Workspace, queries: Array, same_group: Array, floors: Array, out: tuple[Array, Array, Array]
+@entry
+def search_with_tails(
+    index: Index, tails: Tails, work: Workspace, queries: Array, floors: Array, distances: Array, counts: Array
 ) -> None:
-    """Fill in each query's nearest distances and their class counts. Distances that do not exist stay infinite."""
-    distances, counts, witnesses = out
-    met, radius, ranked = 0, -1.0, False
+    """As `search`, for sorted queries. `floors` are the least that their tails add.
+
+    The groups that a descent meets serve the next queries that differ only in the tail, as far as they reach.
+    """
+    nodes, groups, met, width = index.nodes, index.groups, work.met, index.groups.shape[1]
+    size, radius = 0, -1.0
     for number in range(len(queries)):
         query, floor = queries[number], floors[number]
-        work.best[:] = np.inf
-        reusable = number > 0 and same_group[number]
-        if reusable:
-            if not ranked:
-                order = np.argsort(work.met_distance[:met])
-                groups, group_distances = work.met[:met][order], work.met_distance[:met][order]
-                for place in range(met):
-                    work.met[place], work.met_distance[place] = groups[place], group_distances[place]
-                ranked = True
-            for place in range(met):
-                if work.met_distance[place] + floor > _bound(work):
-                    break
-                _visit(index, work, query, work.met[place], work.met[place] + 1, work.met_distance[place])
-        if not reusable or _bound(work) - floor > radius:
-            work.best[:] = np.inf
-            met, ranked = _descend(index, work, query, floor), False
-            radius = _bound(work) - floor
-        for place in range(len(work.best)):
-            distances[number, place], witnesses[number, place] = work.best[place], work.witness[work.slot[place]]
-            for label in range(len(work.found)):
-                counts[number, place, label] = work.counts[work.slot[place], label] * (work.best[place] < np.inf)
-
-
-@compiled(error_model="numpy")
-def vectors_at(index: Index, work: Workspace, queries: Array, groups: Array, distances: Array) -> Array:
-    """In each group that the search named, a vector at the distance that it named, or -1."""
-    vectors, depth = np.full(groups.shape, -1), index.groups.shape[1]
-    for cell in range(groups.size):
-        number, place = divmod(cell, groups.shape[1])
-        query, group = queries[number], groups[number, place]
-        _measure(index, work, query, group)
-        for vector in range(index.group_start[group], index.group_start[group + 1]):
-            if depth < len(query):
-                work.terms[depth] = index.weight[depth] * (index.tail_first[vector] != query[depth])
-                work.terms[depth + 1] = index.weight[depth + 1] * (index.tail_second[vector] != query[depth + 1])
-            if abs(_total(index, work) - distances[number, place]) < EPSILON:
-                vectors[number, place] = vector
+        is_reusing = number > 0
+        for place in range(width):
+            is_reusing = is_reusing and query[place] == queries[number - 1, place]
+        for descends in range(0 if is_reusing else 1, 2):
+            reached, _ = _start(work.levels, work.best, query, width)
+            node = depth = place = end = 0
+            size *= not descends
+            while True:
+                limit = _bound(work.best) - floor
+                if not descends:
+                    if place == size or met[place].distance > limit:
+                        break
+                    group, distance = met[place].group, met[place].distance
+                elif place < end:
+                    group, distance = place, _distance(work, groups, place, depth, reached, limit)
+                else:
+                    node, depth, reached = _next_leaf(index, work, node, depth, reached, limit, width)
+                    if node < 0:
+                        break
+                    place, end, node = nodes[node, FIRST_GROUP] + 0, nodes[node, GROUPS_END] + 0, -1
+                    continue
+                place += 1
+                if distance <= limit:
+                    _visit(index, tails, work, query, group, distance)
+                    if descends:
+                        met[size].group, met[size].distance = group, distance
+                        size += 1
+            if descends:
+                radius = limit
+                _sort_by_distance(met, size)
+            elif limit <= radius:
                 break
-    return vectors
+        _report(work, distances, counts, number)
 
 
-@compiled(error_model="numpy")
-def level_terms(index: Index, work: Workspace, query: Array, groups: Array) -> Array:
-    """Each level's weighted distance from the query to these vectors, for showing why they are near."""
-    terms = np.zeros(groups.shape)
-    for row in range(len(groups)):
-        for level in range(groups.shape[1]):
-            unseen = query[level] == UNSEEN
-            terms[row, level] = (
-                index.weight[level] if unseen else _term(index, work, level, query[level], groups[row, level])
-            )
-    return terms
+@small
+def _sort_by_distance(met: Array, size: int) -> None:
+    """Shell's sort. Numba's own takes seconds to compile."""
+    gap = size
+    while gap > 1:
+        gap = gap // 3 | 1
+        for place in range(gap, size):
+            group, distance, hole = met[place].group, met[place].distance, place
+            while hole >= gap and met[hole - gap].distance > distance:
+                met[hole] = met[hole - gap]
+                hole -= gap
+            met[hole].group, met[hole].distance = group, distance
+
+
+@entry
+def level_terms(work: Workspace, query: Array, vectors: Array, terms: Array) -> None:
+    """Fill in each level's weighted distance from the query to these vectors, for showing why they are near."""
+    _start(work.levels, work.best, query, len(query))
+    for row in range(len(vectors)):
+        _measure(work.levels, work.points, vectors, row)
+        for depth in range(len(query)):
+            terms[row, depth] = work.levels[depth].term

@@ -15,7 +15,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.configuration.learner import Options
-from ubiu_proj.memory.instances import Instances, normalised
+from ubiu_proj.memory.instances import FEW_VALUES, Instances, normalised
 from ubiu_proj.memory.weights import EPSILON, feature_weights
 
 OVERLAP, NUMERIC, MVDM, JEFFREY = range(4)
@@ -48,6 +48,9 @@ class Axis:
     @property
     def extent(self) -> float:
         return float(self.points[-1, 0] - self.points[0, 0]) if self.kind == NUMERIC else 1.0
+
+    def points_of(self, values: Array) -> Array:
+        return values if self.kind == OVERLAP else self.point_of_value.take(values)
 
     def values(self, column: Symbols) -> Array:
         column = normalised(column)
@@ -82,21 +85,34 @@ def build_axes(memory: Instances, options: Options) -> list[Axis]:
 
 def _axis(feature: int, kind: int, column: Symbols, labels: Symbols, options: Options) -> Axis:
     values, classes = len(column.names), len(labels.names)
-    table = np.bincount(column.codes * classes + labels.codes, minlength=values * classes).reshape(values, classes)
-    numbers = np.array([_number(name) for name in column.names]) if kind == NUMERIC else None
-    if numbers is not None and (not all(map(_NUMBER.fullmatch, column.names)) or not np.ptp(numbers) >= EPSILON):
+    table = _class_counts(column, labels)
+    numbers = None
+    if kind == NUMERIC and all(map(_NUMBER.fullmatch, column.names)):
+        numbers = np.array(list(map(float, column.names)))
+    if kind == NUMERIC and (numbers is None or not np.isfinite(numbers).all() or np.ptp(numbers) < EPSILON):
         kind, numbers = OVERLAP, None
     if kind == OVERLAP:
         points, point_of_value = np.zeros((values, classes)), np.arange(values)
+    elif numbers is not None:
+        points, point_of_value = np.unique(numbers, return_inverse=True)
+        points = np.outer(points, np.ones(classes))
     else:
-        coordinates = table / table.sum(1, keepdims=True) if numbers is None else np.outer(numbers, np.ones(classes))
-        points, point_of_value = np.unique(coordinates, axis=0, return_inverse=True)
+        points, point_of_value = np.unique(table / table.sum(1, keepdims=True), axis=0, return_inverse=True)
     weights = feature_weights(table, numbers)
     weight = options.weights[feature] if options.weights else weights[options.weighting]
     if values == 1 and kind in (MVDM, JEFFREY):
         weight = 0.0  # TiMBL puts no value, seen or not, at any distance from a feature's only one
     index = dict(zip(column.names, range(values), strict=True))
     return Axis(feature, kind, weight, weights["gr"], index, point_of_value.ravel().astype(np.int32), points)
+
+
+def _class_counts(column: Symbols, labels: Symbols) -> Array:
+    """By value and class."""
+    cells = len(column.names) * (classes := len(labels.names))
+    if cells > 2 * FEW_VALUES:
+        return np.bincount(column.codes * np.int64(classes) + labels.codes, minlength=cells).reshape(-1, classes)
+    cell_of = (column.codes * classes + labels.codes).astype(np.uint8, copy=False)
+    return np.array([np.count_nonzero(cell_of == cell) for cell in range(cells)]).reshape(-1, classes)
 
 
 class Points(NamedTuple):

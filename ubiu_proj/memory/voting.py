@@ -14,8 +14,6 @@ class Neighbourhoods:
     distances: Array
     #: (queries, distances, classes)
     counts: Array
-    #: (queries, distances): a group of the index that holds an example at that distance.
-    groups: Array
     #: (queries, classes): the counts of the stored vector that is identical to the query. Needed for k = 1 alone.
     identical: Array | None = None
 

@@ -8,29 +8,25 @@ import math
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
 
 EPSILON = 2.0**-52
 _NUMERIC_BINS = 20
 
 
-@compiled()
-def _entropy(counts: Array) -> float:
-    total, entropy = counts.sum(), 0.0
-    for count in counts:
-        if count:
-            entropy += count / total * math.log2(count / total)
-    return -entropy
+def _entropies(counts: Array) -> Array:
+    """Of each row. A running sum keeps the order, and NumPy's own logarithm may differ from C's in the last bit."""
+    shares = counts / counts.sum(1, keepdims=True)
+    mixed = (shares > 0) & (shares < 1)
+    distinct, which = np.unique(shares[mixed], return_inverse=True)
+    terms = np.zeros(shares.shape)
+    terms[mixed] = (distinct * np.array(list(map(math.log2, distinct.tolist()))))[which]
+    return -terms.cumsum(1)[:, -1]
 
 
-@compiled()
 def _gain_and_split(table: Array, class_counts: Array) -> tuple[float, float]:
-    total, remaining = class_counts.sum(), 0.0
-    frequency = np.zeros(len(table), np.int64)
-    for value in range(len(table)):
-        frequency[value] = table[value].sum()
-        remaining += _entropy(table[value]) * frequency[value] / total
-    return _entropy(class_counts) - abs(remaining), _entropy(frequency)
+    frequency = table.sum(1)
+    remaining = (_entropies(table) * frequency / class_counts.sum()).cumsum()[-1]
+    return float(_entropies(class_counts[None])[0] - abs(remaining)), float(_entropies(frequency[None])[0])
 
 
 def feature_weights(table: Array, numbers: Array | None) -> dict[str, float]:
