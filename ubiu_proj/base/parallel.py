@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ubiu_proj.base import threads
-from ubiu_proj.base.errors import UbiuError, missing_extra
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.extras import require_extra
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -74,10 +75,8 @@ def _pool(jobs: int, function: Callable[[Any, Any], Any], shared: Any) -> Iterat
 @contextmanager
 def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> Iterator[tuple[Submit, int]]:
     token = uuid.uuid4().hex
-    try:
-        from distributed import Client, KilledWorker, WorkerPlugin
-    except ImportError:
-        raise missing_extra("dask", "--scheduler") from None
+    require_extra("dask", ["distributed"], "--scheduler")
+    from distributed import Client, KilledWorker, WorkerPlugin
 
     class Delivery(WorkerPlugin):
         """Unlike scattered data, a plugin also reaches the workers that join later."""
