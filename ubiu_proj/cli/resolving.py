@@ -21,7 +21,7 @@ def demo() -> None:
     from ubiu_proj.api.model import read, train
     from ubiu_proj.output.terminal import coloured_chains
 
-    log.info("Training on the example corpus. The first run also compiles the search, which takes a while.")
+    log.info("Training on the example corpus.")
     model = train(shipped("examples") / "train.conllu", "en")
     click.echo(coloured_chains(model.resolve(read(shipped("examples") / "story.conllu")[0]).document), nl=False)
 

@@ -41,7 +41,8 @@ def candidate_edges(mentions: Mentions) -> Edges:
 def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     """By row, the mentions of the documents, with spans that are well nested and all different."""
     span = np.array(span, order="C")
-    rows = np.flatnonzero(_untangle(mentions.head, span, len(mentions.batch)))
+    shortest_first = np.argsort(span[1] - span[0], kind="stable")
+    rows = np.flatnonzero(_untangle(mentions.head, span, shortest_first, len(mentions.batch)))
     local = (np.array([*span, mentions.head]) - mentions.batch.document_start[mentions.document])[:, rows]
     return {
         row: Mention(tuple(range(first, last + 1)), head)
@@ -50,7 +51,7 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
 
 
 @compiled()
-def _untangle(head: Array, span: Array, nodes: int) -> Array:
+def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Array:
     """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept.
 
     Short spans are placed first, and each later one grows to hold the placed spans that its edges fall in. Of two
@@ -59,7 +60,7 @@ def _untangle(head: Array, span: Array, nodes: int) -> Array:
     outermost = np.full(nodes, -1)  # by word: the widest placed span over it
     is_a_span = np.zeros(nodes, np.bool_)  # by word: whether it is a placed span by itself
     kept = np.ones(len(head), np.bool_)
-    for row in np.argsort(span[1] - span[0], kind="mergesort"):
+    for row in shortest_first:
         first, last = span[0, row], span[1, row]
         if outermost[first] >= 0:
             first = span[0, outermost[first]]

@@ -51,19 +51,29 @@ def _grow_entities(link: Array, counts: Array, bits: Array, antecedent: Array, a
     for mention in range(len(link)):
         while row < len(anaphor) and anaphor[row] == mention:
             own = entity[antecedent[row]]
-            seen_counts[row], seen_bits[row], seen_latest[row] = total[own], merged[own], latest[own]
+            for column in range(counts.shape[1]):
+                seen_counts[row, column] = total[own, column]
+            for column in range(bits.shape[1]):
+                seen_bits[row, column] = merged[own, column]
+            seen_latest[row] = latest[own]
             row += 1
         if link[mention] >= 0:
             own = entity[mention] = entity[link[mention]]
-            total[own] += counts[mention]
-            merged[own] |= bits[mention]
+            _absorb(total, merged, own, counts, bits, mention)
             latest[own] = mention
     total, merged = counts.copy(), bits.copy()
     for mention in range(len(link) - 1, -1, -1):
         if link[mention] >= 0:
-            total[link[mention]] += total[mention]
-            merged[link[mention]] |= merged[mention]
+            _absorb(total, merged, link[mention], total, merged, mention)
     return entity, seen_counts, seen_bits, seen_latest, total, merged
+
+
+@compiled(inline="always")
+def _absorb(total: Array, merged: Array, into: int, counts: Array, bits: Array, row: int) -> None:
+    for column in range(counts.shape[1]):
+        total[into, column] += counts[row, column]
+    for column in range(bits.shape[1]):
+        merged[into, column] |= bits[row, column]
 
 
 def entity_totals(pairs: Pairs, entity: Array, chance: Array) -> Array:
