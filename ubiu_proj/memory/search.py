@@ -255,7 +255,7 @@ def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, 
 def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, reached: float) -> None:
     """Count a group's vectors by which of their two tail values the query has."""
     low, high, running = tails.group_start[group], tails.group_start[group + 1], index.running
-    depth = index.groups.shape[1]
+    depth: int = index.groups.shape[1]
     first_low, first_high = _equal_range(tails.first, low, high, query[depth])
     both_low, both_high = _equal_range(tails.second, first_low, first_high, query[depth + 1])
     second_low, second_high = _equal_range(tails.by_second, low, high, query[depth + 1])

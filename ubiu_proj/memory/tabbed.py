@@ -6,6 +6,7 @@ import mmap
 import os
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -69,13 +70,15 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
     except UnicodeDecodeError:
         return None
     names = iter(joined.split("\t"))
-    columns = [Symbols(np.concatenate(own), list(islice(names, size))) for own, size in zip(parts, sizes, strict=True)]
+    columns = [
+        Symbols(np.concatenate(own), list(islice(names, size))) for own, size in zip(parts, sizes.tolist(), strict=True)
+    ]
     columns[-1] = columns[-1].map(str.rstrip) if any(name[-1].isspace() for name in columns[-1].names) else columns[-1]
     return None if "\0" in joined or "" in columns[-1].names else columns
 
 
 @compiled(_nrt=False)
-def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: Array) -> tuple[int, int]:
+def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: Array) -> tuple[int, Any]:
     """Fill `codes` with each column's values, numbered by first appearance. Gives the rows and where they end."""
     # Unsigned indices spare the check for negative ones.
     one, place, end, mask = np.uint64(1), np.uint64(start), np.uint64(len(data)), np.uint64(len(table) - 1)
