@@ -54,13 +54,7 @@ def explanation_lines(explanation: "Explanation", candidates: int, precedents: i
     if explanation.entities[:candidates]:
         yield "\nWhat it could refer to:"
     for option in explanation.entities[:candidates]:
-        share = (
-            "<1%"
-            if option.probability < 0.005
-            else ">99%"
-            if option.probability >= 0.995
-            else f"{option.probability:.0%}"
-        )
+        share = {0: "<1%", 100: ">99%"}.get(round(100 * option.probability), f"{option.probability:.0%}")
         name = f" = {option.name}" if option.name not in option.text else ""
         yield f"  {share:>4}  '{option.text}' ({option.address}){name}"
     if explanation.similar:

@@ -45,6 +45,7 @@ class Choices:
         rows = np.flatnonzero(offered | linked)
         rows = rows[np.lexsort((-belief[rows], ~voted[rows], ~linked[rows], later[rows]))]
         rows = rows[np.sort(np.unique(later[rows] * len(entity) + entity[earlier[rows]], return_index=True)[1])]
+        rows = rows[np.lexsort((-belief[rows], ~linked[rows], later[rows]))]
         rows = rows[rank_in_run(later[rows]) < _MOST]
         belief[np.flatnonzero(voted)[links.outcome == Outcome.BLOCKED]] = 0
         self._anaphor, self._columns = later[rows], (earlier[rows], belief[rows], rows, pair[rows])

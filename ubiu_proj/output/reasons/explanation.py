@@ -14,8 +14,9 @@ from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.output.reasons import wording
 from ubiu_proj.output.reasons.names import Names
-from ubiu_proj.output.reasons.precedents import Precedents, Sentences, SimilarCase, bracketed, origin_of
+from ubiu_proj.output.reasons.precedents import Precedents, SimilarCase, origin_of
 from ubiu_proj.output.reasons.reasoning import Account, Reasoner
+from ubiu_proj.output.reasons.sentences import Sentences, bracketed
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.words import NOWHERE
@@ -119,8 +120,8 @@ class Explainer:
         return Precedents(self.resolver, self._memory, self._sentences) if self._memory else None
 
     def similar_cases(self, accounts: Sequence[Account], most: int = _CASES) -> list[list[SimilarCase]]:
-        """Of each mention with its best candidate, if that got a vote."""
-        best = [account.choices[0].pair if account.choices else NOWHERE for account in accounts]
+        """Of each mention with its best candidate, if that got a vote and no rule overrode it."""
+        best = [own.choices[0].pair if own.choices and not own.by_rule else NOWHERE for own in accounts]
         rows = np.unique(np.array([pair for pair in best if pair >= 0], int))
         found = self._precedents.similar(self.resolution.analysis.pairs[rows], most) if self._precedents else []
         by_pair = dict(zip(rows.tolist(), found, strict=False))
@@ -241,9 +242,10 @@ class Explainer:
                 differed[wording.describe_feature(name)] = here, there
         sentences = origin["antecedent_sentence"], origin["anaphor_sentence"]
         word_ids = origin["antecedent_id"], origin["anaphor_id"]
-        passage = self._sentences.passage(origin)
+        coreferent = memory.instances.labels.at(row) == COREFERENT
+        passage = self._sentences.passage(origin, coreferent)
         return Precedent(
-            memory.instances.labels.at(row) == COREFERENT,
+            coreferent,
             *(distance, vote, origin["antecedent_word"], origin["anaphor_word"], origin["document"]),
             *(sentences, word_ids, bool(origin["learned"]), matched, differed),
             bracketed(passage) if passage else None,

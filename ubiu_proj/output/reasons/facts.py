@@ -160,7 +160,8 @@ class Facts:
         if self.value("is_pronoun", mention):
             same = [self.value("nominative", row) == self.value("nominative", mention) for row in (winner, rival)]
             named = self.value("is_pronoun", winner) and not self._batch.is_zero[self._heads.head[mention]]
-            return Fact("is a form of the same pronoun", "is not") if named and same == [True, False] else None
+            how = "" if self.value("word", winner) == self.value("word", mention) else "a form of "
+            return Fact(f"is {how}the same pronoun", "is not") if named and same == [True, False] else None
         own, won, lost = map(self._content, contest[:3])
         what = "name" if self.value("is_name", mention) else "word"
         lemma = self._words[0]
@@ -203,15 +204,17 @@ class Facts:
         won, lost = (max(self.so_far(row, mention)) for row in (contest.winner, contest.rival))
         if contest.winner < contest.rival:
             return Fact("was mentioned more recently") if won > lost else None
+        near, far = (int(self._heads.sentence[mention] - self._heads.sentence[row]) for row in (contest.winner, lost))
+        distant = f"last came up {far:,} sentences back" if far > max(near, 1) else ""
         personal = self.value("is_third_person", mention) and self.value("gender", mention) in ("M", "F")
+        personal &= self.value("number", contest.winner) != "Pl"
         if personal and mention - won < 4 * _LOOK_BACK and self._is_person(self.so_far(contest.winner, mention)):
             others = (
                 row for row in range(won + 1, mention) if row in self._chains.written or self.value("is_name", row)
             )
             if not any(self._is_person(self.so_far(row, mention)) for row in others):
-                return Fact("is the nearest person")
-        near, far = (int(self._heads.sentence[mention] - self._heads.sentence[row]) for row in contest[1:3])
-        return Fact("is nearer", f"is {far:,} sentences back" if far > max(near, 1) else "")
+                return Fact("is the nearest person", distant)
+        return Fact("is nearer", distant)
 
     def _prominence(self, contest: Contest) -> Fact | None:
         won, lost = (self._count_before(row, contest.mention) for row in contest[1:3])

@@ -17,7 +17,7 @@ from ubiu_proj.resolve.resolver import Resolution, Resolver
 
 #: As shares of the heaviest group's weight: a lighter one may lead in its place if only it can be put as a fact, and
 #: may follow it.
-_MAY_LEAD, _MAY_FOLLOW = 0.7, 0.35
+_MAY_LEAD, _MAY_FOLLOW = 0.7, 0.45
 _UNLIKELY = 0.1
 
 
@@ -25,6 +25,8 @@ _UNLIKELY = 0.1
 class Account:
     reason: str
     choices: list[Choice]
+    #: Whether a rule or a correction decided in the model's place.
+    by_rule: bool = False
     #: The kinds of evidence that the reason states, and what every kind added to the margin over the runner-up.
     stated: list[Group] = field(default_factory=list)
     weights: dict[Group, float] = field(default_factory=dict)
@@ -40,7 +42,10 @@ class Reasoner:
     def accounts(self, rows: Sequence[int]) -> list[Account]:
         """For many heads at once, since each use of the model has a fixed cost."""
         choices = list(map(self._choices.of, rows))
-        accounts = [Account(self._without_contest(row, own), own) for row, own in zip(rows, choices, strict=True)]
+        accounts = [
+            Account(self._without_contest(row, own), own, row in self._entities.reason)
+            for row, own in zip(rows, choices, strict=True)
+        ]
         contested = [number for number, account in enumerate(accounts) if not account.reason]
         sides = [np.array([choices[number][side].candidate for number in contested], int) for side in (0, 1)]
         weights, (syntax, speech) = (
@@ -51,7 +56,9 @@ class Reasoner:
             account, (winner, rival) = accounts[number], choices[number][:2]
             account.weights = dict(zip(Group, weights.by_group[place].tolist(), strict=True))
             contest = Contest(rows[number], winner.row, rival.row, syntax[place], speech[place])
-            account.reason, account.stated = self._compare(contest, float(weights.margin[place]), account.weights)
+            if weights.margin[place] > 0:
+                account.reason, account.stated = self._compare(contest, account.weights)
+            account.reason = account.reason or self._against_margin(winner, rival)
         return accounts
 
     def _relations(self, name: str, sides: list[Array]) -> list[tuple[str, str]]:
@@ -90,7 +97,7 @@ class Reasoner:
             if blocked := self._blocked(choices[1]):
                 return f"{blocked} {name} is the next best."
             if self._config.linking.choose != "best":
-                return wording.NEAREST_ACCEPTED.format(name)
+                return _capitalised(wording.NEAREST_ACCEPTED.format(name))
         return ""
 
     def _unlinked(self, row: int, choices: list[Choice]) -> str:
@@ -106,17 +113,25 @@ class Reasoner:
         pronoun = self._facts.value("is_pronoun", row)
         return wording.NOTHING_FITS if pronoun else wording.READS_AS_NEW
 
-    def _compare(self, contest: Contest, margin: float, weights: dict[Group, float]) -> tuple[str, list[Group]]:
+    def _against_margin(self, winner: Choice, rival: Choice) -> str:
+        """The scorer did not prefer the winning mention, so its whole entity or the vote did."""
+        totals = self._resolution.analysis.pairs.learned.get("helper_score")
+        adds_up = totals is not None and rival.pair >= 0 and np.greater(*np.asarray(totals)[[winner.pair, rival.pair]])
+        names = self._name(winner.row, rival.row), self._name(rival.row, winner.row)
+        return (wording.ADDS_UP if adds_up else wording.CLOSE_CALL).format(*names)
+
+    def _compare(self, contest: Contest, weights: dict[Group, float]) -> tuple[str, list[Group]]:
         winner, rival = contest.winner, contest.rival
         names = self._name(winner, rival), self._name(rival, winner)
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
         top = weights[ranked[0]]
-        if margin <= 0 or top <= 0:
-            return _capitalised(wording.CLOSE_CALL.format(*names)), []
+        if top <= 0:
+            return "", []
         heavy = (group for group in ranked if weights[group] >= _MAY_FOLLOW * top)
         facts = {group: fact for group in heavy if (fact := self._facts.about(group, contest))}
         if ranked[0] != Group.CONTEXT and facts and weights[next(iter(facts))] >= _MAY_LEAD * top:
-            stated = list(facts)[:2]
+            says_all = next(iter(facts)) == Group.WORDING and not self._facts.value("is_pronoun", contest.mention)
+            stated = list(facts)[: 1 if says_all else 2]
             return _sentence([facts[group] for group in stated], *names), stated
         lead, stated = _capitalised(wording.FITS_BETTER[ranked[0]].format(*names)), list(facts)[:1]
         more = [f"Also, {_sentence([facts[group]], *names, capital=False)}" for group in stated]

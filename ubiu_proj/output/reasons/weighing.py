@@ -34,7 +34,7 @@ class Group(IntEnum):
 
 #: By a feature's name. The first that fits counts, and a feature that fits none tells of prominence.
 _PATTERNS = (
-    (Group.CONTEXT, r"(^|\.)context_|first_pass_score"),
+    (Group.CONTEXT, r"(^|\.)context_"),
     (Group.PROMINENCE, r"_(before|after)$|_chance$|length|entity_(names|subjects|pronouns)|pronominality"),
     (Group.SPEECH, r"speech|speaker|voice|quot|turns|talk|participant|entity_(first|second|third)"),
     (Group.ROLE, r"syntax|function|deprel|relation|bound|cataphora|parent|predicate|marker|complement|[cC]ase$"),
@@ -50,7 +50,9 @@ _PATTERNS = (
 )
 
 
-def group_of(feature: str) -> Group:
+def group_of(feature: str) -> Group | None:
+    if feature == "first_pass_score":  # it sums up all groups
+        return None
     return next((group for group, pattern in _PATTERNS if re.search(pattern, feature)), Group.PROMINENCE)
 
 
@@ -63,11 +65,11 @@ class Weights:
 
 def _weigh(score: Callable[[Array], Array], features: Sequence[str], winners: Array, rivals: Array) -> Weights:
     """`winners` and `rivals` are (features, contests), and `score` takes such a matrix."""
-    groups = np.array(list(map(group_of, features)))
+    groups = list(map(group_of, features))
     margin = score(winners) - score(rivals)
     by_group = np.zeros((len(margin), len(Group)))
-    for group in np.unique(groups):
-        swapped = (groups == group)[:, None]
+    for group in (group for group in Group if group in groups):
+        swapped = np.array([[own == group] for own in groups])
         left = score(np.where(swapped, rivals, winners)) - score(np.where(swapped, winners, rivals))
         by_group[:, group] = (margin - left) / 2
     return Weights(margin, by_group)
@@ -97,15 +99,15 @@ class Scales:
         late = (place[winners] >= 0) & (place[rivals] >= 0)
         second = _weigh_trees(self._second, matrix[:, place[winners[late]]], matrix[:, place[rivals[late]]])
         weights.margin[late], weights.by_group[late] = second.margin, second.by_group
-        # With an encoder, both passes start from a mix of its opinion and the first trees'.
+        # With an encoder, the second pass starts from a mix of its opinion and the first trees'. Its network sees
+        # gender and distance too, so the context is credited only with what the mix adds to the trees' margin.
         mixed = self._analysis.candidates.score
         early = ~late if mixed is None else np.ones(len(winners), bool)
         first = _weigh_trees(self._first, *self._first_matrices(self._first, winners[early], rivals[early]))
-        share = 1 if mixed is None else 1 - stages.CONTEXT_SHARE
-        weights.margin[early] += share * first.margin
-        weights.by_group[early] += share * first.by_group
+        weights.margin[early] += first.margin
+        weights.by_group[early] += first.by_group
         if mixed is not None:
-            context = mixed[winners] - mixed[rivals] - share * first.margin
+            context = mixed[winners] - mixed[rivals] - first.margin
             weights.margin += context
             weights.by_group[:, Group.CONTEXT] += context
         return weights

@@ -37,6 +37,7 @@ UNLIKELY_IN_CHAIN = "Such words, in such a place, hardly ever refer to the same 
 NOTHING_FITS = "Nothing before it fits well, so it may stand for nothing, or for something that is not named."
 READS_AS_NEW = "Nothing before it fits well, so it is taken to bring in something new."
 CLOSE_CALL = "It is a close call between {} and {}, which the vote of similar cases decided."
+ADDS_UP = "By itself {} fits no better than {}, but the other mentions of its entity fit too, and they add up."
 NEAREST_ACCEPTED = "{} is the nearest candidate that was accepted, and this model takes the nearest."
 FALLBACKS = {
     Outcome.CLOSEST_SUBJECT: "No candidate was accepted, and a pronoun needs one: {} is the closest subject.",
@@ -56,11 +57,11 @@ CONFLICTS = {
 FITS_BETTER = {
     Group.AGREEMENT: "{} goes better with it in gender, number and person than {} does.",
     Group.BEING: "{} is more likely than {} to be the kind of person or thing that is meant.",
-    Group.WORDING: "{} is a better match in wording than {}.",
+    Group.WORDING: "Such a word more often goes back to one like {} than to one like {}.",
     Group.SPEECH: "Going by who speaks to whom, {} fits better than {}.",
     Group.ROLE: "{} fits better than {} by its place in the grammar of its sentence.",
     Group.NEARNESS: "{} stands at a more usual distance for such a link than {}.",
-    Group.PROMINENCE: "{} is more the kind of phrase that gets mentioned again than {}.",
+    Group.PROMINENCE: "{} is more prominent in the text than {}.",
     Group.CONTEXT: "The context decided: going by what the words around it mean, {} fits better than {}.",
 }
 
@@ -80,12 +81,12 @@ FUNCTIONS = {
     "modifier": "a modifier",
 }
 SYNTAX = {
-    "apposition": "is the phrase that it stands beside and renames",
+    "apposition": "is the phrase that it renames",
     "subject of it": "is what it is said of",
     "its clause's noun": "is what its relative clause describes",
-    "subject beside it": "is the subject of its verb",
-    "its clause's subject": "is the subject of its clause",
-    "the subject above": "is the subject of the clause around its own",
+    "subject beside it": "is the subject of the same verb",
+    "its clause's subject": "is the subject of the same clause",
+    "the subject above": "is the subject of the neighbouring clause",
 }
 AROUND = {
     "its parent": "is the phrase that it is part of",
@@ -107,7 +108,7 @@ DENIALS = ("is not", "does not", "is not known to be", "is not known to be one")
 COMPARATIVES = ("is nearer", "was mentioned more recently")
 IMPLIED_BY = {
     "is a person": ("is the nearest person",),
-    "is a pronoun": ("is a form of the same pronoun",),
+    "is a pronoun": ("is the same pronoun", "is a form of the same pronoun"),
     "is a name": ("is the same name",),
 }
 

@@ -13,7 +13,7 @@ from ubiu_proj.scorers.boosting.draft import describe_drafts, entity_totals
 from ubiu_proj.scorers.interface import MentionScores, PairScores
 from ubiu_proj.scorers.targets import shares
 
-CONTEXT_SHARE = 0.65
+_CONTEXT_SHARE = 0.65
 
 
 def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
@@ -38,7 +38,7 @@ def with_context(candidates: Pairs, trees: Array, context: Array | None) -> Arra
         return trees
     for name, scores in (("context_score", context[0]), ("first_pass_score", trees)):
         candidates.learned[name] = log_odds(probabilities(candidates, scores), 8)
-    candidates.score = CONTEXT_SHARE * context[0] + (1 - CONTEXT_SHARE) * trees
+    candidates.score = _CONTEXT_SHARE * context[0] + (1 - _CONTEXT_SHARE) * trees
     return candidates.score
 
 

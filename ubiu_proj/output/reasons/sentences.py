@@ -1,0 +1,97 @@
+"""The sentences that stored examples came from."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY
+
+ROLES = ("antecedent", "anaphor")
+
+
+def bracketed(passage: list[str]) -> str:
+    return "".join(f"[{part}]" if number % 2 else part for number, part in enumerate(passage))
+
+
+class _Words(NamedTuple):
+    """Of one sentence. A word that heads no mention, or is not known to, has no entity."""
+
+    forms: list[str]
+    ids: list[str]
+    entities: list[int | None]
+
+    def places(self, origin: dict[str, str], role: str) -> list[int]:
+        """An example has its heads' ids or their forms. One of format 1 has both."""
+        by_form = [n for n, form in enumerate(self.forms) if form == origin[f"{role}_word"]]
+        by_id = [n for n, id_ in enumerate(self.ids) if id_ == origin[f"{role}_id"]]
+        return [n for n in by_id if n in by_form] or by_form or by_id
+
+
+class Sentences:
+    """Of the stored examples: from the training corpus if it was given, and else from the model if it kept them."""
+
+    def __init__(self, resolver: Resolver, corpus: Sequence[Document]) -> None:
+        self._kept, self._corpus = resolver.model.sentences, {document.name: document for document in corpus}
+        self._numbers = cache(lambda name: _sentence_numbers(self._corpus[name]))
+        self._entities = cache(lambda name: _entities_by_head(self._corpus[name]))
+
+    def has(self, document: str) -> bool:
+        return document in self._corpus or document in self._kept
+
+    def _words(self, name: str, sentence_id: str) -> _Words:
+        if name in self._corpus and (number := self._numbers(name).get(sentence_id)) is not None:
+            document = self._corpus[name]
+            own = slice(document.sentences[number].start, document.sentences[number].end)
+            return _Words(document.form[own], document.id[own], self._entities(name)[own])
+        forms = self._kept.get(name, {}).get(sentence_id, [])
+        return _Words(forms, [str(number) for number in range(1, len(forms) + 1)], [None] * len(forms))
+
+    def _heads(self, origin: dict[str, str], coreferent: bool) -> list[tuple[list[str], set[int]]]:
+        """Each sentence's forms, and the places of the heads in it.
+
+        A form may stand there twice. Then the nearest two are taken that the corpus annotates as the example has it.
+        """
+        earlier, later = (self._words(origin["document"], origin[f"{role}_sentence"]) for role in ROLES)
+        together = origin["antecedent_sentence"] == origin["anaphor_sentence"]
+        places = product(earlier.places(origin, "antecedent"), later.places(origin, "anaphor"))
+
+        def doubt(pair: tuple[int, int]) -> tuple[bool, bool, int]:
+            one, other = earlier.entities[pair[0]], later.entities[pair[1]]
+            return (one is not None and one == other) != coreferent, together and pair[0] > pair[1], pair[1] - pair[0]
+
+        best = min((pair for pair in places if not together or pair[0] != pair[1]), key=doubt, default=None)
+        if best is None:
+            return []
+        return [(later.forms, set(best))] if together else [(earlier.forms, {best[0]}), (later.forms, {best[1]})]
+
+    def passage(self, origin: dict[str, str], coreferent: bool, reach: int | None = None) -> list[str] | None:
+        """Up to `reach` words around each head, or their whole sentences."""
+        if not (heads := self._heads(origin, coreferent)):
+            return None
+        parts = [""]
+        for forms, found in heads:
+            near = [n for n in range(len(forms)) if reach is None or any(abs(n - head) <= reach for head in found)]
+            for before, number in zip([-1, *near], [*near, len(forms)], strict=True):
+                if (number > before + 1 or (before < 0 and len(parts) > 1)) and not parts[-1].endswith("… "):
+                    parts[-1] += "… "
+                if number in found:
+                    parts += [shown_form(forms[number]), " "]
+                elif number < len(forms):
+                    parts[-1] += shown_form(forms[number]) + " "
+        return [*parts[:-1], parts[-1].rstrip()]
+
+
+def shown_form(form: str) -> str:
+    return "∅" if form == EMPTY else form
+
+
+def _sentence_numbers(document: Document) -> dict[str, int]:
+    return {document.sentence_id(number): number for number in range(len(document.sentences))}
+
+
+def _entities_by_head(document: Document) -> list[int | None]:
+    known = {mention.head: n for n, entity in enumerate(document.entities) for mention in entity.mentions}
+    return list(map(known.get, range(len(document))))
