@@ -164,6 +164,7 @@ class Surface:
                 first, last = self.short_span(mention)
                 parts = sum(flag("name")[first : last + 1])
                 cluttered = sum(flag("content")[first : last + 1]) > parts or flag("epithet")[first]
+                cluttered |= flag("name")[first] and form[first].islower()  # a parser's slip, as in *round Alice*
                 return 0, commonest not in form[first : last + 1], cluttered, -min(3, parts)
             return (1, bool(self.dependents(mention.head, "copula"))) if flag("noun")[mention.head] else (2, 0)
 
