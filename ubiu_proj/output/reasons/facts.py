@@ -129,7 +129,8 @@ class Facts:
             return None
         if won in people and own not in wording.BEINGS.values():
             return Fact(
-                "are people" if won == "people" else f"is {won}", f"is {lost}" if lost else "is not known to be one"
+                "stands for people" if won == "people" else f"is {won}",
+                f"is {lost}" if lost else "is not known to be one",
             )
         if won and won == own:
             return Fact(f"is {won} too", f"is {lost}" if lost else "")
@@ -167,11 +168,14 @@ class Facts:
         lemma = self._words[0]
         equal = [lemma[node] for node in self.nodes(mention)] == [lemma[node] for node in self.nodes(winner)]
         if own.keys() == won.keys() != lost.keys() and (equal or what == "name"):
-            return Fact("is the same name" if what == "name" else "has the same words")
+            return Fact(
+                f"is the same {what}" if what == "name" or len(self.nodes(mention)) == 1 else "has the same words"
+            )
         for row in self.so_far(winner, mention):
             theirs = self._content(row)
             if shared := [form for key, form in own.items() if key in theirs and key not in lost]:
-                word = f"the {what if shared[0][:1].isupper() else 'word'} “{shared[0]}”"
+                kind = what if shared[0][:1].isupper() else "word"
+                word = f"the {kind}{'s' * (len(shared) > 1)} " + " and ".join(f"“{form}”" for form in shared[:2])
                 return (
                     Fact(f"has {word} too", "does not") if row == winner else Fact(f"was mentioned with {word} before")
                 )

@@ -92,7 +92,7 @@ class Reasoner:
         if (outcome := self._links.outcome[winner.pair]) in wording.FALLBACKS:
             return wording.FALLBACKS[outcome].format(name)
         if len(choices) == 1:
-            return f"{name} belongs to the only entity that came into question."
+            return f"{name} has no rival: no other entity is a candidate."
         if choices[1].pair >= 0 and self._links.share[choices[1].pair] >= self._links.share[winner.pair]:
             if blocked := self._blocked(choices[1]):
                 return f"{blocked} {name} is the next best."
@@ -134,15 +134,16 @@ class Reasoner:
             stated = list(facts)[: 1 if says_all else 2]
             return _sentence([facts[group] for group in stated], *names), stated
         lead, stated = _capitalised(wording.FITS_BETTER[ranked[0]].format(*names)), list(facts)[:1]
-        more = [f"Also, {_sentence([facts[group]], *names, capital=False)}" for group in stated]
+        more = [f"Also, {_sentence([facts[group]], *names, leads=False)}" for group in stated]
         return " ".join([lead, *more]), [ranked[0], *stated]
 
 
-def _sentence(facts: list[Fact], winner: str, rival: str, capital: bool = True) -> str:
+def _sentence(facts: list[Fact], winner: str, rival: str, leads: bool = True) -> str:
     """Such as: A is masculine, and the nearest person; B is feminine."""
     won, lost = ([own for own in side if own] for side in zip(*facts, strict=True))
     if len(facts) > 1:
         lost = [own for own in lost if own not in wording.DENIALS]  # "is not" would no longer say what it denies
+        lost = lost[:1] if len(won) > 1 else lost
         won = [own for own in won if not any(other in won for other in wording.IMPLIED_BY.get(own, ()))]
     won.sort(key=wording.COMPARATIVES.__contains__)
     clauses = [f"{name} {_both(own)}" for name, own in ((winner, won), (rival, lost)) if own]
@@ -150,9 +151,11 @@ def _sentence(facts: list[Fact], winner: str, rival: str, capital: bool = True) 
         text = "; ".join(clauses)
     elif won and won[-1] in wording.COMPARATIVES:
         text = f"{clauses[0]} than {rival}"
+    elif won:
+        text = f"{clauses[0]}, unlike {rival}"
     else:
-        text = f"{clauses[0]}, unlike {rival}" if won else f"{winner} fits better, since {clauses[0]}"
-    return (_capitalised(text) if capital else text) + "."
+        text = f"{winner} fits better, since {clauses[0]}" if leads else clauses[0]
+    return (_capitalised(text) if leads else text) + "."
 
 
 def _both(predicates: list[str]) -> str:

@@ -32,7 +32,7 @@ OUTCOMES = {
 PRUNED = "pruned before the vote as too unlikely"
 NOT_A_HEAD = "The language module does not take this word for the head of a mention."
 LEARNED = "The model has learned this mention from a corrected document."
-NO_CANDIDATES = "Nothing before it comes into question."
+NO_CANDIDATES = "There is nothing before it that it could refer to."
 UNLIKELY_IN_CHAIN = "Such words, in such a place, hardly ever refer to the same thing as others."
 NOTHING_FITS = "Nothing before it fits well, so it may stand for nothing, or for something that is not named."
 READS_AS_NEW = "Nothing before it fits well, so it is taken to bring in something new."
@@ -82,14 +82,14 @@ FUNCTIONS = {
 }
 SYNTAX = {
     "apposition": "is the phrase that it renames",
-    "subject of it": "is what it is said of",
+    "subject of it": "is the subject that it describes",
     "its clause's noun": "is what its relative clause describes",
     "subject beside it": "is the subject of the same verb",
     "its clause's subject": "is the subject of the same clause",
     "the subject above": "is the subject of the neighbouring clause",
 }
 AROUND = {
-    "its parent": "is the phrase that it is part of",
+    "its parent": "contains it",
     "its dependent": "is a part of it",
     "conjunct": "is listed beside it",
 }
