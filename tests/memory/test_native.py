@@ -6,8 +6,10 @@ import pytest
 from ubiu_proj.base.columns import Symbols
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.configuration.learner import Options
+from ubiu_proj.memory.counting import suits_counting
 from ubiu_proj.memory.engines import build_engine
 from ubiu_proj.memory.instances import Instances
+from ubiu_proj.memory.postings import has_heavy_tail
 
 from ..needs import needs_timbl
 
@@ -104,5 +106,18 @@ def test_counting_gives_timbls_answers_for_unweighted_overlap(k, classes):
     rng = np.random.default_rng(k)
     sizes = (2, 3, 2, 3, 2, 150, 200)
     memory, queries = random_instances(rng, 2000, sizes, classes), random_instances(rng, 200, sizes, classes, extra=30)
-    assert build_engine("native", memory, Options(weighting="none"))._postings
+    assert suits_counting(build_engine("native", memory, Options(weighting="none"))._layout, 3)
     assert_same_answers(memory, queries, Options(k, weighting="none", voting="ID"))
+
+
+@needs_timbl
+@pytest.mark.parametrize("k", [1, 3, 9])
+@pytest.mark.parametrize("words", [(3.0, 2.0), (0.4, 0.7), (0.1, 0.9), (0.5, 0.5)])
+@pytest.mark.parametrize("metric", ["O", "O:M2:N4"])
+def test_following_rare_words_gives_timbls_answers(k, words, metric):
+    rng = np.random.default_rng(k)
+    sizes = (2, 3, 4, 5, 2, 100, 400)
+    memory, queries = random_instances(rng, 3000, sizes, 2), random_instances(rng, 200, sizes, 2, extra=30)
+    options = Options(k, metric, voting="ID", weights=(0.5, 0.25, 0.13, 0.25, 0.7, *words))
+    assert has_heavy_tail(build_engine("native", memory, options)._layout)
+    assert_same_answers(memory, queries, options)

@@ -5,72 +5,30 @@ can prune nothing. Instead all groups are tallied by distance, once for all quer
 query then corrects that tally by the few vectors that share a tail value with it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ubiu_proj.base.columns import Array, row_keys, run_starts
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.memory.index import Layout
-from ubiu_proj.memory.space import OVERLAP, UNSEEN
+from ubiu_proj.memory.postings import Postings, look_up
+from ubiu_proj.memory.space import OVERLAP
 
 _MOST_LEVELS = 250
+#: The k from which counting beats the descent.
+_COUNTING_FROM = 3
 
 
-class Lists(NamedTuple):
-    """For each key, the groups with such vectors, and those vectors' class counts."""
-
-    keys: Array
-    start: Array
-    groups: Array
-    counts: Array
+def suits_counting(layout: Layout, k: int) -> bool:
+    is_unweighted = all((axis.kind, axis.weight) == (OVERLAP, 1) for axis in layout.levels)
+    return bool(layout.tails) and is_unweighted and len(layout.levels) <= _MOST_LEVELS and k >= _COUNTING_FROM
 
 
-class Postings(NamedTuple):
-    #: (levels of the trie, groups)
-    points: Array
-    #: By no tail value, by the first, by the second and by both.
-    lists: tuple[Lists, ...]
-
-
-def _keys(first: Array, second: Array) -> list[Array]:
-    first, second = first.astype(np.int64), second.astype(np.int64)
-    return [np.zeros_like(first), first, second, np.where(second == UNSEEN, UNSEEN, (first << 32) + second)]
-
-
-def build_postings(layout: Layout) -> Postings | None:
-    """None unless the metric is unweighted overlap and the memory has a tail."""
-    tails, levels = layout.tails, layout.levels
-    if not tails or len(levels) > _MOST_LEVELS or any((axis.kind, axis.weight) != (OVERLAP, 1) for axis in levels):
-        return None
-    group = np.repeat(np.arange(len(layout.index.groups), dtype=np.int32), np.diff(tails.group_start))
-    counts = np.diff(layout.index.running, axis=0)
-    lists = []
-    for keys in _keys(tails.first, tails.second):
-        order = np.argsort(keys, kind="stable")
-        own, groups = keys[order], group[order]
-        entries = np.flatnonzero(np.append(True, (own[1:] != own[:-1]) | (groups[1:] != groups[:-1])))
-        starts = run_starts(own[entries])
-        summed = np.add.reduceat(counts.take(order, 0), entries, dtype=np.int32)
-        lists.append(Lists(own[entries[starts]], np.append(starts, len(entries)), groups[entries], summed))
-    return Postings(np.ascontiguousarray(layout.index.groups.T), tuple(lists))
-
-
-def nearest_by_counting(postings: Postings, queries: Array, k: int) -> tuple[Array, Array]:
+def nearest_by_counting(layout: Layout, postings: Postings, queries: Array, k: int) -> tuple[Array, Array]:
     """For sorted queries, the k nearest distances and their class counts."""
-    width, classes = len(postings.points), postings.lists[0].counts.shape[1]
-    core = row_keys(queries[:, :width].T + 1, len(queries))
-    keys = _keys(queries[:, width], queries[:, width + 1])
-    by_distance = np.zeros((len(queries), max(k, width + 3), classes), np.int32)
-    starts = run_starts(core)
-    places = [
-        np.minimum(np.searchsorted(own.keys, key), len(own.keys) - 1)
-        for own, key in zip(postings.lists, keys, strict=True)
-    ]
-    wanted = np.stack(
-        [np.where(own.keys[p] == key, p, -1) for own, p, key in zip(postings.lists, places, keys, strict=True)]
-    )
-    _tally(postings.points, postings.lists, queries, np.append(starts, len(queries)), wanted, by_distance)
+    points, classes = np.ascontiguousarray(layout.index.groups.T), layout.index.running.shape[1]
+    cores = np.append(run_starts(row_keys(queries[:, :-2].T + 1, len(queries))), len(queries))
+    by_distance = np.zeros((len(queries), max(k, len(points) + 3), classes), np.int32)
+    _tally(points, postings, queries, cores, look_up(postings, queries), by_distance)
     is_absent = ~by_distance.any(2)
     nearest = np.argsort(is_absent, 1, kind="stable")[:, :k]
     distances = np.where(np.take_along_axis(is_absent, nearest, 1), np.inf, nearest)
@@ -78,11 +36,11 @@ def nearest_by_counting(postings: Postings, queries: Array, k: int) -> tuple[Arr
 
 
 #: What a list's tally at a distance d adds at d, d + 1 and d + 2. A vector that has both values is in all four lists.
-_SHIFTS = np.array([[0, 0, 1], [0, 1, -1], [0, 1, -1], [1, -2, 1]])
+_SHIFTS = np.array([[1, -2, 1], [0, 1, -1], [0, 1, -1], [0, 0, 1]])
 
 
 @compiled()
-def _tally(points: Array, lists: tuple[Lists, ...], queries: Array, cores: Array, wanted: Array, out: Array) -> None:
+def _tally(points: Array, lists: Postings, queries: Array, cores: Array, wanted: Array, out: Array) -> None:
     width, classes = len(points), out.shape[2]
     apart, tally = np.zeros(points.shape[1], np.uint8), np.zeros((width + 1, classes), np.int64)
     for core in range(len(cores) - 1):

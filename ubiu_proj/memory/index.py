@@ -59,8 +59,9 @@ class Layout:
 def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
     axes = [axis for axis in axes if axis.weight > 0]
 
-    def priority(axis: Axis) -> tuple[bool, float, float]:
-        return axis.kind != NUMERIC and len(axis.points) > _MANY_VALUES, -axis.weight, -axis.gain_ratio
+    def priority(axis: Axis) -> tuple[bool, int, float, float]:
+        has_many = axis.kind != NUMERIC and len(axis.points) > _MANY_VALUES
+        return has_many, len(axis.points) * (has_many and axis.kind == OVERLAP), -axis.weight, -axis.gain_ratio
 
     levels = sorted(axes, key=priority)
     stored = [axis.points_of(memory.columns[axis.feature].codes) for axis in levels]

@@ -11,17 +11,16 @@ from ubiu_proj.base.columns import Array, Symbols, row_keys, run_starts
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.learner import Options
-from ubiu_proj.memory.counting import Postings, build_postings, nearest_by_counting
-from ubiu_proj.memory.index import build_layout, pair_keys
+from ubiu_proj.memory.counting import nearest_by_counting, suits_counting
+from ubiu_proj.memory.index import build_layout
 from ubiu_proj.memory.instances import Instances, Verdicts
-from ubiu_proj.memory.search import level_terms, search, search_with_tails, workspace
-from ubiu_proj.memory.space import UNSEEN, build_axes, locate_queries
+from ubiu_proj.memory.postings import Postings, build_postings, divide_search, has_heavy_tail
+from ubiu_proj.memory.search import level_terms, search, search_listed, search_with_tails, workspace
+from ubiu_proj.memory.space import build_axes, locate_queries
 from ubiu_proj.memory.voting import Neighbourhoods, vote, vote_weights
 from ubiu_proj.memory.weights import EPSILON
 
 _CHUNK = 4096
-#: The k from which counting beats the descent, where it applies.
-_COUNTING_FROM = 3
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -68,22 +67,23 @@ class NativeEngine:
         order = np.argsort(keys)
         starts = run_starts(keys[order])
         queries = np.ascontiguousarray(located.take(order[starts], 1).T)
-        distances = np.empty((len(queries), max(ks) + 1))
-        counts = np.empty((*distances.shape, len(self._frequency)), np.int32)
-        floors = self._tail_floors(queries[:, -2:]) if layout.tails else np.zeros(0)
-        postings = self._postings if max(ks) >= _COUNTING_FROM else None
+        k = max(ks) + 1
+        distances = np.full((len(queries), k), np.inf)
+        counts = np.zeros((*distances.shape, len(self._frequency)), np.int32)
+        is_counting = suits_counting(layout, max(ks))
+        postings = self._postings if is_counting or has_heavy_tail(layout) else None
 
         def run(part: slice) -> None:
-            if postings:
-                distances[part], counts[part] = nearest_by_counting(postings, queries[part], max(ks) + 1)
-                return
-            work = workspace(layout, space, max(ks) + 1)
-            if layout.tails:
-                search_with_tails(
-                    layout.index, layout.tails, work, queries[part], floors[part], distances[part], counts[part]
-                )
+            own, results = queries[part], (distances[part], counts[part])
+            if postings and is_counting:
+                distances[part], counts[part] = nearest_by_counting(layout, postings, own, k)
+            elif layout.tails:
+                work, (lists, rest) = workspace(layout, space, k), divide_search(layout, postings, own, k)
+                for listed in lists:
+                    search_listed(layout.index, layout.tails, work, own, listed, *results)
+                search_with_tails(layout.index, layout.tails, work, own, rest, *results)
             else:
-                search(layout.index, work, queries[part], distances[part], counts[part])
+                search(layout.index, workspace(layout, space, k), own, *results)
 
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
@@ -118,15 +118,8 @@ class NativeEngine:
         terms[:, [axis.feature for axis in levels]] = by_level[rows]
         return Voters(rows, distances[rows], weights[place[rows]], terms)
 
-    def _tail_floors(self, tails: Array) -> Array:
-        """The least distance that each query's tail adds."""
-        weights, stored = np.array([axis.weight for axis in self._layout.levels[-2:]]), self._layout.tail_pairs
-        keys = pair_keys(tails[:, 0], tails[:, 1])
-        known = stored[np.minimum(np.searchsorted(stored, keys), len(stored) - 1)] == keys
-        return np.maximum(((tails == UNSEEN) * weights).sum(1), ~known * weights.min())
-
     @cached_property
-    def _postings(self) -> Postings | None:
+    def _postings(self) -> Postings:
         return build_postings(self._layout)
 
     @cached_property

@@ -16,6 +16,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.memory.index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, Index, Layout, Tails
+from ubiu_proj.memory.postings import Listed, Rest
 from ubiu_proj.memory.space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN, Points
 from ubiu_proj.memory.weights import EPSILON
 
@@ -211,6 +212,14 @@ def _distance(work: Workspace, groups: Array, group: int, depth: int, reached: f
 
 
 @step
+def _resume(work: Workspace, distances: Array, counts: Array, number: int) -> None:
+    for place in range(len(work.best)):
+        work.best[place] = distances[number, place]
+        for label in range(counts.shape[2]):
+            work.counts[work.slot[place], label] = counts[number, place, label]
+
+
+@step
 def _report(work: Workspace, distances: Array, counts: Array, number: int) -> None:
     for place in range(len(work.best)):
         distances[number, place] = work.best[place]
@@ -252,8 +261,8 @@ def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, 
 
 
 @step
-def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, reached: float) -> None:
-    """Count a group's vectors by which of their two tail values the query has."""
+def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, reached: float, done: int) -> None:
+    """Count a group's vectors by the tail values that they miss, as two bits. Bit n of `done` leaves out case n."""
     low, high, running = tails.group_start[group], tails.group_start[group + 1], index.running
     depth: int = index.groups.shape[1]
     first_low, first_high = _equal_range(tails.first, low, high, query[depth])
@@ -263,7 +272,7 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
     for misses in range(4):
         first_term = work.levels[depth].term = work.levels[depth].weight * (misses & 1)
         second_term = work.levels[depth + 1].term = work.levels[depth + 1].weight * (misses >> 1)
-        if reached + first_term + second_term > _bound(work.best):
+        if done >> misses & 1 or reached + first_term + second_term > _bound(work.best):
             continue
         total = 0
         for label in range(running.shape[1]):
@@ -282,22 +291,39 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
 
 
 @entry
-def search_with_tails(
-    index: Index, tails: Tails, work: Workspace, queries: Array, floors: Array, distances: Array, counts: Array
+def search_listed(
+    index: Index, tails: Tails, work: Workspace, queries: Array, listed: Listed, distances: Array, counts: Array
 ) -> None:
-    """As `search`, for sorted queries. `floors` are the least that their tails add.
+    """Add to the results so far the vectors of each query's listed groups."""
+    for number in range(len(queries)):
+        reached, _ = _start(work.levels, work.best, queries[number], index.groups.shape[1])
+        _resume(work, distances, counts, number)
+        for group in listed.groups[listed.start[number] : listed.end[number]]:
+            limit = _bound(work.best) - listed.floor
+            distance = _distance(work, index.groups, group, 0, reached, limit)
+            if distance <= limit:
+                _visit(index, tails, work, queries[number], group, distance, ~(1 << listed.misses))
+        _report(work, distances, counts, number)
+
+
+@entry
+def search_with_tails(
+    index: Index, tails: Tails, work: Workspace, queries: Array, rest: Rest, distances: Array, counts: Array
+) -> None:
+    """Add the rest to the results so far, for sorted queries.
 
     The groups that a descent meets serve the next queries that differ only in the tail, as far as they reach.
     """
     nodes, groups, met, width = index.nodes, index.groups, work.met, index.groups.shape[1]
     size, radius = 0, -1.0
     for number in range(len(queries)):
-        query, floor = queries[number], floors[number]
+        query, floor = queries[number], rest.floor[number]
         is_reusing = number > 0
         for place in range(width):
             is_reusing = is_reusing and query[place] == queries[number - 1, place]
         for descends in range(0 if is_reusing else 1, 2):
             reached, _ = _start(work.levels, work.best, query, width)
+            _resume(work, distances, counts, number)
             node = depth = place = end = 0
             size *= not descends
             while True:
@@ -316,7 +342,7 @@ def search_with_tails(
                     continue
                 place += 1
                 if distance <= limit:
-                    _visit(index, tails, work, query, group, distance)
+                    _visit(index, tails, work, query, group, distance, rest.done[number])
                     if descends:
                         met[size].group, met[size].distance = group, distance
                         size += 1
