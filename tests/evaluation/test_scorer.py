@@ -108,3 +108,15 @@ def test_both_solvers_agree_with_scipy():
         best = best_matching((row, column, int(scores[row, column])) for row, column in np.argwhere(scores).tolist())
         assert len(best) == len({row for row, _ in best})
         assert sum(scores[cell] for cell in best) == sum(scores[cell] for cell in expected)
+
+
+def test_a_key_of_singletons_says_why_it_scores_zero(ubiu, tmp_path):
+    (tmp_path / "key.jsonl").write_text('{"sentences": [["Ann", "left"]], "clusters": [[[0, 0]]]}')
+    assert "add --singletons" in ubiu("score", "key.jsonl", "key.jsonl").err
+    assert "add --singletons" not in ubiu("score", "key.jsonl", "key.jsonl", "--singletons").err
+
+
+def test_the_signature_holds_all_that_a_score_depends_on(ubiu, paper_model):
+    options = ("--gold-mentions", "--columns", "predicted", "--match", "exact")
+    signature = ubiu("test", TRAIN, "-m", paper_model, *options).out.splitlines()[-1].split("|")
+    assert {"match:exact", "singletons:dropped", "mentions:gold", "parser:given", "columns:predicted"} < set(signature)

@@ -48,3 +48,10 @@ def test_an_outputs_name_asks_for_its_format():
     assert [output_format(name, "conllu") for name in ("a.htm", "a.md", "a.JSONL.gz", "a")] == [
         *("html", "text", "jsonl", "conllu")
     ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_is_told_from_jsonlines(tmp_path, indent):
+    (tmp_path / "in.json").write_text(json.dumps([{"id": 1, "text": "Ann left"}], indent=indent))
+    with pytest.raises(UbiuError, match=r"in.json:1: this is a JSON list; give one document a line"):
+        list(split_documents(tmp_path / "in.json"))

@@ -36,6 +36,7 @@ def test_values_come_back_numbered_by_first_appearance(tmp_path, way, name):
     [
         (b"a\tx", ":3: expected 3 values .* found 2"),
         (b"a\tb\tc\tx\n", ":3: expected 3 values .* found 4"),
+        (b"a,b,x\n", ":3: .* put tabs in place of commas"),
         (b"a\t\tx\n", ":3: .* write _"),
         (b"a\tb\t \n", ":3: .* found 2"),
         (b"a\t\xe9\tx\n", ":3: this is not UTF-8"),

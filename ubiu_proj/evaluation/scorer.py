@@ -134,4 +134,6 @@ def score(
     key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
 ) -> dict[str, Any]:
     """All metrics in percent. The defaults are the official CorefUD scorer's."""
+    if not singletons and {len(entity.mentions) for document in key for entity in document.entities} == {1}:
+        log.warning("each entity of the key has one mention, and such entities are not scored; add --singletons")
     return summarise(document_counts(key, response, match, singletons))

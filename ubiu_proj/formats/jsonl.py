@@ -30,13 +30,15 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             raw = RawDocument("jsonl", source, number, line.lstrip("\ufeff"))
-            if '"text"' in line and _is_plain_text(record := _load(raw)):
+            if ('"text"' in line or raw.text.startswith("[")) and _is_plain_text(record := _load(raw)):
                 name = _name(record) or f"{document_name(source)}-{number}"
                 raw = RawDocument("text", source, number, record["text"], name=name, record=record)
             yield raw
 
 
 def _load(raw: RawDocument) -> Record:
+    if raw.text.lstrip().startswith("["):
+        raise raw.error(raw.first_line, "this is a JSON list; give one document a line, as jq -c '.[]' writes them")
     try:
         record = json.loads(raw.text)
         if "\\ud" in raw.text.lower():  # half a surrogate pair could not be written again

@@ -140,5 +140,6 @@ def _first_fault(lines: Iterable[str], width: int, source: str) -> UbiuError:
         if line.strip(" \t\n") and (len(cells) != width or "" in cells):
             found = sum(map(bool, cells))
             problem = f"expected {width} values with tabs between them, the class last, and found {found}"
-            return error_at(source, number, f"{problem}; write _ for an empty value")
+            remedy = "write _ for an empty value" if len(cells) > 1 else "put tabs in place of commas or spaces"
+            return error_at(source, number, f"{problem}; {remedy}")
     return UbiuError(f"{source}: a line ends in white space other than spaces and tabs; remove it")

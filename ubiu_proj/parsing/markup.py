@@ -19,7 +19,8 @@ BREAK = "\2"
 #: What the parser reads in place of inline code. It fits the shortest code with its backticks.
 CODE = "XYZ"
 
-_UNPRINTED = re.compile("[\0-\x08\x0e-\x1f\x7f\ufeff\u200b\u2060]")
+# A terminal's colour code, or a control character.
+_UNPRINTED = re.compile("\x1b\\[[0-9;]{0,30}[mK]|[\0-\x08\x0e-\x1f\x7f\ufeff\u200b\u2060]")
 _MAY_HAVE_MARKUP = re.compile(
     r"[*_`~#<>\[|@&\\\xad]|://|www\.|^[ \t]*(?:[-+•]|\d+[.)])[ \t]|([^\w\s.])\1\1|\.{9}", re.M
 )
@@ -66,7 +67,7 @@ def mask(text: str) -> str:
     """`text` with its markup overwritten, and "\\n" as the only line end."""
     if "\r" in text:
         text = text.replace("\r\n", " \n").replace("\r", "\n")
-    text = _UNPRINTED.sub(" ", text)
+    text = _UNPRINTED.sub(lambda found: GONE * len(found[0]) if len(found[0]) > 1 else " ", text)
     if not unicodedata.is_normalized("NFC", text):
         text = _DECOMPOSED.sub(lambda found: _instead(found, unicodedata.normalize("NFC", found[0])), text)
     return _inline(_blocks(text)) if _MAY_HAVE_MARKUP.search(text) else text
