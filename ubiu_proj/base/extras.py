@@ -51,7 +51,10 @@ def install(is_present: Callable[[], bool], arguments: list[str], need: str) -> 
         # Standard input and output may carry the user's data.
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if done.returncode or not is_present():
-            reason = "".join(f"\n  {line[:300]}" for line in (done.stderr or done.stdout).strip().splitlines()[-1:])
+            lines = (done.stderr or done.stdout).strip().splitlines()
+            # pip ends with notes that do not say what went wrong.
+            lines = [line for line in lines if "ERROR:" in line] or lines
+            reason = "".join(f"\n  {line.strip()[:300]}" for line in lines[-1:])
             raise UbiuError(f"{need}, which could not be installed.{reason}\nRun:\n  {shlex.join(command)}")
     finally:
         os.close(folder)
