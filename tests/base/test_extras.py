@@ -20,7 +20,9 @@ def installs(tmp_path, monkeypatch):
         time.sleep(0.05)
         if extra != "broken":
             (tmp_path / f"{extra}_module.py").touch()
-        return subprocess.CompletedProcess(command, extra == "broken", "", "WARNING: slow\n  ERROR: no network\nnote: see above")
+        return subprocess.CompletedProcess(
+            command, extra == "broken", "", "WARNING: slow\n  ERROR: no network\nnote: see above"
+        )
 
     (tmp_path / ".venv").mkdir()
     monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))

@@ -7,10 +7,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
-from ubiu_proj.base.files import STANDARD_STREAM
+from ubiu_proj.base.files import STANDARD_STREAM, shipped
+from ubiu_proj.base.importing import hidden
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.formats.recognition import head_of, recognise
 
@@ -19,14 +20,18 @@ ParseAhead = Callable[[Any], Future[Any]]
 
 
 @contextmanager
-def parser_process(first_input: str, parser: str | None) -> Iterator[ParseAhead | None]:
-    """None where it would gain nothing: on one core, with spaCy loaded already, or for input that is parsed."""
+def parser_process(first_input: str, parser: str | None, lang: str | None = None) -> Iterator[ParseAhead | None]:
+    """None where it would gain nothing: on one core, with spaCy loaded already, or for input that is parsed.
+
+    `lang` is the language, if no model brings a module of its own.
+    """
     if thread_count() < 2 or "spacy" in sys.modules or not (parser or _looks_unparsed(first_input)):
         yield None
         return
     from ubiu_proj.base.processes import process_pool
 
-    with process_pool(1, _parse, None) as submit:
+    is_official = parser in (None, "spacy") and shipped("lang_modules").joinpath(f"{lang}.toml").is_file()
+    with process_pool(1, _parse, not is_official) as submit:
         submit(None)
         yield submit
 
@@ -45,9 +50,10 @@ def _looks_unparsed(path: str) -> bool:
     return False
 
 
-def _parse(_: None, arguments: Any) -> Any:
+def _parse(may_need_torch: bool, arguments: Any) -> Any:
     if arguments is None:
-        with suppress(ImportError):  # parsing says how to install it
+        # Without spaCy, parsing says how to install it.
+        with suppress(ImportError), nullcontext() if may_need_torch else hidden("torch"):
             import spacy  # noqa: F401
         return None
     from ubiu_proj.parsing.inputs import parsed_documents

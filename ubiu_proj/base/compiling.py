@@ -7,6 +7,12 @@ from typing import Any, TypeVar
 from numba import njit
 from numba.core import event
 
+from ubiu_proj.base.importing import hidden
+
+# Numba looks for BLAS when it loads any kernel, and so imports much of SciPy. No kernel here multiplies matrices.
+with hidden("scipy.linalg.cython_blas"):
+    import numba.np.arraymath  # noqa: F401
+
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -70,7 +70,8 @@ def resolve(
     from ubiu_proj.api.parser_process import parser_process
 
     rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk))
-    ahead = None if jobs or scheduler else click.get_current_context().with_resource(parser_process(inputs[0], parser))
+    process = parser_process(inputs[0], parser, None if model else lang)
+    ahead = None if jobs or scheduler else click.get_current_context().with_resource(process)
 
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
     from ubiu_proj.base.parallel import Workers

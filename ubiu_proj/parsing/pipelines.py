@@ -2,12 +2,14 @@
 
 import re
 import sys
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.extras import importable, install, own_clone, require_extra
+from ubiu_proj.base.importing import hidden
 from ubiu_proj.language.module import Language
 
 #: spaCy's own pipelines that need no PyTorch.
@@ -54,16 +56,7 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
 
 
 def _import_spacy(needs_torch: bool) -> Any:
-    """spaCy imports PyTorch wherever that is installed, which takes seconds and hundreds of megabytes.
-
-    Kept from it, spaCy cannot run a transformer for the rest of the process. So only the command line does that.
-    """
-    hides = not needs_torch and "ubiu_proj.cli" in sys.modules and "torch" not in sys.modules
-    if hides:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-    try:
+    """spaCy imports PyTorch wherever that is installed, which takes seconds and hundreds of megabytes."""
+    with nullcontext() if needs_torch else hidden("torch"):
         import spacy
-    finally:
-        if hides:
-            del sys.modules["torch"]
     return spacy
