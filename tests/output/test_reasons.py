@@ -3,13 +3,15 @@ import pytest
 
 import ubiu_proj
 from benchmarks.reasons import margins_cut
+from ubiu_proj.base.columns import Symbols
 from ubiu_proj.memory.examples import ORIGIN
 from ubiu_proj.output.reasons.explanation import Explainer
+from ubiu_proj.output.reasons.precedents import seems_foreign
 from ubiu_proj.output.reasons.sentences import Sentences, bracketed
 from ubiu_proj.output.reasons.weighing import Group, group_of
 from ubiu_proj.resolve.loading import load_resolver
 
-from ..helpers import STORY, TRAIN, sketch, with_chains
+from ..helpers import STORY, TRAIN, sketch, text_of, with_chains
 from ..needs import needs_neural
 
 HE = 20
@@ -78,6 +80,13 @@ def test_where_the_encoder_weighs_most_the_context_is_named(neural_model):
     weighed = [own for own in explanations(explainer_of(neural_model, ubiu_proj.read(TRAIN)[9:])) if own.stated]
     by_context = np.array([max(own.weights, key=own.weights.get) == "context" for own in weighed])
     assert by_context.any() and ["context" in own.reason for own in weighed] == by_context.tolist()
+    for own in (own for own in weighed if "The context decided" in own.reason):
+        assert sum(own.weights.values()) - own.weights["context"] < max(1, own.weights["context"] / 2)
+
+
+def test_cases_in_the_texts_language_are_preferred():
+    documents, words = Symbols.of(["en", "en", "nl", "nl"]), Symbols.of(["she", "it", "zij", "het"])
+    assert seems_foreign(documents, words, text_of(ubiu_proj.read(STORY)[0])).tolist() == [False, False, True, True]
 
 
 def test_a_learned_link_is_put_down_to_the_correction(small_model):

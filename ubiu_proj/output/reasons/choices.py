@@ -42,6 +42,9 @@ class Choices:
         in_name = numbers(candidates.mentions, "is_name_part")[candidates.antecedent]
         offered = ((is_mention[earlier] & ~in_name) | (belief >= _LIKELY)) & ~is_verb
         offered &= (entity[earlier] != entity[later]) & np.not_equal(*candidates.heads)
+        # A head that was not written may be the winner's own word again, as the head of a list.
+        head, chosen = analysis.heads.head, self._entities.antecedent[later]
+        offered &= is_mention[earlier] | (chosen < 0) | (head[earlier] != head[chosen])
         rows = np.flatnonzero(offered | linked)
         rows = rows[np.lexsort((-belief[rows], ~voted[rows], ~linked[rows], later[rows]))]
         rows = rows[np.sort(np.unique(later[rows] * len(entity) + entity[earlier[rows]], return_index=True)[1])]

@@ -117,7 +117,7 @@ class Explainer:
     @cached_property
     def _precedents(self) -> Precedents | None:
         """An SVM keeps no examples."""
-        return Precedents(self.resolver, self._memory, self._sentences) if self._memory else None
+        return Precedents(self.resolver, self._memory, self._sentences, self._heads.batch) if self._memory else None
 
     def similar_cases(self, accounts: Sequence[Account], most: int = _CASES) -> list[list[SimilarCase]]:
         """Of each mention with its best candidate, if that got a vote and no rule overrode it."""

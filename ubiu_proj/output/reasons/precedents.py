@@ -14,6 +14,7 @@ from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.output.reasons.sentences import ROLES, Sentences, bracketed, shown_form
 from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.text.batch import Batch
 
 #: A feature with more values than this holds words or places, which are compared apart or not at all.
 _FEW_VALUES = 40
@@ -21,6 +22,11 @@ _FEW_VALUES = 40
 _FEATURE, _POINT, _WORD, _NO_SENTENCE = 1.5, 0.12, (0.6, 2.0), 0.5
 #: Added for another word in a pronoun's place. A case of *it* tells a reader little about *he*.
 _OTHER_PRONOUN = 4.0
+#: Added for a document that seems to be in another language.
+_FOREIGN = 3.0
+#: A word is common from this share of all examples. A document is foreign if, of its common words, the text has less
+#: than this share of what it has of the most familiar document's.
+_COMMON, _FAMILIAR = 0.0005, 0.25
 _MOST_COMPARED, _MOST_READ, _WORDS_AROUND = 1500, 200, 7
 
 
@@ -45,6 +51,14 @@ class SimilarCase:
 
 def origin_of(memory: Examples, row: int) -> dict[str, str]:
     return {name: column.at(row) for name, column in memory.origin.items()}
+
+
+def seems_foreign(documents: Symbols, words: Symbols, batch: Batch) -> Array:
+    """By example. The memory does not record languages, but a language's pronouns stand in most of its texts."""
+    familiar = words.test(set(batch.column("form").map(str.lower).names).__contains__)
+    common = np.bincount(words.codes)[words.codes] >= _COMMON * len(words)
+    share = np.bincount(documents.codes, familiar & common) / (np.bincount(documents.codes, common) + 1)
+    return (share < _FAMILIAR * share.max(initial=0))[documents.codes]
 
 
 class _Query(NamedTuple):
@@ -72,7 +86,7 @@ class Precedents:
     That is also far quicker than a search. A memory of vectors offers its own neighbours.
     """
 
-    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences) -> None:
+    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, batch: Batch) -> None:
         self._resolver, self._memory, self._sentences = resolver, memory, sentences
         self._learner, columns = resolver.model.config.learner, memory.instances.columns
         self._scores = [n for n, name in enumerate(self._learner.features) if name.endswith("_score")]
@@ -85,6 +99,9 @@ class Precedents:
         self._codes, self._points, signatures = self._described(columns, words)
         self._by_word, self._by_signature = _Buckets(self._codes[:, -1]), list(map(_Buckets, signatures.T))
         self._has_sentence = memory.origin["document"].test(sentences.has)
+        self._handicap = _NO_SENTENCE * ~self._has_sentence
+        if len(resolver.model.modules) > 1 and self._learner.words:
+            self._handicap += _FOREIGN * seems_foreign(memory.origin["document"], words[1], batch)
         self._case = cache(self._new_case)
 
     def _described(self, columns: Sequence[Symbols], words: Sequence[Symbols]) -> tuple[Array, Array, Array]:
@@ -125,7 +142,7 @@ class Precedents:
         differs = self._codes[rows] != query.codes
         cost = distances + differs @ self._costs + _POINT * np.abs(self._points[rows] - query.points).sum(1)
         cost += _OTHER_PRONOUN * query.is_pronoun * differs[:, -1]
-        cost += _NO_SENTENCE * ~self._has_sentence[rows]
+        cost += self._handicap[rows]
         cases: dict[tuple[str, str], SimilarCase] = {}
         for row in rows[np.argsort(cost, kind="stable")[:_MOST_READ]].tolist():
             if case := self._case(row):

@@ -19,6 +19,8 @@ from ubiu_proj.resolve.resolver import Resolution, Resolver
 #: may follow it.
 _MAY_LEAD, _MAY_FOLLOW = 0.7, 0.45
 _UNLIKELY = 0.1
+#: The context has decided only if the other evidence sums to less than this, in log-odds or as a share of it.
+_UNDECIDED, _UNDECIDED_SHARE = 1.0, 0.5
 
 
 @dataclass
@@ -127,6 +129,10 @@ class Reasoner:
         top = weights[ranked[0]]
         if top <= 0:
             return "", []
+        rest = {group: weights[group] for group in ranked[1:]}
+        if ranked[0] == Group.CONTEXT and sum(rest.values()) >= max(_UNDECIDED, _UNDECIDED_SHARE * top):
+            reason, stated = self._compare(contest, rest)
+            return f"{reason} {wording.CONTEXT_AGREES}", [*stated, Group.CONTEXT]
         heavy = (group for group in ranked if weights[group] >= _MAY_FOLLOW * top)
         facts = {group: fact for group in heavy if (fact := self._facts.about(group, contest))}
         if ranked[0] != Group.CONTEXT and facts and weights[next(iter(facts))] >= _MAY_LEAD * top:

@@ -38,6 +38,7 @@ NOTHING_FITS = "Nothing before it fits well, so it may stand for nothing, or for
 READS_AS_NEW = "Nothing before it fits well, so it is taken to bring in something new."
 CLOSE_CALL = "It is a close call between {} and {}, which the vote of similar cases decided."
 ADDS_UP = "By itself {} fits no better than {}, but the other mentions of its entity fit too, and they add up."
+CONTEXT_AGREES = "The context points the same way."
 NEAREST_ACCEPTED = "{} is the nearest candidate that was accepted, and this model takes the nearest."
 FALLBACKS = {
     Outcome.CLOSEST_SUBJECT: "No candidate was accepted, and a pronoun needs one: {} is the closest subject.",
