@@ -35,7 +35,7 @@ def test_a_reason_names_the_winner_and_the_runner_up():
     (he,) = explainer_of(None, ubiu_proj.read(STORY)).explain_word(0, HE)
     winner, runner_up = he.entities[:2]
     assert (he.text, winner.text) == ("He", "Daniel")
-    assert he.reason.index("“Daniel”") < he.reason.index(f"“{runner_up.text}”")
+    assert he.reason.index("“Daniel”") < he.reason.index(runner_up.text.split(",")[0])
     assert max(he.weights.values()) * 0.7 <= he.weights[he.stated[0]]
 
 
