@@ -1,33 +1,20 @@
-"""Both configurations on every corpus's dev set, the ablation of the default, and xrenner's score beside ours."""
+"""Each configuration trained on a corpus and scored on its dev set, and xrenner's score beside ours."""
 
 import json
 import re
 import subprocess
-from dataclasses import replace
+import time
 
 import numpy as np
-from common import CORPORA, HERE, WORK, Corpus, arguments, conll, resolved, show
+from common import CORPORA, HERE, WORK, Corpus, arguments, open_resolver, resolved, show
 
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.breakdown import RIGHT, judge
 from ubiu_proj.evaluation.scorer import compare, score
-from ubiu_proj.linking.linker import Linker
-from ubiu_proj.memory.interface import instance_columns, verdicts_from
-from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.model_file import save_model
+from ubiu_proj.memory.interface import verdicts_from
+from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.text.document import Entity, Mention, sort_entities
-from ubiu_proj.training.fitting import finish, prepare, tunings
-from ubiu_proj.training.tuning import tune
-
-PLAIN_FEATURES = [
-    *("anaphor.kind", "antecedent.kind", "anaphor.nominative", "antecedent.nominative", "both.definiteness", "syntax"),
-    *("speech", "speaker_named", "sentences_apart", "agreeing_rank", "lemma_rank", "same.lemma", "same.content"),
-    *("same.number", "same.gender", "same.person", "modifier_overlap", "name_overlap", "antecedent.function"),
-]
-
-
-def helper_verdicts(pairs):
-    return verdicts_from(pairs.learned["helper_chance"])
+from ubiu_proj.training.fitting import train
 
 
 def calibration_error(key, response):
@@ -37,30 +24,22 @@ def calibration_error(key, response):
     return 100 * np.abs(np.bincount((stated * 9.999).astype(int), stated - right)).sum() / len(stated)
 
 
-def measure(corpus):
-    language, key, config = corpus.language, corpus.read("dev"), load_config("default")
-    training = prepare([(corpus.read("train"), language)], config)
-    model = finish(training, config, tunings(training, [config], "native")[0])
-    save_model(model, WORK / f"{corpus.folder.name}.default.ubiu")
-    responses = [resolved(own, language, key) for own in (corpus.model("ubiu2010"), model)]
-    row = [score(key, response, match)["conll"] for response in responses for match in ("head", "exact")]
-
-    settings = {"learner.features": PLAIN_FEATURES, "metric": "M", "weighting": "gr", "k": 25, "voting": "IL"}
-    plain, pairs = config.with_values(settings), training.analysis.pairs
-    bare = replace(
-        training, instances=replace(training.instances, columns=instance_columns(pairs[training.stored], plain))
-    )
-    row.append(conll(finish(bare, plain, tunings(bare, [plain], "native")[0]), language, key))
-
-    resolver = Resolver(model, language)
-    analysis, _ = resolver.analyse(key)
-    tuning = tune(pairs, helper_verdicts(pairs), training.annotation, config.linking)
-    links = Linker(analysis.pairs, helper_verdicts(analysis.pairs), config.linking).link(tuning)
-    return [
-        *row,
-        score(key, resolver.chains(analysis, links, None).documents)["conll"],
-        calibration_error(key, responses[1]),
-    ]
+def measure(name, config, corpora):
+    """en_litbank has no parse, and its published scores keep singletons."""
+    corpus, bare, path = Corpus(corpora / name), name == "en_litbank", WORK / f"{name}.{config}.ubiu"
+    read, seconds = corpus.parsed if bare else corpus.read, None
+    if not path.exists():
+        documents, start = read("train"), time.process_time()
+        save_model(train([(documents, corpus.language)], load_config(config)), path)
+        seconds = time.process_time() - start
+    key, resolver = read("dev"), open_resolver(load_model(path), name[:2])
+    resolution = resolver.run(key)
+    response, probability = resolution.chains.documents, resolution.analysis.pairs.probability
+    row = [name, config, *(score(key, response, match, bare)["conll"] for match in ("head", "exact"))]
+    if probability is None:
+        return row
+    alone = resolver.link(key, resolution.analysis, verdicts_from(probability)).chains.documents
+    return [*row, score(key, alone, singletons=bare)["conll"], calibration_error(key, response), seconds]
 
 
 def xrenner_chains(document, brackets):
@@ -91,19 +70,10 @@ def beside_xrenner(corpus, python):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, CORPORA, xrenner=True)
-    header = [
-        "corpus",
-        "ubiu2010 head",
-        "exact",
-        "default head",
-        "exact",
-        "plain metric",
-        "helper alone",
-        "calibration error",
-    ]
-    show(
-        "CoNLL F1", header, [[name, *measure(Corpus(given.corpora / name))] for name in given.parts if name in CORPORA]
-    )
+    configs = ("ubiu2010", "default", "accurate")
+    given = arguments(__doc__, (*CORPORA, "en_litbank", *configs), xrenner=True)
+    header = ["corpus", "configuration", "head", "exact", "scorer alone", "calibration error", "training, CPU s"]
+    for name in (part for part in given.parts if part not in configs):
+        show("", header, [measure(name, config, given.corpora) for config in configs if config in given.parts])
     if given.xrenner:
         beside_xrenner(Corpus(given.corpora / "en_gum"), given.xrenner)

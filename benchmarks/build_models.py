@@ -1,121 +1,153 @@
-"""Rebuild the bundled models from the corpus folders, and measure them.
+"""Build the bundled models, and measure them. `accurate` comes first, since it labels text for the others."""
 
-`left-out` trains the universal model without each language in turn.
-`genres` compares the choices for German and French.
-"""
-
+import logging
 from dataclasses import replace
 
-from common import WORK, Corpus, arguments, conll, resolved, show
-from news import read_news
-from universal import wordless
+from common import WORK, arguments, conll, first_words, show
+from marked import read_texts
+from material import Material, cached_parses, headed, language, stretches, without
 
-from ubiu_proj.base.files import shipped
-from ubiu_proj.configuration.loading import load_config
-from ubiu_proj.language.module import load_language
-from ubiu_proj.store.bundled import TRANSFER, UNIVERSAL
+from ubiu_proj.configuration.loading import load_config, with_values
+from ubiu_proj.language.module import GENERIC
+from ubiu_proj.store.bundled import FOLDER, TRANSFER, UNIVERSAL
 from ubiu_proj.store.model_file import load_model, save_model
-from ubiu_proj.text.document import sort_entities
 from ubiu_proj.training.fitting import train
 
-#: Genre, licence and credit. de_pcc is for non-commercial use only, so no bundled model is trained on it.
+#: Each source's licence and credit. NOTICE has their addresses.
 SOURCES = {
-    "en_gum": ("15 written and spoken genres", "annotations CC BY 4.0", "GUM: Zeldes (2017) and the GUM annotators"),
-    "es_ancora": ("news", "ODbL 1.0", "AnCora-CO: Recasens and Martí (2010), CLiC, University of Barcelona"),
-    "de_gerdracor": ("drama, 1730 to 1920", "CC0 1.0", "GerDraCor-Coref: Pagel and Reiter (2020)"),
-    "nl_openboek": ("novels, 1860 to 1918", "CC BY 4.0", "OpenBoek: van Cranenburgh and van Noord (2022)"),
-    "fr_litbank": (
-        "novels, mostly people annotated",
-        "CC BY-SA",
-        "French LitBank: Lattice laboratory; Landragin (2016)",
-    ),
-    "hu_korkor": ("news and Wikipedia", "CC BY 4.0", "KorKor: Vadász (2022)"),
+    "en_gum": ("CC BY and CC BY-SA (six genres)", "GUM: Zeldes (2017) and the GUM annotators"),
+    "en_litbank": ("CC BY 4.0", "LitBank: Bamman, Lewke and Mansoor (2020)"),
+    "en_gap": ("Apache 2.0, text CC BY-SA 3.0", "GAP: Webster, Recasens, Axelrod and Baldridge (2018)"),
+    "es_ancora": ("ODbL 1.0", "AnCora-CO: Recasens and Martí (2010), CLiC, University of Barcelona"),
+    "de_gerdracor": ("CC0 1.0", "GerDraCor-Coref: Pagel and Reiter (2020)"),
+    "nl_openboek": ("CC BY 4.0", "OpenBoek: van Cranenburgh and van Noord (2022)"),
+    "fr_litbank": ("CC BY-SA", "French LitBank: Lattice laboratory; Landragin (2016)"),
+    "hu_korkor": ("CC BY 4.0", "KorKor: Vadász (2022)"),
 }
-LEFT_OUT = {"es": "es_ancora", "de": "de_pcc", "nl": "nl_openboek", "hu": "hu_korkor"}
-#: The corpora of one narrow genre, and those of them that gain from the universal model's chains.
-NARROW = ("de", "fr")
-WIDENED = ("fr",)
-
-given = arguments(__doc__, (UNIVERSAL, TRANSFER, "en", "es", "de", "nl", "fr", "left-out", "genres"))
-
-
-def corpus(name):
-    return Corpus(given.corpora / name)
+CODES = ("en", "es", "de", "nl", "fr", "hu", "it", "ca")
+#: What each model is measured on.
+TESTS = {
+    "en": ["en_gum"], "es": ["es_ancora"], "de": ["de_pcc", "de_gerdracor"], "nl": ["nl_openboek"],
+    "fr": ["fr_litbank"], "it": ["it_meantime"], "ca": ["ca_texts"], UNIVERSAL: ["hu_korkor"], TRANSFER: ["es_ancora"],
+}  # fmt: skip
+TESTS["accurate"] = [name for code, names in TESTS.items() if code != TRANSFER for name in names]
 
 
-def own_corpus(code):
-    return corpus(next(name for name in SOURCES if name.startswith(code)))
+def neural(material, codes, scale=1.0, capacity=90_000):
+    config = with_values(load_config("accurate"), {"start_from": "none", "capacity": capacity})
+    return train(material.joint(codes, scale), config)
 
 
-def bundle(name, model, sources, scores):
-    about = {field: "; ".join(SOURCES[s][n] for s in sources) for n, field in enumerate(("genre", "licence", "credit"))}
-    about["score"] = "CoNLL F1 on dev: " + ", ".join(f"{what} {value:.1f}" for what, value in scores.items())
-    path = shipped("models") / f"{name}.ubiu"
-    save_model(replace(model, about={"corpora": ", ".join(sources), **model.about, **about}), path)
-    print(f"{name}: {path.stat().st_size / 1e6:.1f} MB; {about['score']}", flush=True)
-
-
-def completed(documents, language):
-    """Add the universal model's chains wherever they touch none of the corpus's own mentions."""
-    for document, guess in zip(
-        documents, resolved(wordless(given.corpora, language.code)[0], language, documents), strict=True
-    ):
-        heads, spans = ({getattr(m, part) for m in document.mentions()} for part in ("head", "words"))
-        extra = [e for e in guess.entities if not any(m.head in heads or m.words in spans for m in e.mentions)]
-        yield document.with_entities(sort_entities([*document.entities, *extra]))
-
-
-def language_model(code, widened):
-    """Users' parses are spaCy's or a treebank's, so the model sees both. For English they differ most."""
-    source, path = own_corpus(code), WORK / f"bundled-{code}-{widened}.ubiu"
-    if not path.exists():
-        plain, parsed = source.read("train"), source.parsed("train")
-        if code == "de":  # drama always names its speakers, and plain text never does
-            for sentence in (sentence for document in parsed for sentence in document.sentences):
-                sentence.comments = [comment for comment in sentence.comments if not comment.startswith("# speaker")]
-        documents = plain + parsed if code == "en" else plain[::2] + parsed[1::2]
-        documents = list(completed(documents, source.language)) if widened else documents
-        save_model(train([(documents, source.language)], load_config("default")), path)
-    return load_model(path)
-
-
-for part in given.parts:
-    if part in (UNIVERSAL, TRANSFER):
-        model, names = wordless(given.corpora, "es" if part == TRANSFER else "")
-        tests = ["es_ancora"] if part == TRANSFER else [*names, "de_pcc"]
-        bundle(
-            part, model, names, {name: conll(model, corpus(name).language, corpus(name).read("dev")) for name in tests}
+def wordless(material, codes=CODES):
+    """What is a mention differs too much between corpora to be learned across them, so the module says."""
+    config = load_config("default")
+    # Treebanks disagree about the subtypes of relations.
+    lists = {
+        f"{section}.{key}": [name.replace("deprel", "relation") for name in getattr(getattr(config, section), key)]
+        for section, key in (
+            ("markables", "features"),
+            ("markables", "span_features"),
+            ("helper", "first_pass"),
+            ("helper", "second_pass"),
         )
-    elif part == "left-out":
-        rows = [
-            [n, conll(wordless(given.corpora, code)[0], corpus(n).language, corpus(n).read("dev"))]
-            for code, n in LEFT_OUT.items()
+    }
+    texts = [(material.texts(code, 1), language(GENERIC)) for code in codes if code not in ("en", "hu")]
+    settings = {**lists, "words": False, "markables.heads": "head", "capacity": 50_000}
+    return train(material.generic(codes, 45_000) + texts, with_values(config, settings))
+
+
+def for_language(material, code):
+    """A language's own material and, where that is little or of one kind, other languages' news and everyday texts."""
+
+    def borrowed(name, documents):
+        plain = without(documents, name, "relative", "reflexive") if code == "de" else documents
+        return list(headed(plain, "# label_weight = 0.5")), language(name)
+
+    def news(words):
+        return borrowed("es", first_words(material.mixed("es_ancora", 200_000)[::-1], words))
+
+    def everyday(*codes):
+        return [(material.texts(other, 1), language(other)) for other in codes]
+
+    if code == "en":
+        novels = material.partial("en_litbank", 170_000)
+        own = [
+            *material.gum(False),
+            *material.gum(True),
+            *stretches(material.gum(True), 20_000),
+            *first_words(novels, 90_000),
+            *material.gap(),
+            *material.taught("en_litbank", lambda: novels, "en", 0.5)[::2],
+            *material.taught("en_gap", material.wikipedia, "en", 0.5)[::2],
         ]
-        show("The universal model without the language", ["corpus", "CoNLL F1"], rows)
-    elif part == "genres":
-        rows = []
-        for code in NARROW:
-            language, pcc = load_language(code), corpus("de_pcc").read("dev") if code == "de" else None
-            models = {
-                "own corpus": language_model(code, False),
-                "widened": language_model(code, True),
-                UNIVERSAL: wordless(
-                    given.corpora,
-                )[0],
-            }
-            tests = (own_corpus(code).read("dev"), pcc, read_news(language))
-            rows += [[code, name, *(t and conll(model, language, t) for t in tests)] for name, model in models.items()]
-        show("CoNLL F1 by genre", ["language", "model", "own dev", "de_pcc", "news"], rows)
+        others = []
+    elif code == "es":
+        own = material.mixed("es_ancora", 367_000)
+        own, others = own + stretches(own, 20_000), everyday("ca", "it")
+    elif code == "de":
+        own = first_words(material.german(106_000), 50_000)
+        others = [news(70_000), borrowed("en", material.gum(True)[::2]), *everyday("nl")]
+    elif code == "nl":
+        own, others = material.mixed("nl_openboek", 90_000), [news(40_000), *everyday("de")]
+    elif code == "fr":
+        novels = material.partial("fr_litbank", 230_000)
+        own = novels[::2] + material.taught("fr_litbank", lambda: novels[1::2], "fr", 0.7)
+        others = [news(50_000), *everyday("it")]
     else:
-        source, model = own_corpus(part), language_model(part, part in WIDENED)
-        key = source.read("dev")
-        scores = {
-            "given parse": conll(model, source.language, key),
-            "spaCy's parse": conll(model, source.language, key, source.parsed("dev")),
+        own, others = [], [news(150_000), *everyday(*{"es", "it", "ca", "fr"} - {code})]
+    model = train(
+        [(own + material.texts(code, 3), language(code)), *sorted(others, key=lambda part: part[1].code)],
+        load_config("default"),
+    )
+    return replace(model, modules={code: model.modules[code]})
+
+
+def scores(material, model, names):
+    """With spaCy's parse and no speakers, as plain text has it. Hungarian has no spaCy model."""
+    for name in names:
+        if name == "ca_texts":
+            key = inputs = cached_parses("texts.ca", lambda: read_texts(language("ca")))[::5]
+        else:
+            key = material.corpus(name).read("dev")
+            inputs = key if name == "hu_korkor" else list(headed(material.corpus(name).parsed("dev"), speakers=False))
+        yield name, conll(model, language(name[:2]), key, inputs)
+
+
+def sources_of(name):
+    own = {"es": ["es_ancora"], "it": ["es_ancora"], "ca": ["es_ancora"], "nl": ["nl_openboek", "es_ancora"]}
+    own |= {
+        "de": ["de_gerdracor", "es_ancora", "en_gum"],
+        UNIVERSAL: ["en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "hu_korkor"],
+    }
+    # A model that `accurate` has taught draws on all of its sources.
+    return own.get(name) or [source for source in SOURCES if name != TRANSFER or source != "es_ancora"]
+
+
+def build(material, name):
+    if name == "accurate":
+        return neural(material, CODES)
+    if name == TRANSFER:
+        return neural(material, [code for code in CODES if code not in ("es", "ca")], 0.5, 40_000)
+    return wordless(material) if name == UNIVERSAL else for_language(material, name)
+
+
+if __name__ == "__main__":
+    given = arguments(__doc__, ("accurate", TRANSFER, UNIVERSAL, "en", "es", "de", "nl", "fr", "it", "ca"))
+    logging.getLogger("ubiu_proj").setLevel(logging.INFO)
+    material, rows = Material(given.corpora), []
+    for name in given.parts:
+        if not (WORK / f"{name}.ubiu").exists():
+            save_model(build(material, name), WORK / f"{name}.ubiu")
+        model, sources = load_model(WORK / f"{name}.ubiu"), sources_of(name)
+        measured = ", ".join(f"{corpus} {value:.1f}" for corpus, value in scores(material, model, TESTS[name]))
+        about = {
+            "corpora": ", ".join([*sources, "model-labelled texts"]),
+            **model.about,
+            "licence": "commercial use is allowed; "
+            + "; ".join(f"{source} {SOURCES[source][0]}" for source in sources),
+            "credit": "; ".join(SOURCES[source][1] for source in sources),
+            "score": f"CoNLL F1 on dev: {measured}",
         }
-        bundle(
-            part,
-            model,
-            list(dict.fromkeys([source.folder.name, *(wordless(given.corpora, part)[1] if part in WIDENED else [])])),
-            scores,
-        )
+        save_model(replace(model, about=about), FOLDER / f"{name}.ubiu")
+        rows.append([name, (FOLDER / f"{name}.ubiu").stat().st_size / 1e6, measured])
+        show("", ["model", "MB", "CoNLL F1"], rows[-1:])

@@ -1,4 +1,4 @@
-"""Build lang_modules/lists/ from the sources that NOTICE-words credits. It needs lt-proc and spaCy's md models.
+"""Build lang_modules/lists/ from the sources that NOTICE credits. It needs lt-proc and spaCy's md models.
 
 mkdir packages; cd packages
 apt-get download wordnet-base wamerican dict-freedict-deu-eng dict-freedict-nld-eng
@@ -58,7 +58,7 @@ def write(name: str, lists: dict[str, set[str]]) -> None:
         for own in order
         if lists[own]
     ]
-    header = "# Built by benchmarks/build_word_lists.py; NOTICE-words credits the sources. Add words in the modules.\n"
+    header = "# Built by benchmarks/build_word_lists.py; NOTICE credits the sources. Add words in the modules.\n"
     (LISTS / f"{name}.txt").write_text("\n".join([header, *parts]), "utf-8")
 
 

@@ -55,9 +55,7 @@ def cached_parses(name: str, parse: Callable[[], Iterable[Document]]) -> list[Do
 
 def open_resolver(model: Model | str | None, lang: str) -> Resolver:
     """It keeps an encoder's vectors for the next run."""
-    resolver = load_resolver(model, lang, force=True)
-    resolver.scorer.keeps_vectors = True
-    return resolver
+    return load_resolver(model, lang, force=True).keeping_vectors()
 
 
 @dataclass
@@ -94,9 +92,7 @@ class Corpus:
 def resolved(
     model: Model, language: Language, documents: list[Document], gold_mentions: bool = False
 ) -> list[Document]:
-    resolver = Resolver(model, language, force=True)
-    resolver.scorer.keeps_vectors = True
-    return list(resolver.resolve(documents, gold_mentions))
+    return list(Resolver(model, language, force=True).keeping_vectors().resolve(documents, gold_mentions))
 
 
 def conll(model: Model, language: Language, key: list[Document], inputs: list[Document] | None = None) -> float:

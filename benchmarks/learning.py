@@ -1,40 +1,27 @@
-"""How bundled models improve as corrected documents are learned one by one."""
+"""How models that have seen no Hungarian improve as corrected documents are learned, and how long that takes."""
 
-from common import Corpus, arguments, conll, show
-from universal import wordless
+import time
 
-from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.bundled import model_path
-from ubiu_proj.store.model_file import load_model
+from build_models import CODES, neural, wordless
+from common import WORK, arguments, conll, open_resolver, show
+from material import Material
+
+from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.training.learning import learn
 
-
-def curve(title, model, language, lessons, others, steps):
-    rows, learned = [], 0
-    for step in steps:
-        before = model
-        for document in lessons[learned:step]:
-            model = learn(Resolver(model, language, force=True), [document])
-        latest = lessons[learned:step]
-        own = [conll(m, language, latest) if latest else None for m in (before, model)]
-        rows.append([step, *own, *(conll(model, language, documents) for documents in others.values())])
-        learned = step
-    show(title, ["documents learned", "the newly learned, before", "after", *others], rows)
-
-
-given = arguments(__doc__)
-gum, hungarian = Corpus(given.corpora / "en_gum"), Corpus(given.corpora / "hu_korkor")
-# The bundled model has seen all of train, and dev has two documents a genre. Speech is the largest group of genres.
-dev = gum.read("dev")
-speech = [d for d in dev if d.name.split("_")[1] in ("conversation", "court", "interview", "podcast", "speech", "vlog")]
-rest = {"other speech": speech[1::2], "other genres": [d for d in dev if d not in speech]}
-curve("English, spoken genres", load_model(model_path("en")), gum.language, speech[::2], rest, (0, 1, 2, 4, 6))
-new_language = wordless(given.corpora, "hu")[0]
-curve(
-    "The universal model, trained without Hungarian",
-    new_language,
-    hungarian.language,
-    hungarian.read("train"),
-    {"dev": hungarian.read("dev")},
-    (0, 5, 20, 75),
-)
+given = arguments(__doc__, ("default", "accurate"))
+material, others = Material(given.corpora), [code for code in CODES if code != "hu"]
+hungarian, spanish = material.corpus("hu_korkor"), material.corpus("es_ancora")
+for tier in given.parts:
+    if not (path := WORK / f"without-hu.{tier}.ubiu").exists():
+        save_model(wordless(material, others) if tier == "default" else neural(material, others, 0.5, 40_000), path)
+    rows, lessons = [], hungarian.read("train")
+    for count in (0, 1, 5, 20, 75):
+        resolver, start = open_resolver(load_model(path), "hu"), time.process_time()
+        model = learn(resolver, lessons[:count]) if count else resolver.model
+        seconds = time.process_time() - start
+        own = conll(model, hungarian.language, lessons[:count]) if count else None
+        rows.append(
+            [count, own, *(conll(model, c.language, c.read("dev")[:30]) for c in (hungarian, spanish)), seconds]
+        )
+    show(tier, ["documents learned", "those documents", "hu_korkor dev", "es_ancora dev, 30 documents", "CPU s"], rows)

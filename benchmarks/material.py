@@ -15,6 +15,7 @@ from ubiu_proj.features.word import neighbour
 from ubiu_proj.formats import conllu
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import GENERIC, load_language
+from ubiu_proj.mentions.labelling import with_heading
 from ubiu_proj.parsing.spacy_parser import parse_texts
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Entity, Mention, sort_entities
@@ -27,14 +28,13 @@ language = cache(load_language)
 def headed(documents, *comments, speakers=True):
     """Copies with more comments on their first sentence and, unless `speakers`, none that name a speaker."""
     for document in documents:
-        sentences = [
-            replace(
-                own, comments=[c for c in own.comments if speakers or not c.startswith(("# speaker", "# addressee"))]
-            )
-            for own in document.sentences
-        ]
-        sentences[0].comments[:0] = comments
-        yield replace(document, sentences=sentences)
+        if not speakers:
+            sentences = [
+                replace(own, comments=[c for c in own.comments if not c.startswith(("# speaker", "# addressee"))])
+                for own in document.sentences
+            ]
+            document = replace(document, sentences=sentences)
+        yield with_heading(document, *comments)
 
 
 def without(documents, code, *flags):
@@ -138,7 +138,7 @@ class Material:
                 *first_words(self.gap(), some(160_000)),
             ],
             "es": lambda: (own := self.mixed("es_ancora", 200_000)) + stretches(own, some(10_000)),
-            "de": lambda: first_words(self.german(106_000), some(80_000)),
+            "de": lambda: list(headed(first_words(self.german(106_000), some(80_000)), "# scheme = drama")),
             "nl": lambda: self.mixed("nl_openboek", 90_000),
             "fr": lambda: self.partial("fr_litbank", some(70_000)),
             "hu": lambda: self.corpus("hu_korkor").read("train"),

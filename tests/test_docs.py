@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from ubiu_proj.features import registry
+
 from .needs import REPOSITORY, needs_module
 
 needs_parser = needs_module("spacy", "en_core_web_md")
@@ -44,3 +46,9 @@ def test_links_between_pages_lead_somewhere():
     for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_manual_lists_every_named_feature():
+    listed = re.findall(r"(?m)^\| \w+ \| `(\w+)` \| (.*) \|$", (REPOSITORY / "docs/features.md").read_text("utf-8"))
+    registries = (registry.WORD, registry.NEIGHBOUR, registry.MENTION, registry.PAIR, registry.EDGE)
+    assert sorted(listed) == sorted((name, function.__doc__) for own in registries for name, function in own.items())

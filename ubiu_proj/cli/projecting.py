@@ -16,11 +16,16 @@ if TYPE_CHECKING:
 
 def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
     """Setting 1 uses no tools. Setting 2 parses plain text, and else needs a parse unless mentions are given."""
-    from ubiu_proj.formats import input_files, split_documents
+    from ubiu_proj.formats import input_files, read_corpus, split_documents
     from ubiu_proj.parsing.inputs import parsed_document, with_parser
     from ubiu_proj.parsing.tokenising import tokenised
     from ubiu_proj.text.passage import require_parse
 
+    if plan.from_english:
+        documents = read_corpus([input])
+        if not any(len(entity.mentions) > 1 for document in documents for entity in document.entities):
+            raise UbiuError(f"{input}: there are no chains to carry across; --from-english takes annotated English")
+        return documents
     documents = []
     for raw in (raw for file in input_files(input, plain_text=True) for raw in split_documents(file)):
         if raw.format == "text" and (plan.setting == 1 or not plan.translator):
@@ -30,7 +35,7 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
             documents.append(parsed_document(raw, plan.language, parser))
     if not documents:
         raise UbiuError(f"{input}: no documents found; the input is empty")
-    if plan.setting == 2 and (plan.config.projection.combine or not plan.gold_mentions):
+    if plan.setting == 2 and (plan.model or not plan.gold_mentions):
         require_parse(documents, "Setting 2")
     return documents
 
@@ -42,10 +47,14 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
     "--setting", type=click.IntRange(1, 2), default=2, help="1: no tools for the language. 2 (default): a parse."
 )
 @options.config
+@click.option("-m", "--model", metavar="MODEL", help="What weighs the language's own side; by default a bundled one.")
+@click.option(
+    "--from-english", is_flag=True, help="INPUT is annotated English: translate it and carry its chains over."
+)
 @click.option("--translator", metavar="T", help="apertium[:MODE], hf[:NAME or FOLDER] or command:COMMAND.")
-@click.option("--translation", metavar="FILE", help="The English, one line a sentence.")
+@click.option("--translation", metavar="FILE", help="The translation, one line a sentence.")
 @click.option("--english-chains", metavar="FILE", help="The English with another tool's chains, sentence by sentence.")
-@click.option("--aligner", metavar="A", default="statistical", help="statistical, embedding[:MODEL] or pharaoh:FILE.")
+@click.option("--aligner", metavar="A", help="embedding[:MODEL], statistical or pharaoh:FILE.")
 @click.option("--dictionary", metavar="FILE", help="Word pairs for the statistical aligner: source, tab, English.")
 @click.option("--parallel", metavar="FILE", help="More sentence pairs for it, in the same form.")
 @click.option("--save-english", metavar="FILE", help="Also write the resolved English, for another tool or to look at.")
@@ -60,10 +69,12 @@ def project(
     setting: int,
     config_name: str,
     settings: tuple[str, ...],
+    model: str | None,
+    from_english: bool,
     translator: str | None,
     translation: str | None,
     english_chains: str | None,
-    aligner: str,
+    aligner: str | None,
     dictionary: str | None,
     parallel: str | None,
     save_english: str | None,
@@ -87,21 +98,36 @@ def project(
     from ubiu_proj.projection import projector
     from ubiu_proj.projection.alignment import choose_aligner
     from ubiu_proj.projection.translation import choose_translator
+    from ubiu_proj.store.bundled import model_path
+    from ubiu_proj.store.model_file import load_model
 
     if sum(map(bool, (translator, translation, english_chains))) > 1:
         raise UsageError("give only one of --translator, --translation and --english-chains")
     if gold_mentions and setting == 1:
         raise UsageError("--gold-mentions belongs to --setting 2")
-    language = load_language(lang)
+    if from_english and (gold_mentions or english_chains):
+        raise UsageError(
+            "with --from-english the chains come from INPUT; leave out --gold-mentions and --english-chains"
+        )
+    language, config = load_language(lang), options.chosen_config(config_name, settings)
+    own = None
+    if setting == 2 and config.projection.combine:
+        own = load_model(model_path(model)) if model else projector.bundled_model(language)
+    elif model:
+        raise UsageError("the paper's settings use no model of the language; leave out -m")
     plan = projector.Plan(
-        *(
-            language,
-            options.chosen_config(config_name, settings),
-            setting,
-            choose_aligner(aligner, dictionary, parallel),
-        ),
-        None if translation or english_chains else choose_translator(translator, language),
-        *(translation, english_chains, gold_mentions, aligner.startswith("pharaoh")),
+        language,
+        config,
+        setting,
+        choose_aligner(aligner, dictionary, parallel, own.networks.encoder if own and own.networks else None),
+        own,
+        None if translation or english_chains else choose_translator(translator, language, from_english),
+        translation,
+        english_chains,
+        gold_mentions,
+        pretokenised=(aligner or "").startswith("pharaoh"),
+        parser=parser,
+        from_english=from_english,
     )
     result = projector.project(_read(input, plan, parser), plan, Workers(jobs, scheduler))
     for path, documents in ((output, result.documents), (save_english, result.english)):

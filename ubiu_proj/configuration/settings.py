@@ -26,7 +26,7 @@ class Scoring(Section, frozen=True):
     layers: int = 8
     #: The model that training goes on from: a bundled name, a file, or none.
     start_from: str = "none"
-    epochs: int = 5
+    epochs: int = 8
     #: What each network sees besides the vectors.
     head_features: tuple[str, ...] = ()
     mention_features: tuple[str, ...] = ()
@@ -154,6 +154,8 @@ class Projection(Section, frozen=True):
     #: How far the English chains move a link's log-odds: between nouns and names, and with a pronoun.
     english_weight: float = 0.5
     pronoun_weight: float = 0.2
+    #: The same for the chains of an annotated English corpus.
+    gold_weight: float = 4.0
     #: The least score for a link from a pronoun, a name and a noun.
     thresholds: tuple[float, ...] = (0.1, 0.3, 0.5)
 
@@ -162,6 +164,7 @@ class Projection(Section, frozen=True):
             raise UsageError("projection.thresholds needs three numbers: for pronouns, names and nouns")
         _within("projection.english_weight", self.english_weight, 0, 20)
         _within("projection.pronoun_weight", self.pronoun_weight, 0, 20)
+        _within("projection.gold_weight", self.gold_weight, 0, 20)
 
 
 class Config(Section, frozen=True):

@@ -11,7 +11,7 @@ from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.batch import Batch
 
 _REACH = 4
-_AT_ONCE = 256
+_AT_ONCE, _ANAPHORS = 256, 192
 
 
 def word_vectors(batch: Batch) -> Array:
@@ -40,18 +40,18 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
 
 
-def _blocks(pairs: Pairs) -> Iterator[slice]:
-    cuts = np.searchsorted(pairs.anaphor, np.arange(0, len(pairs.mentions) + _AT_ONCE, _AT_ONCE)).tolist()
-    return map(slice, cuts, cuts[1:])
+def pair_blocks(pairs: Pairs) -> Iterator[tuple[slice, tuple[Array, Array], tuple[Array, Array]]]:
+    """Runs of pairs, each with its distinct antecedents and anaphors, and every pair's place among them."""
+    cuts = np.searchsorted(pairs.anaphor, np.arange(0, len(pairs.mentions) + _ANAPHORS, _ANAPHORS))
+    for rows in map(slice, np.unique(cuts).tolist(), np.unique(cuts)[1:].tolist()):
+        earlier, later = (np.unique(own[rows], return_inverse=True) for own in (pairs.antecedent, pairs.anaphor))
+        yield rows, earlier, later
 
 
 def _likeness(pairs: Pairs, vectors: Array, row_of: Array) -> Array:
     """The cosine, in steps of 0.05."""
     likeness = np.empty(len(pairs), np.int8)
-    for rows in _blocks(pairs):
-        (earlier, a), (later, b) = (
-            np.unique(own[rows], return_inverse=True) for own in (pairs.antecedent, pairs.anaphor)
-        )
+    for rows, (earlier, a), (later, b) in pair_blocks(pairs):
         likeness[rows] = np.round(20 * (unit(vectors[row_of[earlier]]) @ unit(vectors[row_of[later]]).T)[a, b])
     return np.maximum(likeness, 0)
 

@@ -10,7 +10,7 @@ from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.language.rules import FIELDS, STEPS, is_feats_entry
-from ubiu_proj.mentions.labelling import heading
+from ubiu_proj.mentions.labelling import PROJECTED, heading
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -282,3 +282,9 @@ def scheme(batch: Batch) -> Symbols:
     return Symbols.of(heading(d, "scheme") or code for d, code in zip(batch.documents, codes, strict=True))[
         batch.document
     ]
+
+
+@WORD.add
+def is_projected(batch: Batch) -> Array:
+    """was labelled by projection"""
+    return np.array([heading(document, "scheme") == PROJECTED for document in batch.documents], bool)[batch.document]

@@ -1,13 +1,18 @@
 """How much of a document is labelled, and how far its labels are trusted. Comments on its first sentence say so."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.errors import error_at
+from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import Passage
+
+#: The `# scheme` of the documents that projection has labelled.
+PROJECTED = "projected"
 
 
 class Labelled(IntEnum):
@@ -25,6 +30,13 @@ class Labelled(IntEnum):
 
 def heading(document: Passage, key: str) -> str:
     return (document.sentences[0].comment(key) or "") if document.sentences else ""
+
+
+def with_heading(document: Document, *comments: str) -> Document:
+    """A copy with these comments, in place of any with the same keys."""
+    keys, first = tuple(comment.partition("=")[0] for comment in comments), document.sentences[0]
+    first = replace(first, comments=[*(own for own in first.comments if not own.startswith(keys)), *comments])
+    return replace(document, sentences=[first, *document.sentences[1:]])
 
 
 def labelled(documents: Sequence[Passage]) -> Array:

@@ -82,9 +82,11 @@ def from_tokens(
     return next(reparse([document], language, parser))
 
 
-def tokenise_lines(lines: Sequence[str], name: str, language: Language, at_spaces: bool) -> Document:
+def tokenise_lines(
+    lines: Sequence[str], name: str, language: Language, at_spaces: bool, parser: str | None
+) -> Document:
     """A document with one sentence a line, ready for `reparse`."""
-    nlp, document = pipeline(language, None), Document(name, name, "text")
+    nlp, document = pipeline(language, parser), Document(name, name, "text")
     for line in lines:
         if at_spaces:
             document.add_sentence(line.split())

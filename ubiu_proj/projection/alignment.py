@@ -9,24 +9,46 @@ from typing import Protocol
 
 import numpy as np
 
-from ubiu_proj.base.columns import Symbols
-from ubiu_proj.base.errors import UbiuError, UsageError, error_at, missing_extra
+from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.errors import UsageError, error_at
 from ubiu_proj.base.files import read_lines
 from ubiu_proj.base.progress import progress
+from ubiu_proj.configuration.settings import Scoring
+from ubiu_proj.features.meaning import unit
 from ubiu_proj.features.word import stem_of
+from ubiu_proj.language.module import GENERIC, load_language
 from ubiu_proj.parsing.tokenising import tokens
 from ubiu_proj.projection.hmm import link_chances
+from ubiu_proj.scorers.neural.checkpoint import Checkpoint, pin
+from ubiu_proj.scorers.neural.encoder import load_encoder
+from ubiu_proj.text.batch import batches
+from ubiu_proj.text.document import Document
+from ubiu_proj.text.words import Words
 
 log = logging.getLogger(__name__)
 SentencePair = tuple[list[str], list[str]]
 Links = list[tuple[int, int, float]]
 MAX_WORDS = 1000
 _LEAST_CHANCE = 0.3
-_EMBEDDINGS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+#: How sharply a word prefers the most alike partner, and what it costs to lie a whole sentence away.
+_TEMPERATURE, _DISTORTION = 0.05, 0.15
 
 
 class Aligner(Protocol):
-    def align(self, pairs: Sequence[SentencePair]) -> list[Links]: ...
+    def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]: ...
+
+
+def _sentence_pairs(sources: Sequence[Document], english: Sequence[Document]) -> list[SentencePair]:
+    ours, theirs = (
+        [[d.form[node] for node in d.overt_nodes(sentence)] for d in side for sentence in d.sentences]
+        for side in (sources, english)
+    )
+    return list(zip(ours, theirs, strict=True))
+
+
+def _links(chances: Array) -> Links:
+    rows, columns = np.nonzero(chances >= _LEAST_CHANCE)
+    return list(zip(rows.tolist(), columns.tolist(), chances[rows, columns].tolist(), strict=True))
 
 
 @dataclass
@@ -36,7 +58,10 @@ class Statistical:
     dictionary: list[SentencePair] = field(default_factory=list)
     parallel: list[SentencePair] = field(default_factory=list)
 
-    def align(self, pairs: Sequence[SentencePair]) -> list[Links]:
+    def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]:
+        return self.align_words(_sentence_pairs(sources, english))
+
+    def align_words(self, pairs: Sequence[SentencePair]) -> list[Links]:
         if long := sum(max(map(len, pair)) > MAX_WORDS for pair in pairs):
             log.warning("%d sentences have over %d words and are not aligned; split them", long, MAX_WORDS)
         corpus = [pair if max(map(len, pair)) <= MAX_WORDS else ([], []) for pair in (*pairs, *self.parallel)]
@@ -46,30 +71,35 @@ class Statistical:
         source, english, known = np.split(stems, np.cumsum([len(part) for part in parts]))
         ours, theirs = (np.cumsum([0, *(len(pair[side]) for pair in corpus)]) for side in (0, 1))
         tables = link_chances((source, english), (ours, theirs), (known[::2] << 32) + known[1::2])
-        links = []
-        for table in tables[: len(pairs)]:
-            rows, columns = np.nonzero(table >= _LEAST_CHANCE)
-            links.append(list(zip(rows.tolist(), columns.tolist(), table[rows, columns].tolist(), strict=True)))
-        return links
+        return list(map(_links, tables[: len(pairs)]))
 
 
 @dataclass
 class Embedding:
-    model: str
+    """Two words are linked as far as each is the other's most alike, by the encoder's vectors."""
 
-    def align(self, pairs: Sequence[SentencePair]) -> list[Links]:
-        try:
-            from simalign import SentenceAligner
-        except ImportError:
-            raise missing_extra("neural", "The embedding aligner") from None
-        try:
-            aligner = SentenceAligner(model=self.model, token_type="bpe", matching_methods="i")
-        except (OSError, ValueError) as error:
-            raise UbiuError(f"cannot load the model {self.model}: {error}") from None
-        return [
-            [(word, other, 1.0) for word, other in aligner.get_word_aligns(*pair)["itermax"]] if all(pair) else []
-            for pair in progress(pairs, "aligning", len(pairs), "sentence")
-        ]
+    encoder: Checkpoint
+
+    def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]:
+        links: list[Links] = []
+        translations = iter(english)
+        for batch in progress(batches(sources), "aligning", unit="batch"):
+            links += map(_mutual_links, self._sentences(batch), self._sentences([next(translations) for _ in batch]))
+        return links
+
+    def _sentences(self, documents: Sequence[Document]) -> list[Array]:
+        words = Words(documents, [load_language(GENERIC)] * len(documents))
+        overt = np.flatnonzero(~words.is_zero)
+        vectors = load_encoder(self.encoder).encode(words, keep=True)[overt].astype(np.float32)
+        # The mean is mostly the language, and a few dimensions are far larger than the rest.
+        vectors = unit((vectors - vectors.mean(0)) / (vectors.std(0) + 1e-3))
+        return np.split(vectors, np.searchsorted(overt, words.sentence_start[1:-1]))
+
+
+def _mutual_links(ours: Array, theirs: Array) -> Links:
+    here, there = ((np.arange(len(side)) + 0.5) / max(1, len(side)) for side in (ours, theirs))
+    weights = np.exp((ours @ theirs.T - _DISTORTION * np.abs(here[:, None] - there)) / _TEMPERATURE)
+    return _links(weights / np.sqrt(weights.sum(0) * weights.sum(1)[:, None]))
 
 
 @dataclass
@@ -78,8 +108,8 @@ class Pharaoh:
 
     path: str
 
-    def align(self, pairs: Sequence[SentencePair]) -> list[Links]:
-        links = []
+    def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]:
+        pairs, links = _sentence_pairs(sources, english), []
         for number, (line, pair) in enumerate(zip(one_line_each(self.path, len(pairs)), pairs, strict=True), 1):
             own = []
             for item in line.split():
@@ -127,14 +157,16 @@ def read_pairs(path: str) -> Iterator[SentencePair]:
             raise error_at(path, number, "expected the source, then a tab or |||, then the English")
 
 
-def choose_aligner(name: str, dictionary: str | None, parallel: str | None) -> Aligner:
+def choose_aligner(name: str | None, dictionary: str | None, parallel: str | None, own: Checkpoint | None) -> Aligner:
+    """`own` is the encoder that reads both sides in any case, if one does."""
+    name = name or ("embedding" if own and not (dictionary or parallel) else "statistical")
     kind, _, detail = name.partition(":")
     if name == "statistical":
         return Statistical(*(list(read_pairs(path)) if path else [] for path in (dictionary, parallel)))
     if dictionary or parallel:
         raise UsageError("--dictionary and --parallel aid the statistical aligner alone")
     if kind == "embedding":
-        return Embedding(detail or _EMBEDDINGS)
+        return Embedding(own if own and not detail else pin(detail or Scoring().encoder, Scoring().layers))
     if kind == "pharaoh" and detail:
         return Pharaoh(detail)
     raise UsageError(f"unknown aligner '{name}'; give statistical, embedding[:MODEL] or pharaoh:FILE")

@@ -1,7 +1,7 @@
 """Beyond the paper: links from all the evidence at once.
 
 - The English chains count by the confidence of their alignments, and little for pronouns, which translators guess.
-- A model without words, trained on other languages, judges the source side's own trees.
+- A model that was trained on other languages judges the language's own side.
 - Syntax ties a relative pronoun to its noun, and agreement rules out pronoun links.
 """
 
@@ -16,6 +16,8 @@ from ubiu_proj.configuration.settings import Projection
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.features.pair import agreement
 from ubiu_proj.features.placing import syntax
+from ubiu_proj.features.word import neighbour
+from ubiu_proj.language.module import load_language
 from ubiu_proj.linking.linker import untuned
 from ubiu_proj.memory.instances import Verdicts
 from ubiu_proj.memory.interface import COREFERENT, verdicts_from
@@ -23,6 +25,7 @@ from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.projection.mapping import Bitext, map_mentions
 from ubiu_proj.resolve.pipeline import Analysis
 from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Mention
 
 
@@ -48,9 +51,12 @@ class _Overrides:
 def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Counter[str]) -> tuple[Array, Array]:
     """For each mention, the English entity of its partner or -1, and how far that can be trusted.
 
-    A mention whose head is aligned to an English head takes that partner. The paper's rules map the rest.
+    A mention whose head is aligned to an English head takes that partner, and a dropped subject its verb's subject. The
+    paper's rules map the rest.
     """
     entity, trust = np.full(len(mentions), -1), np.zeros(len(mentions))
+    is_zero_subject = numbers(mentions, "is_zero") & numbers(mentions, "is_subject")
+    english_module = load_language("en")
     starts = np.searchsorted(mentions.document, np.arange(len(bitexts) + 1))
     for number, bitext in enumerate(bitexts):
         rows = np.arange(starts[number], starts[number + 1])
@@ -58,8 +64,13 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
         own = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
         entity_of = {id(m): n for n, english in enumerate(bitext.english.entities) for m in english.mentions}
         by_head = {m.head: m for m in sorted(bitext.english.mentions(), key=lambda m: -len(m.words))}
+        subject = neighbour(Batch([bitext.english], [english_module]), "clause_subject")
         for row, mention, partner in zip(rows.tolist(), own, map_mentions(bitext, own, report), strict=True):
-            direct = [(chance, by_head[n]) for n, chance in bitext.to_english.get(mention.head, ()) if n in by_head]
+            aligned = bitext.to_english.get(mention.head, [])
+            if is_zero_subject[row]:
+                verb = bitext.source.parent[mention.head]
+                aligned = [(subject[n], chance) for n, chance in bitext.to_english.get(verb, ())]
+            direct = [(chance, by_head[n]) for n, chance in aligned if n in by_head]
             chance, partner = (
                 max(direct, key=lambda option: option[0])
                 if direct and not mentions.coordinated[row]

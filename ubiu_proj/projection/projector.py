@@ -1,8 +1,7 @@
 """Projection from end to end."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -10,24 +9,28 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
 from ubiu_proj.configuration.settings import Config
-from ubiu_proj.formats import conllu, read_corpus
+from ubiu_proj.formats import conllu, format_of_name, read_corpus
 from ubiu_proj.language.module import Language
 from ubiu_proj.mentions.heads import propose_heads
+from ubiu_proj.mentions.labelling import PROJECTED, with_heading
 from ubiu_proj.mentions.spans import spanned_mentions
 from ubiu_proj.parsing.spacy_parser import reparse, tokenise_lines
+from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Aligner, Statistical, one_line_each
 from ubiu_proj.projection.combining import combine
 from ubiu_proj.projection.mapping import REPORT, Bitext, carry_back, map_mentions, project_chains
 from ubiu_proj.projection.translation import Apertium, Translator, translate
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.bundled import TRANSFER, model_path
+from ubiu_proj.store.bundled import ACCURATE, TRANSFER, model_path
+from ubiu_proj.store.model import Model
 from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.document import Document, Entity, Mention, spans_only
 from ubiu_proj.text.passage import EMPTY
 
-log = logging.getLogger(__name__)
+#: So that a gold document outweighs a projected one, and the model can tell their habits apart.
+_HEADING = (f"# scheme = {PROJECTED}", "# label_weight = 0.3")
 
 
 @dataclass
@@ -36,13 +39,18 @@ class Plan:
     config: Config
     setting: int
     aligner: Aligner
-    #: Where the English comes from: a translator, a file of lines, or another tool's resolved documents.
+    #: What weighs the language's own side. The papers' settings have none.
+    model: Model | None = None
+    #: Where the other side comes from: a translator, a file of lines, or another tool's resolved English.
     translator: Translator | None = None
     translation: str | None = None
     english_chains: str | None = None
     gold_mentions: bool = False
-    #: Split the English at spaces alone, as ready alignments count it.
+    #: Split the translation at spaces alone, as ready alignments count it.
     pretokenised: bool = False
+    parser: str | None = None
+    #: The input is annotated English, and the translation is what gets chains.
+    from_english: bool = False
 
 
 @dataclass
@@ -58,94 +66,110 @@ class _Tools:
 
     plan: Plan
     english: Resolver | None
-    transfer: Resolver | None
+    own: Resolver | None
+
+
+def bundled_model(language: Language) -> Model:
+    """`accurate`, unless it has seen labels of a language of which `transfer` has seen none."""
+    accurate, transfer = (load_model(model_path(name)) for name in (ACCURATE, TRANSFER))
+    return transfer if language.code in accurate.modules.keys() - transfer.modules.keys() else accurate
 
 
 def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Projected:
-    """The documents' own chains are hidden first."""
-    sources = [spans_only(document) if plan.gold_mentions else document.with_entities([]) for document in documents]
-    combining = plan.setting == 2 and plan.config.projection.combine
     tools = _Tools(
-        replace(plan, aligner=Statistical()),
-        None if plan.english_chains else load_resolver("en", force=True),
-        Resolver(load_model(model_path(TRANSFER)), plan.language, force=True) if combining else None,
+        replace(plan, aligner=Statistical(), model=None),
+        None if plan.english_chains or plan.from_english else _english_resolver(plan),
+        Resolver(plan.model, plan.language, force=True) if plan.model else None,
     )
-    english = (
-        _given_chains(sources, plan.english_chains)
-        if plan.english_chains
-        else _resolved_english(sources, tools, workers)
-    )
-    links = iter(_aligner(sources, plan, workers).align(list(zip(_words(sources), _words(english), strict=True))))
+    if plan.from_english:
+        english, sources = list(documents), _other_side(documents, tools, workers)
+    else:
+        sources = [spans_only(d) if plan.gold_mentions else d.with_entities([]) for d in documents]
+        given = plan.english_chains
+        english = _parallel_documents(sources, given) if given else _other_side(sources, tools, workers)
+    links = iter(_aligner(sources, plan, workers).align(sources, english))
     bitexts = iter(
         [Bitext.of(s, e, list(islice(links, len(s.sentences)))) for s, e in zip(sources, english, strict=True)]
     )
     tasks = [list(islice(bitexts, len(batch))) for batch in batches(sources)]
     result = Projected([], english, Counter(dict.fromkeys(REPORT[plan.setting], 0)))
     for projected, report in progress(workers.map(_carry, tools, tasks), "projecting", len(tasks), "batch"):
-        result.documents += projected
+        result.documents += (with_heading(d, *_HEADING) if plan.model else d for d in projected)
         result.report.update(report)
     chains = [len(entity.mentions) for d in result.documents for entity in d.entities if len(entity.mentions) > 1]
     result.report.update({"chains written": len(chains), "mentions in them": sum(chains)})
     return result
 
 
-def _words(documents: Sequence[Document]) -> Iterator[list[str]]:
-    return ([d.form[node] for node in d.overt_nodes(sentence)] for d in documents for sentence in d.sentences)
+def _english_resolver(plan: Plan) -> Resolver:
+    return load_resolver(bundled_model(plan.language) if plan.model and plan.model.networks else None, "en", force=True)
 
 
 def _aligner(sources: Sequence[Document], plan: Plan, workers: Workers) -> Aligner:
     """Apertium is quick enough to translate each word alone, which gives even a small corpus a dictionary."""
-    if not (isinstance(plan.aligner, Statistical) and isinstance(plan.translator, Apertium)):
+    if not (isinstance(plan.aligner, Statistical) and isinstance(plan.translator, Apertium)) or plan.from_english:
         return plan.aligner
     words = [word for word in dict.fromkeys(form.lower() for d in sources for form in d.form) if word.isalpha()]
     entries = zip(words, translate(plan.translator, words, workers), strict=True)
     return replace(plan.aligner, dictionary=[*plan.aligner.dictionary, *(([w], e.split()[-1:]) for w, e in entries)])
 
 
-def _given_chains(sources: Sequence[Document], path: str) -> list[Document]:
-    english = read_corpus([path])
-    if len(english) != len(sources):
-        raise UbiuError(f"{path}: there are {len(english)} English documents for {len(sources)} source documents")
-    for ours, theirs in zip(sources, english, strict=True):
+def _parallel_documents(documents: Sequence[Document], path: str) -> list[Document]:
+    others = read_corpus([path])
+    if len(others) != len(documents):
+        raise UbiuError(f"{path}: there are {len(others)} documents, and the input has {len(documents)}")
+    for ours, theirs in zip(documents, others, strict=True):
         if len(ours.sentences) != len(theirs.sentences):
             raise UbiuError(
                 f"{path}:{theirs.sentences[0].line}: '{theirs.name}' has {len(theirs.sentences)} sentences, and its "
-                f"source '{ours.name}' has {len(ours.sentences)}; keep one English sentence for each"
+                f"source '{ours.name}' has {len(ours.sentences)}; keep one translated sentence for each"
             )
-    return english
+    return others
 
 
-def _resolved_english(sources: Sequence[Document], tools: _Tools, workers: Workers) -> list[Document]:
+def _other_side(documents: Sequence[Document], tools: _Tools, workers: Workers) -> list[Document]:
+    """The parsed translation. An English one is resolved too."""
     plan = tools.plan
-    sentences = [conllu.sentence_text(d, sentence) for d in sources for sentence in d.sentences]
+    if plan.from_english and plan.translation and format_of_name(plan.translation) == "conllu":
+        return [document.with_entities([]) for document in _parallel_documents(documents, plan.translation)]
+    sentences = [conllu.sentence_text(d, sentence) for d in documents for sentence in d.sentences]
     if plan.translator:
         lines = iter(translate(plan.translator, sentences, workers))
     else:
-        ids = [d.sentence_id(number) for d in sources for number in range(len(d.sentences))]
+        ids = [d.sentence_id(number) for d in documents for number in range(len(d.sentences))]
         lines = iter(one_line_each(plan.translation or "", len(sentences), ids))
-    tasks = [[(d, list(islice(lines, len(d.sentences)))) for d in batch] for batch in batches(sources)]
-    resolved = progress(workers.map(_parse_and_resolve, tools, tasks), "resolving the English", len(tasks), "batch")
-    return [document for batch in resolved for document in batch]
+    tasks = [[(d, list(islice(lines, len(d.sentences)))) for d in batch] for batch in batches(documents)]
+    read = progress(workers.map(_read_translation, tools, tasks), "reading the translation", len(tasks), "batch")
+    return [document for batch in read for document in batch]
 
 
-def _parse_and_resolve(tools: _Tools, batch: list[tuple[Document, list[str]]]) -> list[Document]:
-    if tools.english is None:
-        return []
-    language, documents = tools.english.language, []
-    for source, lines in batch:
-        document = tokenise_lines([line or EMPTY for line in lines], source.name, language, tools.plan.pretokenised)
-        for sentence, own in zip(document.sentences, source.sentences, strict=True):
+def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) -> list[Document]:
+    plan, documents = tools.plan, []
+    language, parser = (tools.english.language, None) if tools.english else (plan.language, plan.parser)
+    for original, lines in batch:
+        lines = [line or EMPTY for line in lines]
+        if plan.from_english and plan.setting == 1:
+            documents.append(tokenised("\n".join(lines), original.name, original.source, by_line=True))
+            continue
+        document = tokenise_lines(lines, original.name, language, plan.pretokenised, parser)
+        for sentence, own in zip(document.sentences, original.sentences, strict=True):
             sentence.comments += [c for c in own.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
         documents.append(document)
-    return tools.english.run(list(reparse(documents, language))).chains.documents
+    if plan.from_english and plan.setting == 1:
+        return documents
+    parsed = list(reparse(documents, language, parser))
+    return tools.english.keeping_vectors().run(parsed).chains.documents if tools.english else parsed
 
 
 def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counter[str]]:
     plan, report = tools.plan, Counter[str]()
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
-    if tools.transfer:
-        return combine(bitexts, tools.transfer, plan.config.projection, plan.gold_mentions, report), report
+    if tools.own:
+        settings = plan.config.projection
+        if plan.from_english:
+            settings = replace(settings, english_weight=settings.gold_weight, pronoun_weight=settings.gold_weight)
+        return combine(bitexts, tools.own.keeping_vectors(), settings, plan.gold_mentions, report), report
     mentions = _source_mentions([bitext.source for bitext in bitexts], plan)
     mapped = [map_mentions(bitext, own, report) for bitext, own in zip(bitexts, mentions, strict=True)]
     resolved = [bitext.english for bitext in bitexts]

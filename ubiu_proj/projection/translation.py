@@ -1,4 +1,4 @@
-"""Translators into English, and the cache that lets an interrupted run resume."""
+"""Translators into and out of English, and the cache that lets an interrupted run resume."""
 
 import shlex
 import shutil
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
-from ubiu_proj.base.errors import UbiuError, UsageError, missing_extra
+from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.extras import require_extra
 from ubiu_proj.base.files import cache_folder
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
@@ -59,11 +60,9 @@ class Command:
 
 @cache
 def _neural_model(name: str) -> tuple[Any, Any]:
-    try:
-        import torch  # noqa: F401
-        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-    except ImportError:
-        raise missing_extra("neural", f"The translation model {name}") from None
+    require_extra("neural", ("torch", "transformers"), f"The translation model {name}")
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
     try:
         return AutoTokenizer.from_pretrained(name), AutoModelForSeq2SeqLM.from_pretrained(name)
     except (OSError, ValueError) as error:
@@ -74,38 +73,41 @@ def _neural_model(name: str) -> tuple[Any, Any]:
 @dataclass(frozen=True)
 class HuggingFace:
     name: str
-    language_name: str
-    language_code: str
+    #: The name and the code of each language.
+    source: tuple[str, str]
+    target: tuple[str, str]
     batch = 16
 
     def translate(self, sentences: list[str]) -> list[str]:
         tokenizer, model = _neural_model(self.name)
         settings = {}
         if model.config.model_type in ("t5", "mt5"):
-            sentences = [f"translate {self.language_name} to English: {sentence}" for sentence in sentences]
+            sentences = [f"translate {self.source[0]} to {self.target[0]}: {sentence}" for sentence in sentences]
         elif hasattr(tokenizer, "get_lang_id"):  # M2M-100 is told both languages
-            tokenizer.src_lang, settings["forced_bos_token_id"] = self.language_code, tokenizer.get_lang_id("en")
+            tokenizer.src_lang, settings["forced_bos_token_id"] = self.source[1], tokenizer.get_lang_id(self.target[1])
         inputs = tokenizer(sentences, return_tensors="pt", padding=True, truncation=True)
         longest = min(500, 2 * inputs["input_ids"].shape[1] + 10)
         outputs = model.generate(**inputs, max_new_tokens=longest, do_sample=False, **settings)
         return list(tokenizer.batch_decode(outputs, skip_special_tokens=True))
 
 
-def choose_translator(name: str | None, language: Language) -> Translator:
+def choose_translator(name: str | None, language: Language, from_english: bool = False) -> Translator:
     """By default Apertium where it has a pair for the language, and else Opus-MT."""
     kind, _, detail = (name or ("apertium" if language.apertium else "hf")).partition(":")
+    direction = slice(None, None, -1 if from_english else 1)
     if kind == "apertium":
-        mode = detail or language.apertium
+        mode = detail or "-".join(language.apertium.split("-")[direction])
         if not mode:
             raise UsageError(f"no Apertium pair is known for '{language.code}'; name its mode, as in apertium:spa-eng")
         if not shutil.which("apertium") or mode not in _run(["apertium", "-l"], "").split():
-            package = f"apertium-eng-{mode.partition('-')[0]}"
+            package = f"apertium-eng-{mode.split('-')[direction][0]}"
             raise UbiuError(
                 f"Apertium's {mode} is not installed. On Debian, run:\n  apt-get install apertium {package}"
             )
         return Apertium(mode)
     if kind == "hf":
-        return HuggingFace(detail or f"Helsinki-NLP/opus-mt-{language.code}-en", language.name, language.code)
+        source, target = [(language.name, language.code), ("English", "en")][direction]
+        return HuggingFace(detail or f"Helsinki-NLP/opus-mt-{source[1]}-{target[1]}", source, target)
     try:
         if kind == "command" and detail.strip():
             return Command(tuple(shlex.split(detail)))

@@ -55,6 +55,11 @@ class Resolver:
     def with_model(self, model: Model) -> "Resolver":
         return Resolver(model, self.language, self.engine, self.force)
 
+    def keeping_vectors(self) -> "Resolver":
+        """From now on an encoder's vectors are cached on disk, for text that will be read again."""
+        self.scorer.keeps_vectors = True
+        return self
+
     @property
     def memory(self) -> Memory:
         with self._lock:

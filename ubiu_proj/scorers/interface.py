@@ -26,6 +26,9 @@ class PairScores:
 
 
 class Scorer(Protocol):
+    #: Whether an encoder's vectors are cached on disk, for text that will be read again.
+    keeps_vectors: bool
+
     def mentions(self, heads: Mentions) -> MentionScores: ...
 
     def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
@@ -47,6 +50,8 @@ class Trainer(Protocol):
 
 class NoScorer:
     """As in the papers: every head is a mention, every candidate gets a vote, and a span is its head's yield."""
+
+    keeps_vectors = False
 
     def mentions(self, heads: Mentions) -> MentionScores:
         return MentionScores(np.ones(len(heads)), np.ones(len(heads)))

@@ -10,7 +10,8 @@ from ubiu_proj.language.module import language_code
 log = logging.getLogger(__name__)
 FOLDER = Path(__file__).with_name("models")
 UNIVERSAL = "universal"
-#: Like the universal model, but trained without Spanish. Projection uses it, so that its Spanish results are fair.
+ACCURATE = "accurate"
+#: Like `accurate`, but it has seen no Spanish or Catalan, so that projection can be measured on those.
 TRANSFER = "transfer"
 
 

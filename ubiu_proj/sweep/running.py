@@ -25,7 +25,6 @@ from ubiu_proj.formats import conllu
 from ubiu_proj.linking.linker import untuned
 from ubiu_proj.resolve.pipeline import Analysis
 from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.scorers.neural.scorer import NeuralScorer
 from ubiu_proj.sweep.grid import Setting, Split
 from ubiu_proj.training.fitting import Training, classify_all, finish, prepare, tunings
 
@@ -72,9 +71,7 @@ def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
         if key not in sweep._prepared:
             sweep._prepared.clear()
             training = prepare([(split.train, split.language)], key[1])
-            resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True)
-            if isinstance(resolver.scorer, NeuralScorer):
-                resolver.scorer.keeps_vectors = True
+            resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True).keeping_vectors()
             sweep._prepared[key] = training, resolver, resolver.analyse(split.test, sweep.gold_mentions)
         training, resolver, analysis = sweep._prepared[key]
     all_verdicts = classify_all(training, slice(None), analysis.pairs, configs, sweep.engine)

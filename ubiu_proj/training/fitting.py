@@ -11,6 +11,7 @@ from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.extras import require_extra
 from ubiu_proj.configuration.settings import Config
+from ubiu_proj.features.mention import numbers
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Tuning, untuned
 from ubiu_proj.memory.engines import build_engine
@@ -39,7 +40,7 @@ from ubiu_proj.text.passage import require_parse
 from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
-_MOST_TUNING_PAIRS = 200_000
+_MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 Corpus = tuple[Sequence[Document], Language]
 
 
@@ -79,12 +80,19 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     stored = soon_pairs(pairs, coreferent) if config.pairing.training_pairs == "soon" else np.arange(len(pairs))
     stored = stored[pair_targets(gold, pairs).weight[0, stored] > 0]
     stored = stored[gold.labelled[pairs.mentions.document[pairs.anaphor[stored]]] != Labelled.PRONOUNS]
+    stored = _rather_gold(pairs, stored)
     if 0 < config.learner.capacity < len(stored):
         stored = np.sort(np.random.default_rng(0).choice(stored, config.learner.capacity, replace=False))
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
     return Training(analysis, gold, trainer, stored, instances, folds.of(pairs.heads[1]))
+
+
+def _rather_gold(pairs: Pairs, rows: Array) -> Array:
+    """Projected labels only echo another model, so they neither vote nor tune where there are enough true ones."""
+    gold = rows[~numbers(pairs.mentions, "is_projected")[pairs.anaphor[rows]]]
+    return gold if len(gold) >= _ENOUGH_GOLD_PAIRS else rows
 
 
 def _trainer(config: Config, gold: GoldMentions, folds: Folds) -> TreeTrainer:
@@ -144,8 +152,8 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     pairs = training.analysis.pairs
     document = pairs.mentions.document[pairs.anaphor]
     level = training.gold.labelled[document]
-    whole = level <= max(Labelled.CHAINS, level.min(initial=Labelled.PRONOUNS))
-    rows = np.flatnonzero(whole & (document % -(-max(1, int(whole.sum())) // _MOST_TUNING_PAIRS) == 0))
+    rows = _rather_gold(pairs, np.flatnonzero(level <= max(Labelled.CHAINS, level.min(initial=Labelled.PRONOUNS))))
+    rows = rows[document[rows] % -(-max(1, len(rows)) // _MOST_TUNING_PAIRS) == 0]
     shares = np.zeros((len(configs), len(rows)))
     for fold in np.unique(training.fold).tolist():
         asked, others = (

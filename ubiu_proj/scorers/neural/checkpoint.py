@@ -7,8 +7,10 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -138,6 +140,8 @@ def _write_weights(source: Path, folder: Path, checkpoint: Checkpoint, exact: bo
     np.save(folder / "subwords.npy", subwords)
     np.save(folder / "places.npy", places)
     layers, graph = min(checkpoint.layers, settings["num_hidden_layers"]), Graph(weight, settings, None)
+    matrix, bias = _next_attention(weight, settings, layers)
+    np.savez(folder / "attention.npz", matrix=matrix, bias=bias)
     output = graph.build(layers)
     if not exact:
         ids = np.random.default_rng(0).integers(min(len(subwords), 3000), size=min(256, len(places)))
@@ -148,3 +152,14 @@ def _write_weights(source: Path, folder: Path, checkpoint: Checkpoint, exact: bo
         graph = Graph(weight, settings, samples)
         output = graph.build(layers)
     (folder / "graph.onnx").write_bytes(graph.serialised([output]))
+
+
+def _next_attention(weight: Callable[[str], Array], settings: dict[str, Any], layers: int) -> tuple[Array, Array]:
+    """The queries and keys of the first layer that is left out, or else of the last: (2, heads, inputs, size)."""
+    name = f"encoder.layer.{min(layers, settings['num_hidden_layers'] - 1)}.attention.self"
+    heads = settings["num_attention_heads"]
+    matrix, bias = (
+        np.stack([weight(f"{name}.{side}.{part}") for side in ("query", "key")]).reshape(2, heads, -1, inputs)
+        for part, inputs in (("weight", settings["hidden_size"]), ("bias", 1))
+    )
+    return matrix.swapaxes(2, 3), bias.swapaxes(2, 3)

@@ -47,6 +47,8 @@ class Encoder:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._subwords, self._places = (np.load(self._folder / f"{name}.npy", "r") for name in ("subwords", "places"))
+        with np.load(self._folder / "attention.npz") as stored:
+            self.next_attention: tuple[Array, Array] = stored["matrix"], stored["bias"]
         self._opening, self._closing = self._tokenizer.encode("").ids
         self.width: int = self._places.shape[1]
 

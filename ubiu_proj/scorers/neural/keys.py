@@ -24,7 +24,7 @@ def _meanings(pairs: Pairs, reader: PairReader, weights: Weights, rows: Array) -
 def fit_key_space(pairs: Pairs, networks: Networks, weights: Weights, settings: Scoring) -> None:
     """The principal directions among the mentions that get a vote."""
     voted = np.unique(np.concatenate([pairs.antecedent, pairs.anaphor]))
-    reader = PairReader(pairs[:0], networks.pairs, settings, False)
+    reader = PairReader(pairs[:0], networks, settings, False)
     sample = _meanings(pairs, reader, weights, voted[:: len(voted) // 20_000 + 1])
     networks.key_centre = sample.sum(0) / max(1, len(sample))
     sample -= networks.key_centre
@@ -32,7 +32,7 @@ def fit_key_space(pairs: Pairs, networks: Networks, weights: Weights, settings: 
 
 
 def set_keys(pairs: Pairs, networks: Networks, weights: Weights, settings: Scoring) -> None:
-    reader = PairReader(pairs[:0], networks.pairs, settings, False)
+    reader = PairReader(pairs[:0], networks, settings, False)
     voted = np.unique(np.concatenate([pairs.antecedent, pairs.anaphor]))
     points = np.zeros((len(pairs.mentions), networks.key_directions.shape[1]), np.float32)
     for start in range(0, len(voted), _AT_ONCE):

@@ -36,6 +36,8 @@ class Networks:
     #: (inputs, directions): from what the pair network makes of a mention to its part of the memory's key.
     key_centre: Array
     key_directions: Array
+    #: The annotation schemes that training last saw. The first stands in for any other.
+    schemes: list[str]
 
 
 class Arithmetic:

@@ -10,11 +10,14 @@ from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.features import Table
 from ubiu_proj.features.meaning import phrase_vectors, word_vectors
 from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
+from ubiu_proj.scorers.neural.attention import STEPS, attention
 from ubiu_proj.scorers.neural.network import Arithmetic, Network, Networks, Tensor, feature_codes
 
 Parameters = Mapping[str, Tensor]
-#: Stands for the size of the vocabulary among the shapes of weights, and for the encoder's width.
-VOCABULARY, WIDTH = -1, -2
+#: Among the shapes of weights: the size of the vocabulary, the encoder's width, and twice its attention heads.
+VOCABULARY, WIDTH, ATTENTION = -1, -2, -3
+#: The vectors have more dimensions than a corpus can pin down. Damped, their weights learn slowly and fit less noise.
+_DAMPING = 0.1
 
 
 class Reader:
@@ -49,7 +52,7 @@ class MentionReader(Reader):
         self._codes = feature_codes(heads, settings.head_features, network.vocabulary, extend)
 
     def scores(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
-        read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.25) @ weights["head"]
+        read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.4) @ weights["head"] * _DAMPING
         read = do.relu(
             read + do.drop(do.one_hot(self._codes[rows], len(weights["features"])), 0.1) @ weights["features"]
         )
@@ -60,12 +63,13 @@ class PairReader(Reader):
     shapes: ClassVar = {
         "head": (WIDTH, 256), "phrase": (WIDTH, 256), "mention_features": (VOCABULARY, 256),
         "earlier": (256, 192), "later": (256, 192), "product": (128, 64), "features": (VOCABULARY, 64),
-        "hidden": (64, 32), "hidden_bias": (32,), "out": (32, 1), "direct": (128, 1),
+        "hidden": (64, 32), "hidden_bias": (32,), "out": (32, 1), "direct": (128, 1), "attention": (ATTENTION, 64),
     }  # fmt: skip
     block = 12_000
 
-    def __init__(self, pairs: Pairs, network: Network, settings: Scoring, extend: bool) -> None:
-        mentions = pairs.mentions
+    def __init__(self, pairs: Pairs, networks: Networks, settings: Scoring, extend: bool) -> None:
+        mentions, network = pairs.mentions, networks.pairs
+        self._attention = attention(pairs, networks) if len(pairs) else np.zeros((0, 0), np.int8)
         self.network, self.group, self._antecedent = network, pairs.anaphor, pairs.antecedent
         self._vectors, self._head, self._phrases = word_vectors(mentions.batch), mentions.head, phrase_vectors(mentions)
         self._mention_codes = feature_codes(mentions, settings.mention_features, network.vocabulary, extend)
@@ -78,14 +82,14 @@ class PairReader(Reader):
 
     def mentions(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         """What the network makes of each mention."""
-        read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.25) @ weights["head"]
-        read = read + do.drop(do.tensor(self._phrases[rows]), 0.25) @ weights["phrase"]
+        read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.5) @ weights["head"]
+        read = read + do.drop(do.tensor(self._phrases[rows]), 0.5) @ weights["phrase"]
         features = do.drop(do.one_hot(self._mention_codes[rows], len(weights["mention_features"])), 0.1)
-        return do.relu(read + features @ weights["mention_features"])
+        return do.relu(read * _DAMPING + features @ weights["mention_features"])
 
     def scores(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         involved, place = np.unique(np.concatenate([self._antecedent[rows], self.group[rows]]), return_inverse=True)
-        mentions = do.drop(self.mentions(weights, involved, do), 0.2)
+        mentions = do.drop(self.mentions(weights, involved, do), 0.3)
         earlier, later = place[: len(rows)], place[len(rows) :]
 
         def side(name: str, columns: slice, places: Array) -> Tensor:
@@ -96,6 +100,7 @@ class PairReader(Reader):
             side("earlier", slice(128, None), earlier)
             + side("later", slice(128, None), later)
             + product @ weights["product"]
+            + do.tensor(self._attention[rows]) @ (weights["attention"] / STEPS)
         )
         pair = do.relu(pair + do.one_hot(self._codes[rows], len(self._used)) @ do.rows(weights["features"], self._used))
         return do.relu(pair @ weights["hidden"] + weights["hidden_bias"]) @ weights["out"] + product @ weights["direct"]
@@ -120,7 +125,7 @@ class EdgeReader(Reader):
 
     def scores(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         involved, places = np.unique(self._nodes[:, rows], return_inverse=True)
-        words = do.drop(do.tensor(self._vectors[involved]), 0.2) @ weights["word"]
+        words = do.drop(do.tensor(self._vectors[involved]), 0.3) @ weights["word"] * (2 * _DAMPING)
         # Each word has one half for left edges and one for right edges.
         head, edge, beyond = (
             do.rows((words @ weights[name]).reshape(-1, 64), 2 * own + self._is_right[rows])
@@ -135,7 +140,7 @@ def reader_for(table: Table, networks: Networks, settings: Scoring, extend: bool
     if isinstance(table, Mentions):
         return MentionReader(table, networks.mentions, settings, extend)
     if isinstance(table, Pairs):
-        return PairReader(table, networks.pairs, settings, extend)
+        return PairReader(table, networks, settings, extend)
     return EdgeReader(table, networks.edges, settings, extend)
 
 

@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, as_symbols
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features import Table
+from ubiu_proj.features.word import word_feature
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
 from ubiu_proj.scorers.interface import MentionScores, PairScores
@@ -34,12 +35,12 @@ class NeuralScorer(TreeScorer):
     def __init__(self, networks: Networks, trees: Trees, config: Config) -> None:
         super().__init__(trees, config.helper)
         self.networks, self._config = networks, config
-        #: Whether to cache the vectors on disk, for text that will be read again.
-        self.keeps_vectors = False
 
     def mentions(self, heads: Mentions) -> MentionScores:
         vectors = load_encoder(self.networks.encoder).encode(heads.batch, self.keeps_vectors)
         heads.batch.vectors = standardise(vectors, self.networks)
+        known, scheme = self.networks.schemes, as_symbols(word_feature(heads.batch, "scheme"))
+        heads.batch.features["scheme"] = scheme.map(lambda name: name if name in known else known[0])
         return super().mentions(heads)
 
     def pairs(self, candidates: Pairs, spared: Array) -> PairScores:

@@ -7,11 +7,13 @@ from copy import deepcopy
 import numpy as np
 import torch
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, as_symbols
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features import Table
+from ubiu_proj.features.word import word_feature
+from ubiu_proj.language.module import GENERIC
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.trainer import TreeTrainer
@@ -21,16 +23,20 @@ from ubiu_proj.scorers.neural.checkpoint import pin
 from ubiu_proj.scorers.neural.encoder import load_encoder
 from ubiu_proj.scorers.neural.keys import fit_key_space, set_keys
 from ubiu_proj.scorers.neural.network import Arithmetic, Network, Networks, Tensor, Weights
-from ubiu_proj.scorers.neural.readers import VOCABULARY, WIDTH, PairReader, Reader, read_rows, reader_for
+from ubiu_proj.scorers.neural.readers import ATTENTION, VOCABULARY, WIDTH, PairReader, Reader, read_rows, reader_for
 from ubiu_proj.scorers.neural.scorer import in_full, standardise
 from ubiu_proj.scorers.targets import Targets
+from ubiu_proj.text.batch import Batch
 
 log = logging.getLogger(__name__)
-_RATE, _RATE_GOING_ON, _DECAY = 1.5e-3, 6e-4, 0.1
+#: The learning rate, and how far weights decay over the whole run: from nothing, and going on from a model.
+_FRESH, _GOING_ON = (4e-3, 1.2), (1.5e-3, 0.2)
 #: A step joins pieces from so many places, and a small corpus gets at least so many steps.
 _PIECES, _FEWEST_STEPS = 4, 60
 #: Mentions and edges are learned from fewer steps than pairs are.
-_MOST_EASY_STEPS = 1800
+_MOST_EASY_STEPS = 3000
+#: A shorter run than this decays less.
+_DECAY_STEPS = 400
 
 
 class _Training(Arithmetic):
@@ -69,7 +75,9 @@ class NeuralTrainer(TreeTrainer):
             Network([], []),
             nothing,
             nothing,
+            [],
         )
+        self.networks.schemes = _schemes(batch)
         batch.vectors = standardise(vectors, self.networks)
 
     def fit_pairs(self, candidates: Pairs, spared: Array) -> PairScores:
@@ -97,7 +105,8 @@ class NeuralTrainer(TreeTrainer):
 
     def _fit_member(self, reader: Reader, targets: Targets, rows: Array, start: Weights, seed: int) -> Weights:
         do = _Training(rng := np.random.default_rng(seed))
-        sizes = {VOCABULARY: len(reader.network.vocabulary), WIDTH: len(self.networks.centre)}
+        heads = load_encoder(self.networks.encoder).next_attention[0].shape[1]
+        sizes = {VOCABULARY: len(reader.network.vocabulary), WIDTH: len(self.networks.centre), ATTENTION: 2 * heads}
         weights = {
             name: do.tensor(_first_weights(shape, sizes, start.get(name), rng)).requires_grad_()
             for name, shape in reader.shapes.items()
@@ -108,7 +117,10 @@ class NeuralTrainer(TreeTrainer):
         order = np.concatenate(
             [rng.permutation(len(pieces)) for _ in range(steps * _PIECES // max(1, len(pieces)) + 1)]
         )
-        optimiser = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
+        rate, decay = _GOING_ON if start else _FRESH
+        optimiser = torch.optim.AdamW(
+            weights.values(), betas=(0.9, 0.98), weight_decay=decay / rate / max(steps, _DECAY_STEPS), fused=True
+        )
         for step in progress(range(steps), "training", steps):
             chosen = np.concatenate([pieces[n] for n in np.unique(order[step * _PIECES : (step + 1) * _PIECES])])
             scores, own = reader.scores(weights, chosen, do), targets[chosen]
@@ -117,10 +129,17 @@ class NeuralTrainer(TreeTrainer):
                 do.tensor(np.stack([own.gradients(found[:, n].copy(), n)[0] for n in range(found.shape[1])], 1))
             )
             schedule = min((step + 1) / (0.05 * steps), 1 - step / steps, 1)
-            optimiser.param_groups[0]["lr"] = (_RATE_GOING_ON if start else _RATE) * schedule
+            optimiser.param_groups[0]["lr"] = rate * schedule
             optimiser.step()
             optimiser.zero_grad()
         return {name: own.detach().cpu().numpy().astype(np.float16) for name, own in weights.items()}
+
+
+def _schemes(batch: Batch) -> list[str]:
+    """The generic module's first, then by size."""
+    scheme = as_symbols(word_feature(batch, "scheme"))
+    by_size = [scheme.names[code] for code in np.argsort(-np.bincount(scheme.codes), kind="stable")]
+    return sorted(by_size, key=GENERIC.__ne__)
 
 
 def _first_weights(

@@ -1,0 +1,35 @@
+"""How strongly the encoder's next layer would let two heads attend to each other. It knows this without any labels."""
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.features.meaning import pair_blocks, word_vectors
+from ubiu_proj.mentions.tables import Pairs
+from ubiu_proj.scorers.neural.encoder import load_encoder
+from ubiu_proj.scorers.neural.network import Networks
+
+#: A byte's steps to one unit of the network's input.
+STEPS = 16
+_AT_ONCE = 2048
+
+
+def attention(pairs: Pairs, networks: Networks) -> Array:
+    """(pairs, 2 * heads) bytes: each attention head's score in both directions, less its mean for that anaphor."""
+    matrix, bias = load_encoder(networks.encoder).next_attention
+    _, heads, width, size = matrix.shape
+    # The stored vectors are standardised, and the encoder's weights expect them as they were.
+    flat = matrix.transpose(2, 0, 1, 3).reshape(width, -1)
+    flat, bias = flat * networks.spread[:, None], bias.ravel() + networks.centre @ flat
+    vectors, head = word_vectors(pairs.mentions.batch), pairs.mentions.head
+    sides = np.empty((len(head), 2, heads, size), np.float16)
+    for start in range(0, len(head), _AT_ONCE):
+        rows = slice(start, start + _AT_ONCE)
+        sides[rows] = (vectors[head[rows]].astype(np.float32) @ flat + bias).reshape(-1, 2, heads, size)
+    found = np.empty((len(pairs), 2 * heads), np.int8)
+    for rows, (earlier, a), (later, b) in pair_blocks(pairs):
+        asking, asked = (sides[own].astype(np.float32) for own in (later, earlier))
+        scores = (asking.transpose(1, 2, 0, 3) @ asked.transpose(1, 2, 3, 0)[::-1]).reshape(2 * heads, -1)
+        scores = scores.take(b * len(earlier) + a, 1)
+        scores -= (np.add.reduceat(scores, run_starts(b), 1) / np.bincount(b).astype(np.float32))[:, b]
+        found[rows] = np.clip(np.round(scores.T * (STEPS / size**0.5)), -127, 127)
+    return found
