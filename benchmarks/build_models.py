@@ -2,15 +2,16 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
-from common import WORK, arguments, conll, first_words, show
+from common import arguments, conll, first_words, kept_model, show
 from marked import read_texts
 from material import Material, cached_parses, headed, language, stretches, without
 
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.store.bundled import FOLDER, TRANSFER, UNIVERSAL
-from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.store.model_file import save_model
 from ubiu_proj.training.fitting import train
 
 #: Each source's licence and credit. NOTICE has their addresses.
@@ -25,6 +26,8 @@ SOURCES = {
     "hu_korkor": ("CC BY 4.0", "KorKor: Vadász (2022)"),
 }
 CODES = ("en", "es", "de", "nl", "fr", "hu", "it", "ca")
+#: The share of the material, and the memory's capacity, of a model like `transfer`.
+_SMALLER = 0.5, 40_000
 #: What each model is measured on.
 TESTS = {
     "en": ["en_gum"], "es": ["es_ancora"], "de": ["de_pcc", "de_gerdracor"], "nl": ["nl_openboek"],
@@ -54,6 +57,16 @@ def wordless(material, codes=CODES):
     texts = [(material.texts(code, 1), language(GENERIC)) for code in codes if code not in ("en", "hu")]
     settings = {**lists, "words": False, "markables.heads": "head", "capacity": 50_000}
     return train(material.generic(codes, 45_000) + texts, with_values(config, settings))
+
+
+def without_language(material, code, tier):
+    """Built like `universal` or `transfer`, but with no label of this language. Networks lack all three at once."""
+    gone = (code,) if tier == "default" else ("de", "nl", "hu")
+    others = [other for other in CODES if other not in gone]
+    return kept_model(
+        f"without-{'-'.join(gone)}.{tier}",
+        lambda: wordless(material, others) if tier == "default" else neural(material, others, *_SMALLER),
+    )
 
 
 def for_language(material, code):
@@ -127,7 +140,7 @@ def build(material, name):
     if name == "accurate":
         return neural(material, CODES)
     if name == TRANSFER:
-        return neural(material, [code for code in CODES if code not in ("es", "ca")], 0.5, 40_000)
+        return neural(material, [code for code in CODES if code not in ("es", "ca")], *_SMALLER)
     return wordless(material) if name == UNIVERSAL else for_language(material, name)
 
 
@@ -136,9 +149,7 @@ if __name__ == "__main__":
     logging.getLogger("ubiu_proj").setLevel(logging.INFO)
     material, rows = Material(given.corpora), []
     for name in given.parts:
-        if not (WORK / f"{name}.ubiu").exists():
-            save_model(build(material, name), WORK / f"{name}.ubiu")
-        model, sources = load_model(WORK / f"{name}.ubiu"), sources_of(name)
+        model, sources = kept_model(name, partial(build, material, name)), sources_of(name)
         measured = ", ".join(f"{corpus} {value:.1f}" for corpus, value in scores(material, model, TESTS[name]))
         about = {
             "corpora": ", ".join([*sources, "model-labelled texts"]),

@@ -27,6 +27,7 @@ from ubiu_proj.text.document import Document
 from ubiu_proj.training.fitting import train
 
 CORPORA = ("en_gum", "es_ancora", "de_pcc", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor")
+TIERS = ("default", "accurate")
 HERE = Path(__file__).parent
 #: Models and parses are kept here between runs. Delete it after a change to the code.
 WORK = Path(os.environ.get("UBIU_WORK") or HERE / "work")
@@ -51,6 +52,12 @@ def cached_parses(name: str, parse: Callable[[], Iterable[Document]]) -> list[Do
         with atomic_output(path) as stream:
             pickle.dump(documents, stream)
     return pickle.loads(path.read_bytes())
+
+
+def kept_model(name: str, make: Callable[[], Model]) -> Model:
+    if not (path := WORK / f"{name}.ubiu").exists():
+        save_model(make(), path)
+    return load_model(path)
 
 
 def open_resolver(model: Model | str | None, lang: str) -> Resolver:
@@ -79,14 +86,9 @@ class Corpus:
         """With spaCy's parse in place of the given one."""
         return self.reparsed(split, self.read(split))
 
-    def model_file(self, config: str) -> Path:
-        path = WORK / f"{self.folder.name}.{config}.ubiu"
-        if not path.exists():
-            save_model(train([(self.read("train"), self.language)], load_config(config)), path)
-        return path
-
     def model(self, config: str) -> Model:
-        return load_model(self.model_file(config))
+        corpora = [(self.read("train"), self.language)]
+        return kept_model(f"{self.folder.name}.{config}", lambda: train(corpora, load_config(config)))
 
 
 def resolved(

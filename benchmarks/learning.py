@@ -2,22 +2,20 @@
 
 import time
 
-from build_models import CODES, neural, wordless
-from common import WORK, arguments, conll, open_resolver, show
+from build_models import without_language
+from common import TIERS, arguments, conll, open_resolver, show
 from material import Material
 
-from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.training.learning import learn
 
-given = arguments(__doc__, ("default", "accurate"))
-material, others = Material(given.corpora), [code for code in CODES if code != "hu"]
+given = arguments(__doc__, TIERS)
+material = Material(given.corpora)
 hungarian, spanish = material.corpus("hu_korkor"), material.corpus("es_ancora")
 for tier in given.parts:
-    if not (path := WORK / f"without-hu.{tier}.ubiu").exists():
-        save_model(wordless(material, others) if tier == "default" else neural(material, others, 0.5, 40_000), path)
+    start_model = without_language(material, "hu", tier)
     rows, lessons = [], hungarian.read("train")
     for count in (0, 1, 5, 20, 75):
-        resolver, start = open_resolver(load_model(path), "hu"), time.process_time()
+        resolver, start = open_resolver(start_model, "hu"), time.process_time()
         model = learn(resolver, lessons[:count]) if count else resolver.model
         seconds = time.process_time() - start
         own = conll(model, hungarian.language, lessons[:count]) if count else None

@@ -5,7 +5,9 @@ and `[3=1+2 they]` a group of the entities 1 and 2.
 """
 
 import json
+import random
 import re
+import tomllib
 from collections import defaultdict
 
 from common import HERE
@@ -62,6 +64,21 @@ def read_texts(language):
     lines = {
         f"{p.stem}-{n}": line for p in paths for n, line in enumerate(p.read_text("utf-8").splitlines(), 1) if line
     }
+    return _labelled(lines, language)
+
+
+def read_roles(language, fillings=12):
+    table, rng, lines = tomllib.loads((HERE / "texts/roles.toml").read_text("utf-8")), random.Random(0), {}
+    feminine = {"he": "she", "He": "She", "him": "her", "his": "her"}
+    for frame in table["frames"] * fillings:
+        one, other = rng.sample(table["roles"].split(), 2)
+        line = re.sub(r"\ba (?=[aeiou])", "an ", frame.replace(" A]", f" {one}]").replace(" B]", f" {other}]"))
+        for own in (line, re.sub(r"\w+(?=\])", lambda word: feminine.get(word[0], word[0]), line)):
+            lines[f"roles-{len(lines)}"] = own
+    return _labelled(lines, language)
+
+
+def _labelled(lines, language):
     marked = list(map(unmarked, lines.values()))
     documents = parse_texts([text for text, _ in marked], list(lines), language, None)
     return [with_spans(d, spans, ["# labelled = chains"]) for d, (_, spans) in zip(documents, marked, strict=True)]

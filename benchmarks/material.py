@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 from common import Corpus, cached_parses, first_words, open_resolver
-from marked import read_cases, read_gap, read_texts
+from marked import read_cases, read_gap, read_roles, read_texts
 
 from ubiu_proj.features.word import neighbour
 from ubiu_proj.formats import conllu
@@ -37,11 +37,12 @@ def headed(documents, *comments, speakers=True):
         yield with_heading(document, *comments)
 
 
-def without(documents, code, *flags):
+def without(documents, code, *flags, words=()):
     """Without the pronouns that have one of these flags, since corpora disagree about linking them."""
     for document in documents:
         batch = Batch([document], [language(code)])
         gone = np.logical_or.reduce([batch.flag(flag) for flag in flags]) & batch.flag("pronoun")
+        gone |= batch.column("word").test(words.__contains__)
         yield document.with_entities(
             sort_entities(Entity([m for m in e.mentions if not gone[m.head]], type=e.type) for e in document.entities)
         )
@@ -95,8 +96,8 @@ class Material:
         return own + list(headed(corpus.reparsed(f"{len(other)}-of-{len(documents)}", other), speakers=False))
 
     def german(self, words):
-        """Newspaper corpora link neither relatives nor reflexives, and a reader gains little from those links."""
-        return list(without(self.mixed("de_gerdracor", words), "de", "relative", "reflexive"))
+        """Newspaper corpora link no relatives, reflexives or *man*, and a reader gains little from those links."""
+        return list(without(self.mixed("de_gerdracor", words), "de", "relative", "reflexive", words=["man"]))
 
     def partial(self, name, words):
         corpus = self.corpus(name)
@@ -110,6 +111,7 @@ class Material:
     def texts(self, code, weight=2):
         """Model-labelled. Catalan has no corpus to be measured on, so a fifth of its texts are kept for that."""
         documents = cached_parses(f"texts.{code}", lambda: read_texts(language(code)))
+        documents += cached_parses("texts.roles", lambda: read_roles(language(code))) if code == "en" else []
         return list(headed([d for n, d in enumerate(documents) if code != "ca" or n % 5], f"# label_weight = {weight}"))
 
     def generic(self, codes, words):
@@ -137,8 +139,8 @@ class Material:
                 *self.partial("en_litbank", some(170_000)),
                 *first_words(self.gap(), some(160_000)),
             ],
-            "es": lambda: (own := self.mixed("es_ancora", 200_000)) + stretches(own, some(10_000)),
-            "de": lambda: list(headed(first_words(self.german(106_000), some(80_000)), "# scheme = drama")),
+            "es": lambda: (own := self.mixed("es_ancora", 367_000)[:: round(1 / scale)]) + stretches(own, some(10_000)),
+            "de": lambda: first_words(self.german(106_000), some(80_000)),
             "nl": lambda: self.mixed("nl_openboek", 90_000),
             "fr": lambda: self.partial("fr_litbank", some(70_000)),
             "hu": lambda: self.corpus("hu_korkor").read("train"),

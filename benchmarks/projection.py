@@ -1,49 +1,49 @@
-"""Our version of Table 3 of Rahman and Ng (2012) on es_ancora, and what projection is worth beside gold data."""
+"""Projection on es_ancora: Table 3 of Rahman and Ng (2012), today's recipe, and what it is worth beside gold data.
 
-import os
-import tempfile
-import time
+No model here has seen a Spanish or Catalan label, except those that are called supervised or get gold words.
+"""
 
-from common import WORK, Corpus, arguments, first_words, resolved, show
+from build_models import without_language
+from common import TIERS, WORK, arguments, conll, first_words, kept_model, resolved, show
+from material import Material, language
 
 from ubiu_proj.base.parallel import Workers
-from ubiu_proj.configuration.loading import load_config
+from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.evaluation.scorer import score
-from ubiu_proj.formats import conllu, read_corpus, write_documents
-from ubiu_proj.language.module import load_language
-from ubiu_proj.parsing.spacy_parser import reparse, tokenise_lines
+from ubiu_proj.formats import read_corpus, write_documents
 from ubiu_proj.projection.alignment import choose_aligner
-from ubiu_proj.projection.projector import Plan, project
-from ubiu_proj.projection.translation import choose_translator, translate
-from ubiu_proj.store.bundled import TRANSFER, model_path
-from ubiu_proj.store.model_file import load_model
+from ubiu_proj.projection.projector import Plan, bundled_model, project
+from ubiu_proj.projection.translation import choose_translator
 from ubiu_proj.training.fitting import train
 
 METRICS = ("ceafm", "muc", "bcub", "blanc")
 HEADER = ["", *METRICS, "average", "CoNLL"]
-given = arguments(__doc__, ("time", "table", "curve", "aligners", "italian"))
-spanish = Corpus(given.corpora / "es_ancora")
-language, key = spanish.language, spanish.read("dev")
+#: So many words of train are projected.
+WORDS = 120_000
+given = arguments(__doc__, ("paper", "recipe", "gold", "aligners", "unseen"))
+material, spanish = Material(given.corpora), language("es")
+corpus, transfer = material.corpus("es_ancora"), bundled_model(spanish)
+key, text = corpus.read("dev"), first_words(corpus.read("train")[1::2], WORDS)
 default, paper = load_config("default"), load_config("rahman_ng2012")
+accurate = with_values(load_config("accurate"), {"start_from": "transfer"})
 
 
-def projected(documents, config, setting=2, gold_mentions=False, aligner="statistical", own=language, translator=None):
-    plan = Plan(
-        own,
-        config,
-        setting,
-        choose_aligner(aligner, None, None),
-        choose_translator(translator, own),
-        gold_mentions=gold_mentions,
-    )
-    return project(documents, plan, Workers()).documents
+def projected(documents, config, model=None, setting=2, aligner=None, translating=True, **options):
+    aligner = choose_aligner(aligner, None, None, model and model.networks.encoder)
+    translator = choose_translator(None, spanish, options.get("from_english", False)) if translating else None
+    return project(
+        documents, Plan(spanish, config, setting, aligner, model, translator, **options), Workers()
+    ).documents
 
 
-def projected_train(config):
-    path = WORK / f"es_ancora.projected.{config.name}.conllu"
-    if not path.exists():
-        write_documents(projected(spanish.read("train"), config), path, "conllu")
+def kept_corpus(name, make):
+    if not (path := WORK / f"{name}.conllu").exists():
+        write_documents(make(), path, "conllu")
     return read_corpus([path])
+
+
+def trained(name, documents, config):
+    return kept_model(f"es.{name}", lambda: train([(documents, spanish)], config))
 
 
 def row(name, response, truth=key):
@@ -53,53 +53,51 @@ def row(name, response, truth=key):
     return [name, *four, sum(four) / 4, score(truth, response)["conll"]]
 
 
-def trained(documents, config):
-    return resolved(train([(documents, language)], config), language, key)
+def recipe(translating):
+    """The accurate model and the corpus that it labels."""
+    name = "translating" if translating else "alone"
+    first = kept_corpus(f"es.{name}.1", lambda: projected(text, default, transfer, translating=translating))
+    if translating:
+        first += kept_corpus("es.carried", lambda: projected(material.gum(False), default, transfer, from_english=True))
+    model = trained(f"{name}.accurate", first, accurate)
+    return model, kept_corpus(f"es.{name}.2", lambda: projected(text, default, model, translating=translating))
 
 
-if "time" in given.parts:
-    documents, times = spanish.read("train"), [time.perf_counter()]
-    with tempfile.TemporaryDirectory() as os.environ["UBIU_CACHE"]:
-        sentences = [conllu.sentence_text(d, sentence) for d in documents for sentence in d.sentences]
-        lines = [line or "." for line in translate(choose_translator(None, language), sentences, Workers())]
-        list(reparse([tokenise_lines(lines, "english", load_language("en"), False)], load_language("en")))
-    times.append(time.perf_counter())
-    with tempfile.TemporaryDirectory() as os.environ["UBIU_CACHE"]:
-        write_documents(projected(documents, default), WORK / "es_ancora.projected.default.conllu", "conllu")
-    floor, whole = times[1] - times[0], time.perf_counter() - times[1]
-    show(
-        "Projecting train",
-        ["translating and parsing, s", "projecting, s", "ratio"],
-        [[floor, whole, f"{whole / floor:.2f} x"]],
-    )
-if "table" in given.parts:
-    memory = paper.with_values({"kind": "memory"})
+if "paper" in given.parts:
+    silver = kept_corpus("es.paper", lambda: projected(text, paper))
+    models = {
+        "supervised": trained("paper.supervised", text, paper),
+        "Setting 3, SVM": trained("paper.svm", silver, paper),
+        "Setting 3, memory": trained("paper.memory", silver, with_values(paper, {"learner.kind": "memory"})),
+    }
     rows = [
-        row("supervised, the paper's resolver", resolved(spanish.model("rahman_ng2012"), language, key)),
-        row("supervised, default", resolved(spanish.model("default"), language, key)),
         row("Setting 1", projected(key, paper, setting=1)),
         row("Setting 2, true mentions", projected(key, paper, gold_mentions=True)),
         row("Setting 2, system mentions", projected(key, paper)),
-        row("Setting 3, SVM", trained(projected_train(paper), paper)),
-        row("Setting 3, memory on the same pairs", trained(projected_train(paper), memory)),
-        row("the transfer model alone", resolved(load_model(model_path(TRANSFER)), language, key)),
-        row("default projection", projected(key, default)),
-        row("default, trained on that", trained(projected_train(default), default)),
+        *(row(name, resolved(model, spanish, key)) for name, model in models.items()),
     ]
-    show("es_ancora dev, F1, head match", HEADER, rows)
-if "curve" in given.parts:
-    gold, silver, rows = spanish.read("train"), projected_train(default), []
-    for words in (0, 2_000, 8_000, 32_000):
-        some = first_words(gold[::2], words)
-        mixed = some + first_words(silver[1::2], 30_000)
-        rows.append([words, *(score(key, trained(own, default))["conll"] if own else None for own in (some, mixed))])
-    show("CoNLL F1 by amount of gold data", ["gold words", "alone", "with 30,000 projected words"], rows)
+    show("The paper's settings on es_ancora dev", HEADER, rows)
+if "recipe" in given.parts:
+    labelled = [projected(key, default, transfer, translating=translating) for translating in (False, True)]
+    scores = [conll(transfer, spanish, key), *(score(key, response)["conll"] for response in labelled)]
+    show("dev itself", ["resolved by transfer", "projected", "projected with a translation"], [scores])
+    for name, translating in (("alone", False), ("translating", True)):
+        model, silver = recipe(translating)
+        scores = [conll(own, spanish, key) for own in (model, trained(f"{name}.default", silver, default))]
+        show("", ["recipe", "accurate", "default"], [[name, *scores]])
+if "gold" in given.parts:
+    silver, rows = recipe(False)[1], []
+    for words in (8_000, 32_000):
+        gold = first_words(corpus.read("train")[::2], words)
+        models = trained(f"gold-{words}", gold, default), trained(f"mixed-{words}", gold + silver, default)
+        rows.append([words, *(conll(model, spanish, key) for model in models)])
+    show("default, by amount of gold data", ["gold words", "alone", "with the projection"], rows)
 if "aligners" in given.parts:
-    sample = spanish.read("train")[:40]
+    sample = text[:40]
     rows = [row(name, projected(sample, paper, aligner=name), sample) for name in ("statistical", "embedding")]
     show(f"Setting 2 on {sum(len(d.sentences) for d in sample)} sentences of train", HEADER, rows)
-if "italian" in given.parts:
-    italian = Corpus(given.corpora / "it_meantime")
-    sample = italian.read("dev")[:10]
-    response = projected(sample, default, own=italian.language, translator="hf:google/flan-t5-small")
-    show("Smoke test: ten documents of it_meantime", HEADER, [row("flan-t5-small", response, sample)])
+if "unseen" in given.parts:
+    for name in ("de_pcc", "nl_openboek", "hu_korkor"):
+        own, models = material.corpus(name), [without_language(material, name[:2], tier) for tier in TIERS]
+        scores = [conll(model, own.language, own.read("dev")) for model in models]
+        show("", ["left out", "universal", "accurate"], [[name, *scores]])

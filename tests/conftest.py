@@ -8,9 +8,16 @@ from ubiu_proj.cli import run
 from .helpers import TRAIN
 
 
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """Converting the real encoder takes a while, so all tests share the result."""
+    return tmp_path_factory.mktemp("encoders")
+
+
 @pytest.fixture(autouse=True)
-def private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("UBIU_CACHE", str(tmp_path_factory.mktemp("cache")))
+def private_cache(tmp_path_factory, monkeypatch, encoders):
+    monkeypatch.setenv("UBIU_CACHE", str(cache := tmp_path_factory.mktemp("cache")))
+    (cache / "encoders").symlink_to(encoders)
 
 
 @pytest.fixture
@@ -68,6 +75,6 @@ def neural_model(tmp_path_factory, tiny_encoder):
     path = tmp_path_factory.mktemp("models") / "accurate.ubiu"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UBIU_CACHE", str(tmp_path_factory.mktemp("cache")))
-        settings = {"encoder": str(tiny_encoder), "k": 8, "effort": 0.3}
+        settings = {"encoder": str(tiny_encoder), "start_from": "none", "k": 8, "effort": 0.3}
         ubiu_proj.train(ubiu_proj.read(TRAIN)[:9], "en", config="accurate", settings=settings).save(path)
     return path

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from ubiu_proj.configuration.settings import Scoring
+
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
 
@@ -26,3 +28,14 @@ def needs_program(name):
 needs_shared = _needs((SHARED / "corpora").is_dir(), "../shared")
 needs_timbl = needs_module("timblapi")
 needs_neural = needs_module("torch", "transformers", "onnxruntime", "faiss")
+
+
+def _has_encoder():
+    if not all(map(find_spec, ("onnxruntime", "faiss", "huggingface_hub"))):
+        return False
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(Scoring().encoder, "model.safetensors"), str)
+
+
+needs_encoder = _needs(_has_encoder(), "the encoder, which resolving with -m accurate fetches")

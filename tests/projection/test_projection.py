@@ -11,15 +11,17 @@ import ubiu_proj
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.formats import write_documents
+from ubiu_proj.language.module import load_language
 from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Statistical
 from ubiu_proj.projection.mapping import RULES, Bitext, map_mentions, project_chains
+from ubiu_proj.projection.projector import bundled_model
 from ubiu_proj.projection.translation import Apertium, Command, translate
 from ubiu_proj.text.document import Mention
 
 from ..cli.test_commands import validate
 from ..helpers import chains_of, with_chains, worded_chains
-from ..needs import SHARED, needs_module, needs_program, needs_shared
+from ..needs import SHARED, needs_encoder, needs_module, needs_neural, needs_program, needs_shared
 
 needs_english = needs_module("spacy", "en_core_web_md")
 SPANISH = "Pedro tiene un perro.\nEl perro ama a Pedro.\n"
@@ -51,13 +53,13 @@ def test_the_aligner_learns_a_made_up_language_from_400_sentences():
     sentences = [rng.sample(range(300), 8) for _ in range(400)]
     order = [1, 0, 2, 3, 5, 4, 7, 6]
     pairs = [([f"s{n}" for n in words], [f"e{words[place]}" for place in order]) for words in sentences]
-    links = Statistical().align(pairs)
+    links = Statistical().align_words(pairs)
     assert sum(order[b] == a for own in links for a, b, _ in own) > 0.97 * max(3200, sum(map(len, links)))
-    assert links == Statistical().align(pairs)
+    assert links == Statistical().align_words(pairs)
 
 
 def test_a_dictionary_and_identical_words_align_a_single_sentence():
-    links = Statistical(dictionary=[(["rojo"], ["red"]), (["coche"], ["car"])]).align(
+    links = Statistical(dictionary=[(["rojo"], ["red"]), (["coche"], ["car"])]).align_words(
         [(["Ana", "coche", "rojo"], ["red", "car", "Ana"])]
     )
     assert [link[:2] for link in links[0]] == [(0, 2), (1, 1), (2, 0)]
@@ -117,16 +119,20 @@ def test_another_tools_chains(project):
     assert projected() == CHAINS[1:]
 
 
+@needs_encoder
 @needs_program("apertium")
 @needs_module("es_core_news_md", "en_core_web_md")
-@pytest.mark.parametrize("options", [["--setting", 1], ["--config", "rahman_ng2012"], [], ["--jobs", 2]])
+@pytest.mark.parametrize(
+    "options",
+    [["--setting", 1], ["--config", "rahman_ng2012"], ["--translator", "apertium"], ["--jobs", 2], ["-m", "universal"]],
+)
 def test_each_method_from_plain_text(project, options):
     project(*options)
     assert projected() == CHAINS
 
 
-@needs_program("apertium")
-@needs_module("ca_core_news_md", "en_core_web_md")
+@needs_encoder
+@needs_module("ca_core_news_md")
 def test_catalan_from_plain_text_to_a_model(ubiu):
     Path("ca.txt").write_text(
         "La Marta té un gat. El gat dorm al jardí. La Marta pinta el jardí amb la seva germana.\n", "utf-8"
@@ -138,12 +144,54 @@ def test_catalan_from_plain_text_to_a_model(ubiu):
     assert "jardí" in ubiu("resolve", "ca.txt", "-m", "model").out
 
 
-@needs_module("transformers", "simalign", "en_core_web_md")
+@needs_encoder
+@needs_module("transformers", "en_core_web_md")
 def test_the_neural_translator_and_aligner(project):
     project("--setting", 1, "--translation", "en.txt", "--aligner", "embedding")
     assert projected() == CHAINS
     project("--setting", 1, "--translator", "hf:google/flan-t5-small", "--save-english", "english.conllu")
     assert "has" in ubiu_proj.read("english.conllu")[0].form
+
+
+@needs_neural
+@needs_english
+def test_an_encoder_of_few_layers_aligns(project, tiny_encoder):
+    report = project("--setting", 1, "--translation", "en.txt", "--aligner", f"embedding:{tiny_encoder}", "--json")
+    assert json.loads(report.out)["aligned"] > 0
+
+
+@needs_encoder
+@needs_program("apertium")
+@needs_module("es_core_news_md")
+@pytest.mark.parametrize("options", [[], ["--setting", 1], ["--translation", "es.txt"]])
+def test_english_chains_are_carried_into_a_translation(ubiu, options):
+    """The key says that the second dog is another, which no model would guess."""
+    record = {
+        "sentences": [line.split() for line in ENGLISH.splitlines()],
+        "clusters": [[[0, 0], [8, 8]], [[2, 3]], [[5, 6]]],
+    }
+    Path("en.jsonl").write_text(json.dumps(record))
+    Path("es.txt").write_text(SPANISH)
+    ubiu(
+        "project", "en.jsonl", "--from-english", "--lang", "es", "-o", "out.conllu", "--set", "gold_weight=12", *options
+    )
+    assert [chain for chain in projected() if len(chain) > 1] == CHAINS[:1]
+
+
+@needs_encoder
+@needs_module("es_core_news_md")
+def test_the_module_decides_what_is_annotated_and_the_output_says_that_it_is_projected(ubiu):
+    Path("es.txt").write_text("El ministro Ramos se sentó. Leyó una carta que llegó ayer.\n", "utf-8")
+    ubiu("project", "es.txt", "--lang", "es", "-o", "out.conllu")
+    (document,) = ubiu_proj.read("out.conllu")
+    heads = [[document.form[mention.head] for mention in entity.mentions] for entity in document.entities]
+    assert ["ministro", "_"] in heads and ["carta", "que"] in heads
+    assert document.sentences[0].comment("scheme") == "projected"
+
+
+def test_spanish_is_projected_by_a_model_that_has_seen_none():
+    assert not {"es", "ca"} & bundled_model(load_language("es")).modules.keys()
+    assert "es" in bundled_model(load_language("ud")).modules
 
 
 @needs_english
@@ -155,8 +203,7 @@ def test_a_command_as_translator(project):
 
 
 @needs_shared
-@needs_english
-@needs_program("apertium")
+@needs_encoder
 def test_400_sentences_make_a_model_and_their_labels_are_never_read(ubiu):
     documents = ubiu_proj.read(SHARED / "corpora/es_ancora/dev.conllu")
     write_documents(documents[:40], "labelled.conllu", "conllu")
@@ -166,4 +213,4 @@ def test_400_sentences_make_a_model_and_their_labels_are_never_read(ubiu):
         ubiu("project", f"{name}.conllu", "--lang", "es", "-o", f"{name}.out.conllu")
     assert Path("labelled.out.conllu").read_bytes() == Path("bare.out.conllu").read_bytes()
     ubiu("train", "bare.out.conllu", "--lang", "es", "-o", "model")
-    assert json.loads(ubiu("test", "key.conllu", "-m", "model", "--json").out)["conll"] > 48
+    assert json.loads(ubiu("test", "key.conllu", "-m", "model", "--json").out)["conll"] > 54

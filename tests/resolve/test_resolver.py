@@ -1,5 +1,6 @@
 import gc
 import random
+import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +14,7 @@ from ubiu_proj.store.model_file import load_model
 
 from ..formats.test_formats import ODD
 from ..helpers import STORY, TRAIN, chains_of, parse, random_document, sketch, worded_chains
+from ..needs import REPOSITORY
 
 
 @pytest.fixture(scope="module")
@@ -97,12 +99,17 @@ def test_training_on_two_languages_or_without_words():
     assert not any(word in column.names for column in stored for word in ("she", "She", "lamp", "she+her"))
 
 
-def test_bundled_models_are_small_credited_and_free_of_de_pcc():
-    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "universal", "transfer"}
+def test_bundled_models_are_small_credited_and_fit_for_commercial_use():
+    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "it", "ca", "universal", "accurate", "transfer"}
+    notice = (REPOSITORY / "NOTICE").read_text("utf-8")
     for path in bundled_models().values():
-        about = load_model(path).about
-        assert path.stat().st_size <= 6_000_000 and about.keys() >= {"credit", "licence", "genre", "score"}
-        assert "de_pcc" not in about["corpora"]
+        model = load_model(path)
+        assert path.stat().st_size <= (25_000_000 if model.networks else 6_000_000)
+        assert model.about.keys() >= {"credit", "licence", "score"}
+        assert all(f"\n{corpus}: " in notice for corpus in re.findall(r"\w+_\w+", model.about["corpora"]))
+        genres = {name.split("_")[1] for name in model.memory.origin["document"].names if name.startswith("GUM_")}
+        assert genres <= {"academic", "bio", "court", "interview", "news", "voyage"}
+    assert "de_pcc" not in notice
     transfer = load_model(bundled_models()["transfer"])
     assert not any(name.startswith("CESS") for name in transfer.memory.origin["document"].names)
     assert "es" not in transfer.modules

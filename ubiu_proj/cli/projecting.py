@@ -28,7 +28,7 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
         return documents
     documents = []
     for raw in (raw for file in input_files(input, plain_text=True) for raw in split_documents(file)):
-        if raw.format == "text" and (plan.setting == 1 or not plan.translator):
+        if raw.format == "text" and (plan.setting == 1 or plan.translation or plan.english_chains):
             document = tokenised(raw.text, document_name(raw.source), raw.source, not plan.translator)
             documents += [document] if plan.setting == 1 else with_parser([document], plan.language, parser or "spacy")
         else:
@@ -85,9 +85,10 @@ def project(
     output: str,
     as_json: bool,
 ) -> None:
-    """Annotate text by translating it, resolving the English and projecting the chains back.
+    """Annotate text of a language that has no labels, for 'ubiu train'.
 
-    Give the output to 'ubiu train'. With --config rahman_ng2012, Setting 2 is the paper's own.
+    A multilingual model labels it, with the chains of an English translation as further evidence if you give one.
+    With --config rahman_ng2012, or --setting 1, the English alone decides, as in the paper.
     """
     from tabulate import tabulate
 
@@ -115,13 +116,16 @@ def project(
         own = load_model(model_path(model)) if model else projector.bundled_model(language)
     elif model:
         raise UsageError("the paper's settings use no model of the language; leave out -m")
+    # A model gains nothing from a translation that nobody asked for; see docs/projection.md.
+    wants_english = any((not own, from_english, translator, save_english, aligner, dictionary, parallel))
+    translates = wants_english and not (translation or english_chains)
     plan = projector.Plan(
         language,
         config,
         setting,
         choose_aligner(aligner, dictionary, parallel, own.networks.encoder if own and own.networks else None),
         own,
-        None if translation or english_chains else choose_translator(translator, language, from_english),
+        choose_translator(translator, language, from_english) if translates else None,
         translation,
         english_chains,
         gold_mentions,

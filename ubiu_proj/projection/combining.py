@@ -2,6 +2,7 @@
 
 - The English chains count by the confidence of their alignments, and little for pronouns, which translators guess.
 - A model that was trained on other languages judges the language's own side.
+- The language module says what its corpora leave out.
 - Syntax ties a relative pronoun to its noun, and agreement rules out pronoun links.
 """
 
@@ -28,6 +29,9 @@ from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Mention
 
+#: How far the tree moves the log-odds of a relative pronoun's link to its clause's noun.
+_SYNTAX_WEIGHT = 5.0
+
 
 class _Overrides:
     """Has the transfer model weigh the mentions that the language module finds, and the links that others propose."""
@@ -37,10 +41,13 @@ class _Overrides:
         self.entity, self.trust = np.zeros(0, int), np.zeros(0)
 
     def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
-        nominal = heads.batch.flag("head")[heads.head]
-        bound = numbers(heads, "is_zero") | (nominal & numbers(heads, "is_relative"))
-        markable[:] = np.where(bound, 1, markable * nominal * ~numbers(heads, "is_reflexive"))
-        chained[:] = np.where(bound, 1, chained * (markable > 0))
+        batch = heads.batch
+        wanted = ~batch.flag("unannotated")[heads.head]
+        relative = batch.flag("head") & batch.flag("relative")
+        bound = (numbers(heads, "is_zero") | relative[heads.head]) & wanted
+        markable[:], chained[:] = (np.where(bound, 1, chance * wanted) for chance in (markable, chained))
+        taken_up = batch.step("parent", neighbour(batch, "predicate")[relative & ~batch.flag("unannotated")])
+        chained[np.isin(heads.head, taken_up) & batch.flag("head")[heads.head] & wanted & ~heads.coordinated] = 1
 
     def spared(self, pairs: Pairs) -> Array:
         self.entity, self.trust = english_entities(pairs.mentions, self._bitexts, self._report)
@@ -59,6 +66,8 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
     english_module = load_language("en")
     starts = np.searchsorted(mentions.document, np.arange(len(bitexts) + 1))
     for number, bitext in enumerate(bitexts):
+        if not bitext.english:
+            continue
         rows = np.arange(starts[number], starts[number + 1])
         local = np.array([*mentions.span[:, rows], mentions.head[rows]]) - mentions.batch.document_start[number]
         own = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
@@ -98,13 +107,11 @@ def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Override
     guessed = pronoun[pairs.antecedent] | pronoun[pairs.anaphor]
     weight = np.where(guessed, settings.pronoun_weight, settings.english_weight)
     weight = weight * np.sqrt(trust[pairs.antecedent] * trust[pairs.anaphor])
-    # The English multiplies the odds, up or down. It cannot make a link that the source side's trees speak against.
     share = np.clip(verdicts.share(COREFERENT), 0.01, 0.99)
-    odds = share / (1 - share) * np.exp(np.where(same, weight, -weight))
+    odds = share / (1 - share) * np.exp(np.where(same, weight, -weight) + _SYNTAX_WEIGHT * _tied_by_syntax(pairs))
     share = odds / (1 + odds)
     bound = numbers(mentions, "is_personal")[pairs.anaphor] & ~numbers(mentions, "is_possessive")[pairs.anaphor]
     share[bound & ~_agree(pairs)] = 0
-    share[_tied_by_syntax(pairs)] = 1
     return share
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from msgspec import structs
+
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
@@ -52,6 +54,10 @@ class Plan:
     #: The input is annotated English, and the translation is what gets chains.
     from_english: bool = False
 
+    @property
+    def translates(self) -> bool:
+        return bool(self.translator or self.translation or self.english_chains)
+
 
 @dataclass
 class Projected:
@@ -76,29 +82,37 @@ def bundled_model(language: Language) -> Model:
 
 
 def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Projected:
+    resolves_english = plan.translates and not (plan.english_chains or plan.from_english)
     tools = _Tools(
         replace(plan, aligner=Statistical(), model=None),
-        None if plan.english_chains or plan.from_english else _english_resolver(plan),
+        _english_resolver(plan) if resolves_english else None,
         Resolver(plan.model, plan.language, force=True) if plan.model else None,
     )
+    bitexts = _bitexts(documents, plan, tools, workers)
+    waiting = iter(bitexts)
+    tasks = [list(islice(waiting, len(batch))) for batch in batches(bitext.source for bitext in bitexts)]
+    report = Counter(dict.fromkeys(REPORT[plan.setting] if plan.translates else (), 0))
+    result = Projected([], [bitext.english for bitext in bitexts], report)
+    for projected, counts in progress(workers.map(_carry, tools, tasks), "projecting", len(tasks), "batch"):
+        result.documents += (with_heading(d, *_HEADING) if plan.model else d for d in projected)
+        report.update(counts)
+    chains = [len(entity.mentions) for d in result.documents for entity in d.entities if len(entity.mentions) > 1]
+    report.update({"chains written": len(chains), "mentions in them": sum(chains)})
+    return result
+
+
+def _bitexts(documents: Sequence[Document], plan: Plan, tools: _Tools, workers: Workers) -> list[Bitext]:
+    """Any chains on the language's own side are hidden."""
     if plan.from_english:
         english, sources = list(documents), _other_side(documents, tools, workers)
     else:
         sources = [spans_only(d) if plan.gold_mentions else d.with_entities([]) for d in documents]
+        if not plan.translates:
+            return [Bitext(source, Document(source.name)) for source in sources]
         given = plan.english_chains
         english = _parallel_documents(sources, given) if given else _other_side(sources, tools, workers)
     links = iter(_aligner(sources, plan, workers).align(sources, english))
-    bitexts = iter(
-        [Bitext.of(s, e, list(islice(links, len(s.sentences)))) for s, e in zip(sources, english, strict=True)]
-    )
-    tasks = [list(islice(bitexts, len(batch))) for batch in batches(sources)]
-    result = Projected([], english, Counter(dict.fromkeys(REPORT[plan.setting], 0)))
-    for projected, report in progress(workers.map(_carry, tools, tasks), "projecting", len(tasks), "batch"):
-        result.documents += (with_heading(d, *_HEADING) if plan.model else d for d in projected)
-        result.report.update(report)
-    chains = [len(entity.mentions) for d in result.documents for entity in d.entities if len(entity.mentions) > 1]
-    result.report.update({"chains written": len(chains), "mentions in them": sum(chains)})
-    return result
+    return [Bitext.of(s, e, list(islice(links, len(s.sentences)))) for s, e in zip(sources, english, strict=True)]
 
 
 def _english_resolver(plan: Plan) -> Resolver:
@@ -168,7 +182,8 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     if tools.own:
         settings = plan.config.projection
         if plan.from_english:
-            settings = replace(settings, english_weight=settings.gold_weight, pronoun_weight=settings.gold_weight)
+            weight = settings.gold_weight
+            settings = structs.replace(settings, english_weight=weight, pronoun_weight=weight)
         return combine(bitexts, tools.own.keeping_vectors(), settings, plan.gold_mentions, report), report
     mentions = _source_mentions([bitext.source for bitext in bitexts], plan)
     mapped = [map_mentions(bitext, own, report) for bitext, own in zip(bitexts, mentions, strict=True)]
