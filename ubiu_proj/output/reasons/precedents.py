@@ -100,7 +100,7 @@ class Precedents:
         self._by_word, self._by_signature = _Buckets(self._codes[:, -1]), list(map(_Buckets, signatures.T))
         self._has_sentence = memory.origin["document"].test(sentences.has)
         self._handicap = _NO_SENTENCE * ~self._has_sentence
-        if len(resolver.model.modules) > 1 and self._learner.words:
+        if self._learner.words:  # even a model for one language may have been trained on several
             self._handicap += _FOREIGN * seems_foreign(memory.origin["document"], words[1], batch)
         self._case = cache(self._new_case)
 
