@@ -167,7 +167,7 @@ def test_an_encoder_of_few_layers_aligns(project, tiny_encoder):
 def test_english_chains_are_carried_into_a_translation(ubiu, options):
     """The key says that the second dog is another, which no model would guess."""
     record = {
-        "sentences": [line.split() for line in ENGLISH.splitlines()],
+        "sentences": [line.split() for line in ENGLISH.replace("loves", "saw").splitlines()],
         "clusters": [[[0, 0], [8, 8]], [[2, 3]], [[5, 6]]],
     }
     Path("en.jsonl").write_text(json.dumps(record))

@@ -79,7 +79,7 @@ def misfits(batch: Batch, profile: Profile) -> dict[int, str]:
 
 def _other_language(forms: list[str], code: str, common_words: list[str]) -> str | None:
     """The language that the start, the middle and the end are all clearly in, if it is not `code`."""
-    guesses = []
+    samples, guesses = [], []
     for start in dict.fromkeys(max(0, len(forms) - _SAMPLE_WORDS) * half // 2 for half in range(3)):
         # Names, numbers and symbols tell nothing. Tags cannot pick them out, as they are wrong for foreign text.
         words = [form for form in forms[start : start + _SAMPLE_WORDS] if _LOWER_CASE_WORD.fullmatch(form)]
@@ -89,6 +89,8 @@ def _other_language(forms: list[str], code: str, common_words: list[str]) -> str
         # The identifier takes most of a second to load, and most texts are plainly right.
         if len({*words}.intersection(common_words)) >= _PLAINLY_RIGHT * len(words) ** 0.5:
             return None
+        samples.append(text)
+    for text in samples:
         chances = dict(_identifier().rank(text))
         guess = max(chances, key=chances.__getitem__)
         if chances.get(code, 1) > _POSSIBLE or chances[guess] < _LIKELY or guess == _NO_LANGUAGE:
