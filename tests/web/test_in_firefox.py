@@ -8,13 +8,15 @@ import pytest
 import ubiu_proj
 
 from ..helpers import TRAIN, worded_chains
+from ..needs import needs_module, needs_program
 
-webdriver = pytest.importorskip("selenium.webdriver")
-pytestmark = pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox and geckodriver")
+pytestmark = [needs_module("selenium"), needs_program("geckodriver")]
 
 
 @pytest.fixture(scope="module")
 def firefox():
+    from selenium import webdriver
+
     options = webdriver.FirefoxOptions()
     options.add_argument("-headless")
     with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:

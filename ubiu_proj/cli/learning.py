@@ -36,7 +36,7 @@ def learn(
     if corrected:
         changed = learning.learn(resolver.with_model(changed), read_corpus(corrected))
     save_model(changed, output)
-    log.info("wrote %s, which has learned %d documents", output, len(learning.learned_documents(changed)))
+    log.info("wrote %s; documents learned: %d", output, len(learning.learned_documents(changed)))
 
 
 COMMANDS = [learn]

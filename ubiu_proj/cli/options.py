@@ -55,7 +55,9 @@ corpus = click.option(
 gold_mentions = click.option("--gold-mentions", is_flag=True, help="Use the data's own mentions.")
 force = click.option("--force", is_flag=True, help="Accept input that does not look like the model's language or tags.")
 model = _together(
-    click.option("-m", "--model", metavar="MODEL", help="A model file. Without it, the bundled model for --lang."),
+    click.option(
+        "-m", "--model", metavar="MODEL", help="A model file, or accurate. By default the fast one for --lang."
+    ),
     click.option("--lang", metavar="L", help=LANGUAGE),
     force,
 )
