@@ -1,6 +1,7 @@
 """Playwright cannot drive a stock Firefox, so the main paths are walked once more with Selenium."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,13 +11,14 @@ import ubiu_proj
 from ..helpers import TRAIN, worded_chains
 from ..needs import needs_module, needs_program
 
+with suppress(ImportError):
+    from selenium import webdriver
+
 pytestmark = [needs_module("selenium"), needs_program("geckodriver")]
 
 
 @pytest.fixture(scope="module")
 def firefox():
-    from selenium import webdriver
-
     options = webdriver.FirefoxOptions()
     options.add_argument("-headless")
     with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
