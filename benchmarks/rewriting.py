@@ -1,12 +1,12 @@
 """How right and how complete `--to text` is on en_gum typed as plain text, and how fast.
 
-    python benchmarks/rewriting.py CORPORA -m en -m accurate        the table, and docs/rewriting.png
-    python benchmarks/rewriting.py CORPORA --refit default -m en    first fit the confidence again
+    python benchmarks/rewriting.py CORPORA            the tables, and docs/rewriting.png
+    python benchmarks/rewriting.py CORPORA --refit    fit the confidence again, and show its table on train
     python benchmarks/rewriting.py CORPORA --speed
 
 A replacement is right when its source's head word is spelled like the head or name of a mention in the pronoun's true
 entity. Coverage is right replacements over third-person personal and possessive pronouns whose entity has a noun or
-name. `--refit` trains a configuration on each half of train and resolves the other half, so it never sees dev.
+name. `--refit` reads only the genres of train that no bundled model has seen.
 """
 
 import argparse
@@ -18,28 +18,25 @@ import subprocess
 import sys
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import tomli_w
-from common import HERE, UBIU, WORK, show
+from common import HERE, UBIU, WORK, cached_parses, open_resolver, show
+from marked import read_cases
+from material import OPEN_GENRES
 
-from ubiu_proj.configuration.loading import load_config
+import ubiu_proj
 from ubiu_proj.formats import read_corpus
 from ubiu_proj.language.module import load_language
+from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.rewriting import confidence
-from ubiu_proj.output.rewriting.proposals import Edit, Proposer, propose
-from ubiu_proj.output.rewriting.rewriter import rewrite
+from ubiu_proj.output.rewriting.proposals import Edit, Proposer
 from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, RewriteSettings
 from ubiu_proj.parsing.spacy_parser import parse_texts
-from ubiu_proj.resolve.loading import load_resolver
-from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.model_file import save_model
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.surface import Surface, running_text
-from ubiu_proj.training.fitting import train
+from ubiu_proj.text.surface import running_text
 
 THRESHOLDS = [n / 20 for n in range(20)]
 SENTENCE = "Maria bought a lamp and put it on her desk."
@@ -97,35 +94,22 @@ class Key:
         return self.gold.form[self.gold.head_of(nodes)].lower()
 
 
-def typed(path: Path) -> tuple[list[Key], list[Document]]:
-    keys = list(map(Key, read_corpus([path])))
-    return keys, parse_texts([key.text for key in keys], [key.gold.name for key in keys], load_language("en"))
+def resolved(corpus: Path, split: str, model: str) -> list[tuple[Key, Findings]]:
+    golds = read_corpus([corpus / f"{split}.conllu"])
+    keys = [Key(gold) for gold in golds if split != "train" or gold.name.split("_")[1] not in OPEN_GENRES]
+    texts, names, resolver = [key.text for key in keys], [key.gold.name for key in keys], open_resolver(model, "en")
+    documents = cached_parses(f"en_gum.{split}.typed", lambda: parse_texts(texts, names, resolver.language))
+    found = [findings for batch in batches(documents) for findings in Findings.of(resolver.run(batch))]
+    return list(zip(keys, found, strict=True))
 
 
-def surfaces(resolver: Resolver, documents: list[Document]) -> Iterator[Surface]:
-    for batch in batches(documents):
-        resolution = resolver.run(batch)
-        yield from Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
-
-
-def held_out(corpus: Path, configs: list[str]) -> Iterator[tuple[Key, Surface]]:
-    keys, documents = typed(corpus / "train.conllu")
-    for config in configs:
-        for half in (0, 1):
-            path = WORK / f"en_gum.{Path(config).stem}.without{half}.ubiu"
-            if not path.exists():
-                others = [key.gold for key in keys[1 - half :: 2]]
-                save_model(train([(others, load_language("en"))], load_config(config)), path)
-            yield from zip(keys[half::2], surfaces(load_resolver(path), documents[half::2]), strict=True)
-
-
-def refit(cases: Iterator[tuple[Key, Surface]]) -> None:
+def refit(cases: list[tuple[Key, Findings]]) -> None:
     from sklearn.linear_model import LogisticRegression
 
     rows = [
         (meaning.evidence, key.is_right(p.edit), (key, p.entity))
-        for key, surface in cases
-        for p, meaning in Proposer(surface)
+        for key, found in cases
+        for p, meaning in Proposer(found.surface, found.choices)
     ]
     evidence, right, chains = zip(*rows, strict=True)
     # The pronouns of one long chain are right or wrong together, so they count for less each.
@@ -138,19 +122,26 @@ def refit(cases: Iterator[tuple[Key, Surface]]) -> None:
     confidence.weights.cache_clear()
 
 
-def measure(cases: list[tuple[Key, Surface]]) -> dict[float, tuple[float, float, float, int]]:
+def measure(cases: list[tuple[Key, Findings]]) -> dict[float, tuple[float, float, float, int]]:
     """By threshold: the percentages right, covered and expected right, and the number of replacements."""
-    proposals, curve = [propose(surface) for _, surface in cases], {}
+    curve = {}
     for threshold in sorted({*THRESHOLDS, MIN_CONFIDENCE}):
         judged = [
             (key.is_right(edit), edit.confidence)
-            for (key, surface), own in zip(cases, proposals, strict=True)
-            for edit in rewrite(surface, own, RewriteSettings(threshold)).edits
+            for key, found in cases
+            for edit in found.rewrite(RewriteSettings(threshold)).edits
         ]
         if judged:
             right, expected = 100 * np.mean(judged, axis=0)
             curve[threshold] = right, right * len(judged) / sum(key.pronouns for key, _ in cases), expected, len(judged)
     return curve
+
+
+def held_cases(path: Path, model: str) -> tuple[int, int]:
+    """How many of a file's English rewrite cases hold, and how many there are."""
+    cases = [case for case in read_cases(path) if "rewrite" in case and case["lang"] == "en"]
+    results = ubiu_proj.load(model, lang="en").stream(case["text"] for case in cases)
+    return sum(result.to("text") in case["rewrite"] for case, result in zip(cases, results, strict=True)), len(cases)
 
 
 def plot(curves: dict[str, dict], path: Path) -> None:
@@ -201,27 +192,30 @@ def speed(corpus: Path, model: str, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path, help="the folder that holds en_gum")
-    parser.add_argument("-m", "--model", action="append", help="a model to measure; en if none is given")
-    parser.add_argument("--refit", action="append", metavar="CONFIG", help="a configuration to fit the confidence to")
+    parser.add_argument("-m", "--model", action="append", help="a model to measure; both tiers if none is given")
+    parser.add_argument("--refit", action="store_true", help="fit the confidence to these models")
     parser.add_argument("--plot", type=Path, default=HERE.parent / "docs" / "rewriting.png")
     parser.add_argument("--speed", type=int, nargs="?", const=10_000, metavar="TEXTS", help="only take the timings")
     options = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
-    corpus, models = options.corpora / "en_gum", options.model or ["en"]
+    corpus, models = options.corpora / "en_gum", options.model or ["en", "accurate"]
     if options.speed:
         return speed(corpus, models[0], options.speed)
+    split = "train" if options.refit else "dev"
+    cases = {Path(model).stem: resolved(corpus, split, model) for model in models}
     if options.refit:
-        refit(held_out(corpus, options.refit))
-    keys, documents = typed(corpus / "dev.conllu")
-    curves = {
-        Path(model).stem: measure(list(zip(keys, surfaces(load_resolver(model, "en"), documents), strict=True)))
-        for model in models
-    }
-    shown = (0.0, 0.5, MIN_CONFIDENCE, 0.9)
+        refit([case for own in cases.values() for case in own])
+    curves = {name: measure(own) for name, own in cases.items()}
+    shown = THRESHOLDS[10:] if options.refit else (0.0, 0.5, MIN_CONFIDENCE, 0.9)
     rows = [[name, f"≥ {t:g}", *curve[t]] for name, curve in curves.items() for t in shown if t in curve]
-    show("en_gum dev", ["model", "confidence", "right, %", "coverage, %", "mean confidence, %", "replacements"], rows)
-    plot(curves, options.plot)
+    header = ["model", "confidence", "right, %", "coverage, %", "mean confidence, %", "replacements"]
+    show(f"en_gum {split}", header, rows)
+    if not options.refit:
+        plot(curves, options.plot)
+        files = [HERE / "cases/rewrites.jsonl", *options.corpora.parent.glob("cases/everyday.jsonl")]
+        rows = [[model, path.name, *held_cases(path, model)] for model in models for path in files]
+        show("Short texts", ["model", "file", "hold", "cases"], rows)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,10 @@ def rewritten(marked, lang="en", **settings):
             "Anna and Peter ate. We paid Anna and Peter's bill.",
         ),
         ("{1 Ann} saw {2 {1 her} brother}. {2 He} left.", "Ann's brother left."),
+        ("{1 The dogs} ran. {1 They}'re fast, and {1 they}'ll win.", "The dogs are fast, and the dogs will win."),
+        ("{1 Tom} left. {1 He}'d eaten. {1 He}'d like a lift.", "Tom had eaten. Tom would like a lift."),
+        ("{1 Bergen} lies on the coast. {1 It} is a rainy city.", "Bergen is a rainy city."),
+        ("{1 Martin} parked {2 a van}. {2 The van} is {1 his}.", "The van is Martin's."),
         ("{1 Ann} is {1 a doctor}. {1 She} left.", "Ann left."),
         ("{1 Maria} met {2 Tom}. {1 The doctor} smiled. {1 She} left.", "Maria left."),
         ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
@@ -93,7 +97,7 @@ def test_english(marked, ending):
         "{1 The sidewalk} was wet. {1 She} fell, and {1 she} cried.",
         "{1 Maria} left. {1 He} came.",
         "{1 A student} called. {1 They} are late.",
-        "{1 The dogs} ran. {1 They}'re fast.",
+        "{1 Ann} smiled. Tom gave {1 her} flowers.",
         "{1 The user} types {1 his} or {1 her} name.",
         "{1 Tom or Mary} will come. We expect {1 them}.",
         "“{1 My brother} is ill,” said Tom. Ann visited {1 him}.",
@@ -144,6 +148,26 @@ def test_confidence_follows_the_weakest_link_anywhere_on_the_path():
         for first, second in ((0.95, 0.95), (0.95, 0.6), (0.3, 0.95))
     ]
     assert last[0].confidence > last[1].confidence > last[2].confidence and last[0].sources == ((0, 5),)
+
+
+@needs_parsers
+def test_confidence_counts_every_way_to_the_name():
+    surface = found("{1 Maria} met {2 Ann}. {1@.7 She} sat. {1@.7 She} ate.").surface
+    first, second = (mention.head for mention in surface.document.entities[0].mentions[1:])
+    confidences = [
+        Findings(surface, [(first, 0, 0.7), (second, first, 0.7), (second, other, 0.3)]).proposals[-1].edit.confidence
+        for other in (0, 2)
+    ]
+    assert confidences[0] > confidences[1]
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("marked", "type_"),
+    [("{1 Marla} bought a lamp. {1 She} liked it.", "person"), ("{1 The dog} barked. {1 He} ate.", "animal")],
+)
+def test_a_type_trusts_nouns_then_pronouns_then_names(marked, type_):
+    assert found(marked).summaries[0].type == type_
 
 
 STORY = "{1 Maria} fed {1 her} cat. {1 She} sat, and {1 she} read. {1 She} slept. {1 She} woke."

@@ -1,6 +1,6 @@
 """A resolved document with what its outputs need beyond the chains: each entity's name and type, and the rewrites."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from ubiu_proj.output.rewriting.naming import Namer
 from ubiu_proj.output.rewriting.proposals import Proposal, propose
 from ubiu_proj.output.rewriting.rewriter import Rewrite, rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.output.rewriting.support import Choice, choices_of
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.surface import Surface
@@ -21,12 +22,13 @@ class Summary(NamedTuple):
 
 
 class Findings:
-    def __init__(self, surface: Surface) -> None:
-        self.surface, self.document = surface, surface.document
+    def __init__(self, surface: Surface, choices: Sequence[Choice] = ()) -> None:
+        self.surface, self.document, self.choices = surface, surface.document, choices
 
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
-        return map(cls, Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch))
+        surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
+        return map(cls, surfaces, choices_of(resolution))
 
     @cached_property
     def summaries(self) -> list[Summary]:
@@ -43,7 +45,7 @@ class Findings:
 
     @cached_property
     def proposals(self) -> list[Proposal]:
-        return propose(self.surface)
+        return propose(self.surface, self.choices)
 
     def rewrite(self, settings: RewriteSettings) -> Rewrite:
         return rewrite(self.surface, self.proposals, settings)

@@ -183,7 +183,10 @@ class Surface:
         return [_BEINGS.get(entity_class, UNKNOWN) if being == UNKNOWN else being for being, entity_class in both]
 
     def type(self, entity: Entity) -> str | None:
-        """What most of its mentions say that it is: person, animal, group, place, time or thing."""
-        votes = Counter(self.being[mention.head] for mention in entity.mentions)
+        """Person, animal, group, place, time or thing. A name says least, since a recogniser only guesses at it."""
+        votes: Counter[str] = Counter()
+        for head in {self.document.form[mention.head].lower(): mention.head for mention in entity.mentions}.values():
+            is_guess = self.flag("name")[head] or self.tag("person")[head] in ("1", "2")
+            votes[self.being[head]] += 1 if is_guess else 2 if self.flag("pronoun")[head] else 5
         del votes[UNKNOWN]
         return max(votes, key=votes.__getitem__, default=None)

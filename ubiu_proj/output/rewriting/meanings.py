@@ -3,16 +3,19 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ubiu_proj.output.rewriting.naming import Namer
 from ubiu_proj.output.rewriting.paths import Links, Path, bounded
+from ubiu_proj.output.rewriting.support import Choice, support
 from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
 _LIVING = ("person", "animal")
+_NOUNS_WITHIN = 60
 
 
 class Meaning(NamedTuple):
@@ -28,8 +31,9 @@ def _logit(probability: float) -> float:
 
 
 class Meanings:
-    def __init__(self, surface: Surface, namer: Namer) -> None:
+    def __init__(self, surface: Surface, namer: Namer, choices: Sequence[Choice]) -> None:
         self._surface, self._namer, self._flag, self._tag = surface, namer, surface.flag, surface.tag
+        self._choices = choices
         self._paths: dict[int, list[dict[int, Path]]] = {}
 
     def __iter__(self) -> Iterator[Meaning]:
@@ -50,7 +54,7 @@ class Meanings:
                 if (onward := group.get(id(pronoun))) and self._number(pronoun) != "Sg":
                     path = _through(members, entity.mentions[0], onward)
                     sources = tuple(member.source for member in members)
-                    yield Meaning(pronoun, number, sources, self._evidence(pronoun, path, words))
+                    yield Meaning(pronoun, number, sources, self._evidence(pronoun, path, words, is_group=True))
 
     def _is_replaceable(self, mention: Mention) -> bool:
         head = mention.head
@@ -69,7 +73,11 @@ class Meanings:
             by_head = {mention.head: mention for mention in entity.mentions}
             for mention in entity.mentions:
                 whole = by_head.get(self._surface.parent[mention.head])
-                if whole and (self._flag("apposition")[mention.head] or self._is_last_resort(whole)):
+                if (
+                    whole
+                    and not self._surface.is_pronoun(whole)
+                    and (self._flag("apposition")[mention.head] or self._is_last_resort(whole))
+                ):
                     links.join(mention, whole)
             kinds = [names, sources] if 0 < len(names) < len(sources) else [sources]
             self._paths[id(entity)] = [links.paths_from([*kind, *ends], self._is_last_resort) for kind in kinds if kind]
@@ -100,6 +108,7 @@ class Meanings:
         is_ahead = node < source.head and surface.sentence[node] == surface.sentence[source.head]
         if (
             source.head == surface.parent[node]
+            or (self._flag("takes_name")[node] and (is_ahead or not self._flag("name")[source.head]))
             or (is_ahead and self._is_last_resort(source))
             or not self._namer.can_name(source)
         ):
@@ -127,30 +136,34 @@ class Meanings:
             return not set(classes[0]).isdisjoint(classes[1])
         is_name, gender = self._flag("name")[noun], tag("gender")[pronoun]
         if wanted == "thing":
-            # A recogniser takes many a place or a product for a person.
-            return being != "person" or (is_name and tag("gender")[noun] == UNKNOWN)
+            # A recogniser takes many a place or a product for a person, and a *handler* may be either.
+            return being != "person" or ((is_name or classes[1] == UNKNOWN) and tag("gender")[noun] == UNKNOWN)
         if wanted == "person":
             is_someone = being in _LIVING or is_name or self._namer.is_bare_capital(noun)
             return is_someone and not _differ(gender, tag("gender")[noun])
         # Taggers guess a name's gender badly.
         return not _differ(gender, tag("sex" if is_name else "gender")[noun])
 
-    def _evidence(self, pronoun: Mention, path: Path, words: Counter[str]) -> dict[str, float]:
-        node, source, flag = pronoun.head, path.source.head, self._flag
-        wanted = self._tag("wants")[node]
+    @cached_property
+    def _support(self) -> dict[int, dict[str, float]]:
+        return support(self._surface, self._choices)
+
+    def _evidence(self, pronoun: Mention, path: Path, words: Counter[str], is_group: bool = False) -> dict[str, float]:
+        surface, node, source = self._surface, pronoun.head, path.source.head
+        word, number = surface.document.form[source].lower(), self._tag("number")
+        # Groups and the chains of a file were never among the candidates.
+        was_weighed = bool(self._choices) and not is_group
+        between = range(max(source + 1, node - _NOUNS_WITHIN), node)
         return {
+            "support": self._support.get(node, {}).get(word, 0) if was_weighed else math.exp(path.log_product),
             "weakest link": _logit(path.weakest),
-            "first link": _logit(path.first),
-            "all links": -math.log(-path.log_product),
-            "links": math.log(path.links),
-            "repeated": math.log(max(1, words[self._surface.document.form[source].lower()])),
-            "later": source > node,
-            "last resort": flag("last_resort")[source],
-            "subject source": flag("subject")[source],
-            "subject": flag("subject")[node],
-            "wants person": wanted == "person",
-            "wants thing": wanted == "thing",
-            "unverified": wanted == "person" and self._surface.being[source] not in _LIVING,
+            "repeated": math.log(max(1, words[word])),
+            "sentences apart": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
+            "nouns between": math.log1p(sum(number[n] == number[node] and self._is_nominal(n) for n in between)),
+            "other voice": surface.voice[node] != surface.voice[source],
+            "same verb": surface.parent[node] == surface.parent[source],
+            "subject source": self._flag("subject")[source],
+            "wants person": self._tag("wants")[node] == "person",
         }
 
 

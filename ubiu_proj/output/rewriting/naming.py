@@ -1,6 +1,5 @@
 """The plain, short name that a mention gives its entity. The module's flags say which words belong to it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
 _LONGEST_NAME, _LONGEST_COMPLEMENT, _MOST_MEMBERS = 8, 4, 4
+_NAMESAKES_WITHIN = 100
 _CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑·-]|\.|(?<=\d)[,/:](?=\d))*")
 
 
@@ -126,7 +126,7 @@ class Namer:
         surface, flag = self._surface, self._flag
         # Without an article the adjectives define the kind: "small dogs" are not "dogs".
         generic = not surface.dependents(head, "determiner") and surface.tag("article")[head] == UNKNOWN
-        telling = not definite or generic or self._entities_called[surface.field("lemma")[head]] > 1
+        telling = not definite or generic or self._has_namesake(head)
         kept = {head, *self._named_entity(head)}
         for child in surface.children[head]:
             if flag("in_name")[child] or (telling and flag("distinguishing")[child]):
@@ -169,11 +169,16 @@ class Namer:
         inside = (n == node or self._is_below(n, node) for n in range(first, last + 1))
         return range(first, last + 1) if all(inside) else range(node, node + 1)
 
+    def _has_namesake(self, head: int) -> bool:
+        """Whether another entity nearby is called by the same noun."""
+        entities = self._entity_at
+        lemma, near = self._surface.field("lemma"), range(head - _NAMESAKES_WITHIN, head + _NAMESAKES_WITHIN)
+        return any(n in entities and lemma[n] == lemma[head] and entities[n] != entities.get(head) for n in near)
+
     @cached_property
-    def _entities_called(self) -> Counter[str]:
-        """For each noun, how many entities it is the head of."""
-        lemma, entities = self._surface.field("lemma"), self._surface.document.entities
-        return Counter(word for entity in entities for word in {lemma[mention.head] for mention in entity.mentions})
+    def _entity_at(self) -> dict[int, int]:
+        entities = enumerate(self._surface.document.entities)
+        return {mention.head: number for number, entity in entities for mention in entity.mentions}
 
     def _has_capital_by_place(self, node: int) -> bool:
         """Whether a word has its capital only because it begins a sentence or a quotation."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from ubiu_proj.output.rewriting.confidence import confidence
 from ubiu_proj.output.rewriting.meanings import Meaning, Meanings
 from ubiu_proj.output.rewriting.naming import Name, Namer, joined
 from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Range
+from ubiu_proj.output.rewriting.support import Choice
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
@@ -46,20 +47,21 @@ class Proposal(NamedTuple):
     is_near: bool
 
 
-def propose(surface: Surface) -> list[Proposal]:
+def propose(surface: Surface, choices: Sequence[Choice] = ()) -> list[Proposal]:
     """In text order. Of one pronoun's proposals, the first that is sure enough is the one to take."""
-    return sorted((proposal for proposal, _ in Proposer(surface)), key=lambda p: (p.edit.start, p.edit.end))
+    return sorted((proposal for proposal, _ in Proposer(surface, choices)), key=lambda p: (p.edit.start, p.edit.end))
 
 
 class Proposer:
-    def __init__(self, surface: Surface) -> None:
+    def __init__(self, surface: Surface, choices: Sequence[Choice]) -> None:
         self._surface, self._namer, self._forms = surface, Namer(surface), surface.language.text
+        self._choices = choices
         #: By node, the replacements that are likely right, for use inside other names.
         self._settled: dict[int, Edit] = {}
 
     def __iter__(self) -> Iterator[tuple[Proposal, Meaning]]:
         surface = self._surface
-        for meaning in sorted(Meanings(surface, self._namer), key=lambda meaning: meaning.pronoun.head):
+        for meaning in sorted(Meanings(surface, self._namer, self._choices), key=lambda meaning: meaning.pronoun.head):
             node = meaning.pronoun.head
             start, end = surface.range(node, node)
             if _GLUED_BEFORE.match(surface.text, start) or _GLUED_AFTER.match(surface.text, end):
@@ -104,7 +106,15 @@ class Proposer:
             self._settled.setdefault(node, replace(edit, text=text))
         # A name with capitals of its own, such as eBay, keeps them.
         capital = surface.text[edit.start].isupper() and text.split()[0].islower()
-        return replace(edit, text=text[0].upper() + text[1:] if capital else text)
+        return self._spelled_out(node, replace(edit, text=text[0].upper() + text[1:] if capital else text))
+
+    def _spelled_out(self, node: int, edit: Edit) -> Edit:
+        """*They're* becomes *the dogs are*."""
+        surface = self._surface
+        if node + 1 == len(surface.document) or (word := surface.tag("full_form")[node + 1]) == UNKNOWN:
+            return edit
+        start, end = surface.range(node + 1, node + 1)
+        return replace(edit, end=end, text=f"{edit.text} {word}") if start == edit.end else edit
 
     def _annotation(self, meaning: Meaning, edit: Edit) -> Edit | None:
         """The name in brackets, outside the written word that holds the pronoun."""
