@@ -29,6 +29,7 @@ def read(text):
         ("Ask <it@x.org> or www.x.org/it today, or it@x.org now.", "¶Ask or today, or now."),
         ("\x1b[1;32mMarla\x1b[0m's lamp\x07broke.", "¶Marla's lamp broke."),
         ("Run `it = 1` first.\n\n```python\nit = 2\n```\nDone.", "¶Run XYZ first. ¶Done."),
+        ("It is lazy.\n\n    for it in queue:\n        print(it)\n", "¶It is lazy."),
         ("# Use\n\n    pip install it\n\n> She said\n> so.", "¶Use ¶She said so."),
         ("Buy:\n- a lamp\n- [x] a desk\n  of oak\n\n1. Go\n2. Pay", "¶Buy: ¶a lamp ¶a desk of oak ¶Go ¶Pay"),
         ("| a | b |\n|---|:-:|\n| it | he |\n\nTitle\n=====\nText", "¶a ¶b ¶it ¶he ¶Title ¶Text"),

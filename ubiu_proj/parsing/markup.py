@@ -21,10 +21,12 @@ CODE = "XYZ"
 
 # A terminal's colour code, or a control character.
 _UNPRINTED = re.compile("\x1b\\[[0-9;]{0,30}[mK]|[\0-\x08\x0e-\x1f\x7f\ufeff\u200b\u2060]")
+# An indented block that opens in lower case, with a call or an assignment in its first two lines.
+_PLAINLY_CODE = r"\n\n(?: {4}|\t)[a-z](?:.{0,100}\n)?.{0,100}(?:\w\(| = )"
 _MAY_HAVE_MARKUP = re.compile(
-    r"[*_`~#<>\[|@&\\\xad]|://|www\.|^[ \t]*(?:[-+•]|\d+[.)])[ \t]|([^\w\s.])\1\1|\.{9}", re.M
+    r"[*_`~#<>\[|@&\\\xad]|://|www\.|^[ \t]*(?:[-+•]|\d+[.)])[ \t]|([^\w\s.])\1\1|\.{9}|" + _PLAINLY_CODE, re.M
 )
-_IS_MARKDOWN = re.compile(r"^(?:#{1,6} \S|```|~~~\w)|\]\((?:http|[./#])|\*\*\w", re.M)
+_IS_MARKDOWN = re.compile(r"^(?:#{1,6} \S|```|~~~\w)|\]\((?:http|[./#])|\*\*\w|" + _PLAINLY_CODE, re.M)
 
 _FRONT_MATTER = re.compile(r"\A ?---[ \t]*\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t]*- |[ \t]+).*\n)*---[ \t]*$", re.M)
 # Tildes with a blank line after them divide a story's scenes.
