@@ -148,14 +148,19 @@ class Meanings:
     def _support(self) -> dict[int, dict[str, float]]:
         return support(self._surface, self._choices)
 
+    def _support_of(self, node: int, word: str, path: Path, is_group: bool) -> float:
+        """Groups and the chains of a file were never among the candidates."""
+        if is_group and path.entry:
+            before = self._tag("number")[max(0, path.entry.head - _NOUNS_WITHIN) : path.entry.head]
+            return float("Pl" not in before)  # any other plural may be what is meant
+        return self._support.get(node, {}).get(word, 0) if self._choices else math.exp(path.log_product)
+
     def _evidence(self, pronoun: Mention, path: Path, words: Counter[str], is_group: bool = False) -> dict[str, float]:
         surface, node, source = self._surface, pronoun.head, path.source.head
         word, number = surface.document.form[source].lower(), self._tag("number")
-        # Groups and the chains of a file were never among the candidates.
-        was_weighed = bool(self._choices) and not is_group
         between = range(max(source + 1, node - _NOUNS_WITHIN), node)
         return {
-            "support": self._support.get(node, {}).get(word, 0) if was_weighed else math.exp(path.log_product),
+            "support": self._support_of(node, word, path, is_group),
             "weakest link": _logit(path.weakest),
             "repeated": math.log(max(1, words[word])),
             "sentences apart": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),

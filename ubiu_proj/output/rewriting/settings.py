@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 from ubiu_proj.base.errors import UsageError
 
-MIN_CONFIDENCE = 0.65
+MIN_CONFIDENCE = 0.7
 Range = tuple[int, int]
 #: A size in characters, or character ranges.
 Chunking = int | Sequence[Range]
