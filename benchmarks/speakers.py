@@ -33,6 +33,7 @@ PRIOR = {
     ("speaker", "told"): -2.0,
     ("speaker", "called"): -3.0,
     ("speaker", "tag_by_name"): 9.0,
+    ("speaker", "narrator_against_tag"): -6.0,
     ("speaker", "subject_in_paragraph"): 2.5,
     ("stay", "new_paragraph_at_once"): -2.5,
 }
@@ -97,7 +98,7 @@ def measure(keys: list[Key], books: list[Book]) -> list[float]:
 
 
 def example(key: Key, document: Document, language: Language) -> tuple[Cues, Array] | None:
-    """The cues, and (turns, speakers) which answers are right. One with a name is better than one without."""
+    """The cues, and (turns, speakers) which answers are right. A name is best, and then a description."""
     surface = Surface(document, language)
     entities, _, dialogue, _ = before_quotations(surface, GivenCast())
     if not len(dialogue):
@@ -116,13 +117,12 @@ def example(key: Key, document: Document, language: Language) -> tuple[Cues, Arr
                 ]
             )
             right = share > 0
+            known = right & ~cues.of_speaker["only_pronouns"][turn]
             named = right & cues.of_speaker["has_name"][turn]
+            best = named if named.any() else known if known.any() else right
             # A tag that names someone else teaches only that the key and the chains differ.
-            if (
-                not (tagged := cues.of_speaker["tag_by_name"][turn] > 0).any()
-                or (tagged & (named if named.any() else right)).any()
-            ):
-                allowed[turn] = named if named.any() else right
+            if not (tagged := cues.of_speaker["tag_by_name"][turn] > 0).any() or (tagged & best).any():
+                allowed[turn] = best
                 allowed[turn, :STRANGERS] = not right.any()
     return cues, allowed
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.book.cast_file import Entry, GivenCast
-from ubiu_proj.book.naming import NARRATOR, Written, best_name, tallied, unique
+from ubiu_proj.book.naming import NARRATOR, Written, best_name, distinct, tallied, unique
 from ubiu_proj.discourse.aliases import majority
 from ubiu_proj.discourse.characters import Characters, spelling
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
@@ -37,6 +37,8 @@ class Casting:
         self._surface, self._roles, self._characters = surface, roles, characters
         self._batch, self._node = roles.heads.batch, roles.heads.head
         self._is_narrated = dialogue.quotation[self._node] < 0
+        self._honorific = self._batch.column("honorific")
+        self._variant = {row: own for person in characters.people for own in person.variants for row in own.rows}
         self._is_tag = tag_nodes(dialogue)[self._node]
         self._has_marker = (
             self._batch.first_child(self._batch.flag("marker") & (self._batch.parent > np.arange(len(self._batch))))
@@ -65,9 +67,7 @@ class Casting:
                 spelling(member.name)
             )
             if name := (narrator if self._roles.is_narrator[label] and narrator else name):
-                member.aliases = [
-                    own for own in dict.fromkeys([member.name, *member.aliases]) if own not in (name, NARRATOR)
-                ]
+                member.aliases = [member.name, *member.aliases] if member.name != NARRATOR else []
                 member.name, member.entry, member.is_named = name, given.entries[name], True
             elif self._roles.is_invoked[label] or (label not in speaking and not self._is_person(label, rows)):
                 continue
@@ -75,13 +75,14 @@ class Casting:
             if same and (name or member.name == NARRATOR or self._is_same(same, member)):
                 same.entities += member.entities
                 same.rows = sorted(same.rows + member.rows)
-                same.aliases = list(dict.fromkeys(same.aliases + member.aliases))
+                same.aliases += member.aliases
             elif member.entry.character:
                 members.append(latest.setdefault(member.name, member) if not same else member)
                 latest[member.name] = member
         members.sort(key=lambda member: -len(member.rows))
         taken = Counter[str]()
         for member in sorted(members, key=lambda member: member.name not in given.entries):
+            member.aliases = distinct(member.name, member.aliases)
             member.name, member.gender = unique(member.name, taken), member.entry.gender or self._gender(member)
         return members
 
@@ -127,6 +128,8 @@ class Casting:
     def _written(self, row: int) -> Written:
         names, node = self._characters.names, self._node[row]
         first, core, last = int(names.first[row]), int(names.core[row]), int(names.last[row])
+        if (variant := self._variant.get(row)) and len(variant.words) <= last - core:  # a word has stuck to it
+            first = core = last
         has_article = first > 0 and self._batch.flag("article")[first - 1] and node >= first
         article = self._text(first - 1, first - 1).lower() if has_article else ""
         return Written(article, self._text(first, core - 1) if core > first else "", self._text(core, last))
@@ -146,13 +149,13 @@ class Casting:
         named = is_named or [row for row in rows if names.first[row] >= 0]
         tags = [row for row in rows if self._is_tag[row] and not roles.is_pronoun[row] and names.first[row] < 0]
         if named and (is_named or not roles.is_narrator[label]):
-            counts = tallied([self._written(row) for row in named])
-            name = best_name(counts)
-            titles = Counter(
-                self._description(row) for row in rows if self._characters.named[row] >= 0 and names.first[row] < 0
-            )
+            plain = [row for row in named if self._honorific.at(names.first[row]) != "epithet"]
+            counts = tallied([self._written(row) for row in (plain if len(plain) > 0.2 * len(named) else named)])
+            name = best_name(counts, {spelling(self._written(row).name) for row in named if not roles.is_vocative[row]})
+            is_titled = (self._characters.named[rows] >= 0) & (names.first[rows] < 0) & roles.is_rank[rows]
+            titles = Counter(map(self._description, np.array(rows)[is_titled].tolist()))
             aliases = [*(str(own) for own, _ in counts.most_common()), *(own for own, _ in titles.most_common(1))]
-            return Member(name, [alias for alias in dict.fromkeys(aliases) if alias != name], [label], rows)
+            return Member(name, aliases, [label], rows)
         if roles.is_narrator[label]:
             own = Counter(
                 self._text(node, node)

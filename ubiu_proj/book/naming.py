@@ -1,7 +1,7 @@
 """A character's clean name and aliases, from the way in which the text writes them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ubiu_proj.discourse.characters import spelling
@@ -28,14 +28,15 @@ def tallied(written: Sequence[Written]) -> Counter[Written]:
     return Counter({max(own, key=lambda w: (not w.name.isupper(), own[w])): own.total() for own in groups.values()})
 
 
-def best_name(counts: Counter[Written]) -> str:
-    """The commonest, made fuller where the text does that often enough."""
+def best_name(counts: Counter[Written], told: Container[str]) -> str:
+    """The commonest, made fuller where the text does that often enough. `told` spells those that are not only calls."""
     plain = counts.most_common(1)[0][0]
     if len(plain.name.split()) > 1:
         return str(plain)
     fuller = Counter[Written]()
     for own, count in counts.items():
-        if len(words := own.name.split()) > 1 and plain.name in words and not own.name.isupper():
+        words = own.name.split()
+        if len(words) > 1 and plain.name in words and not own.name.isupper() and spelling(own.name) in told:
             fuller[own._replace(title="" if len(words) > 1 and not plain.title else own.title)] += count
     titled = [
         own
@@ -45,6 +46,14 @@ def best_name(counts: Counter[Written]) -> str:
     if fuller and not plain.title and (full := fuller.most_common(1)[0])[1] >= min(2, counts[plain] / 20):
         return str(full[0])
     return str(titled[0] if titled and not plain.title else plain)
+
+
+def distinct(name: str, aliases: Sequence[str]) -> list[str]:
+    """The aliases that differ from the name and from each other by more than case and stops."""
+    first: dict[str, str] = {}
+    for own in (name, *aliases):
+        first.setdefault(spelling(own), own)
+    return list(first.values())[1:]
 
 
 def unique(name: str, taken: Counter[str]) -> str:

@@ -14,6 +14,7 @@ from ubiu_proj.book.records import Appearance, Book, Character, Quotation
 from ubiu_proj.discourse.characters import Characters, decide_characters
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
 from ubiu_proj.discourse.names import is_bare_rank
+from ubiu_proj.discourse.narration import ground_narration
 from ubiu_proj.discourse.relinking import is_mention, nearest
 from ubiu_proj.discourse.roles import Roles
 from ubiu_proj.discourse.speakers import follow_quotations
@@ -76,6 +77,7 @@ def before_quotations(surface: Surface, cast: GivenCast) -> tuple[Entities, Arra
     """The document's entities with their mentions' spans, once characters and voices are decided."""
     entities, spans = _entities(surface.words, surface.document)
     dialogue = Dialogue(surface.words)
+    ground_narration(entities, dialogue)
     characters = decide_characters(entities, dialogue, np.array([True]), cast.aliases())
     follow_voices(entities, dialogue)
     return entities, spans, dialogue, characters
@@ -115,9 +117,11 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
     antecedent[row] = [row_of.get(id(mention.antecedent), NOWHERE) for mention in known.originals]
     if (antecedent < 0).all():  # chains from a file have no links
         antecedent = nearest(label, np.ones(len(label), bool))
+    confidence = np.ones(len(head))
+    confidence[row] = [1 if mention.confidence is None else mention.confidence for mention in known.originals]
     is_name = batch.flag("proper") | is_bare_rank(batch)
     heads = Mentions(batch, head[order], coordinated[order])
     entities = Entities(
-        heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, np.ones(len(head))
+        heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, confidence
     )
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]

@@ -1,5 +1,6 @@
 """Which names of one document are one person."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from ubiu_proj.text.words import UNKNOWN
 _EXCLUSIVE = frozenset(("mr", "mrs", "miss", "lord", "lady"))
 #: A name that more people share says nothing, and comparing them all would take quadratic time.
 _MOST_NAMESAKES = 30
+#: In heads: about a page.
+_NEAR = 120
 
 
 @dataclass(eq=False)
@@ -54,6 +57,7 @@ class People:
         #: The names that each mention must decide for itself, with the people whom they may mean.
         self.open: list[tuple[Variant, list[Person]]] = []
         self._by_word: dict[str, list[Person]] = defaultdict(list)
+        self._surnames = Counter(variant.words[-1] for variant in variants for _ in variant.rows)
         for person in given:
             self.people.append(person)
             for variant in person.variants:
@@ -119,13 +123,8 @@ class People:
     def _bearers(self, variant: Variant) -> list[Person]:
         """Whom a single name may mean."""
         (spelled,), people = variant.words, self._namesakes(variant)
-        word = self._word(spelled)
         by_last = [p for p in people if any(v.words[-1] == spelled for v in p.variants)]
-        by_first = [
-            p
-            for p in people
-            if any(self._word(v.words[0]) == word for v in p.variants if len(v.words) > 1 or not v.title)
-        ]
+        by_first = [p for p in people if self._has_first_name(p, variant)]
         if variant.title and variant.honorific != "epithet":
             return self._titled(variant, by_last, [p for p in by_first if any(spelled in v.words for v in p.variants)])[
                 :1
@@ -137,8 +136,22 @@ class People:
             by_last = [p for p in by_last if p.sex() != "F"] or [p for p in by_last if "mrs" not in p.honorifics()]
         people = [p for p in people if p in by_first or p in by_last]
         people = [p for p in people if any(spelled in v.words for v in p.variants)] or people[:1]
+        borne = {p: sum(len(v.rows) for v in p.variants if spelled in v.words) for p in people}
+        people = [p for p in people if borne[p] >= 0.1 * max(borne.values())]
         # One who is hardly ever named in full is not the one who is so often named for short.
         return [p for p in people if p is people[0] or p.size >= 0.1 * len(variant.rows)]
+
+    def _has_first_name(self, person: Person, variant: Variant) -> bool:
+        """Many share one. So a rare name and a frequent one must stand close by, unless the family is well known."""
+        word = self._word(variant.words[0])
+        names = [v for v in person.variants if self._word(v.words[0]) == word and (len(v.words) > 1 or not v.title)]
+        rare, common = sorted((variant.rows, sorted(row for name in names for row in name.rows)), key=len)
+        if not rare or len(common) < 4 * len(rare) + 4:
+            return bool(rare)
+        full = next((v for v in person.variants if len(v.words) == 2), None)
+        if common is variant.rows and full and full in names and 2 * self._surnames[full.words[-1]] > len(common):
+            return True
+        return any(bisect_left(common, row + _NEAR) > bisect_left(common, row - _NEAR) for row in rare)
 
     def _titled(self, variant: Variant, by_last: list[Person], by_first: list[Person]) -> list[Person]:
         alike = [p for p in by_last + by_first if any(_same_title(v, variant) for v in p.variants)]

@@ -9,8 +9,10 @@ import numpy as np
 from ubiu_proj.base.columns import Array
 from ubiu_proj.discourse.aliases import People, Person, abbreviates, nicknames_of
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
+from ubiu_proj.discourse.family import find_relatives
 from ubiu_proj.discourse.names import Names, Variant, find_names, is_bare_rank
 from ubiu_proj.discourse.relinking import inherited, is_mention, nearest, regroup
+from ubiu_proj.discourse.roles import is_set_off, participants
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -83,6 +85,9 @@ def decide_characters(
     confidence[(characters.named >= 0) & (confidence == 0)] = _BY_TITLE
     characters.named[~is_mention(entities)], confidence[~is_mention(entities)] = NOWHERE, 0
     if characters.people:
+        relative = find_relatives(entities, characters.named, characters.people, dialogue.quotation[heads.head] < 0)
+        is_relative = (relative >= 0) & is_mention(entities)
+        characters.named[is_relative], confidence[is_relative] = relative[is_relative], _BY_TITLE
         _follow_names(entities, dialogue, characters, confidence)
     return characters
 
@@ -200,14 +205,17 @@ def _strayed(entities: Entities, named: Array, person: Array, sexes: Array, is_n
 def _follow_names(entities: Entities, dialogue: Dialogue, characters: Characters, confidence: Array) -> None:
     heads, batch, named = entities.heads, entities.heads.batch, characters.named
     person = inherited(entities.antecedent, named)
-    # What no name leads up to, such as "a stranger", goes with the next name in its entity.
+    is_pronoun, is_quoted = batch.flag("pronoun")[heads.head], dialogue.quotation[heads.head] >= 0
+    is_called = is_set_off(heads, np.array([characters.names.first, characters.names.last]))
+    is_introduced = (entities.antecedent >= 0) & participants(entities)[0][entities.antecedent]
+    is_present = (named >= 0) & (~is_quoted | is_called | is_introduced)
+    # What no name leads up to, such as "a stranger", goes with the next name in its entity that is not only spoken of.
     for backward in (False, True):
-        source = nearest(entities.entity, named >= 0, backward)
+        source = np.where(is_quoted, *(nearest(entities.entity, own, backward) for own in (named >= 0, is_present)))
         is_root = (person < 0) & (entities.antecedent < 0) & (source >= 0)
         person = inherited(entities.antecedent, np.where(is_root, named[source], person))
     sexes = np.array([*(own.sex() for own in characters.people), UNKNOWN])
     shown, evidence = batch.column("shown_sex")[heads.head], np.full(len(heads), NOWHERE)
-    is_pronoun, is_quoted = batch.flag("pronoun")[heads.head], dialogue.quotation[heads.head] >= 0
     label = np.where(person >= 0, len(heads) + person, entities.entity)
     strayed, main = _strayed(entities, characters.named, person, sexes, ~is_quoted)
     label[strayed] = np.where(main >= 0, len(heads) + main, 4 * (len(heads) + len(sexes)) + entities.entity)[strayed]
@@ -225,7 +233,8 @@ def _follow_names(entities: Entities, dialogue: Dialogue, characters: Characters
         if named[row] < 0:
             return "Of the characters of that sex, this one is most in view here."
         if characters.names.first[row] < 0:
-            return "This character bears that title."
+            is_kin = batch.column("kin").at(heads.head[row]) != UNKNOWN
+            return "This member of the family bears its name." if is_kin else "This character bears that title."
         return "Over the whole document, these names belong to one character."
 
     regroup(entities, label, evidence, confidence, reason)

@@ -136,7 +136,7 @@ class _Finder:
         )
         spoken_of = self._marks(turns[~is_called & is_named], rows[~is_called & is_named])
         is_close = (self.first - self.before < 40)[:, None]
-        of_speaker = self._tags() | self._narration()
+        of_speaker = self._tags() | self._narration() | self._presence()
         kinds = {
             "called": by_name,
             "called_by_noun": self._described(turns[is_called & ~is_named], rows[is_called & ~is_named]),
@@ -149,6 +149,7 @@ class _Finder:
         of_speaker["called_in_conversation"] = self._over_conversation(by_name) > 0
         of_speaker["told"] = self._marks(self.turns, told)
         of_speaker["spoken_of"] = spoken_of
+        of_speaker["spoken_of_in_conversation"] = np.log1p(self._over_conversation(spoken_of))
         of_speaker["spoken_of_nearby"] = np.maximum(self._shifted(spoken_of, 1), self._shifted(spoken_of, -1))
         return Cues(
             self.conversation,
@@ -197,9 +198,7 @@ class _Finder:
         agreement = self._sex_against(tag)
         is_narrator, has_name = roles.is_narrator[entity] & is_someone, roles.has_name[entity] & is_someone
         has_own_name = roles.has_name[self.entity[tag]][:, None]
-        is_new = ~self.batch.column("definiteness").test(("definite", "possessed").__contains__)[self.head[tag]][
-            :, None
-        ]
+        is_new = roles.is_new[tag][:, None]
         owner = self.batch.first_child(self.batch.flag("possessive"))
         return {
             "tag_by_name": marks * is_sure,
@@ -252,17 +251,14 @@ class _Finder:
         beside = (dialogue.paragraph[self.head[found]] == dialogue.paragraph[self.first[turns]]) & is_known[turns]
         distance = np.maximum(self.first[turns] - self.head[found], self.head[found] - self.last[turns]).clip(0)
         in_paragraph = self._marks(turns[beside], found[beside], 1 / (1 + distance[beside] / 50))
-        start, end = batch.document_start[self.document], batch.document_start[self.document + 1]
-        turns, found = self._between(
-            rows, np.maximum(start, self.first - _REACH), np.minimum(end, self.first + _REACH // 3)
-        )
-        hits, place = np.nonzero(self.speakers[self.conversation[turns]] == self.entity[found][:, None])
-        shape = len(self.turns), self.speakers.shape[1]
-        around = np.bincount(turns[hits] * shape[1] + place, minlength=shape[0] * shape[1]).reshape(shape)
+        around = self._count(rows, _REACH, _REACH // 3)
         main_before = before(main, 1)
-        latest = np.append(main, NOWHERE)[np.searchsorted(self.head[main], self.first) - 1]
+        latest = self._latest(main, self.first)
         is_pronoun = (latest >= 0) & (self.head[latest] >= self.before) & self.roles.is_pronoun[latest]
+        ends = batch.column("form")[np.maximum(self.first - 1, 0)]
+        is_announced = (ends.test((":", ",").__contains__) & (self.first > self.before))[:, None] & is_untagged
         return {
+            "announcing_subject": (main_before == 1) * is_announced,
             "main_subject_before": main_before * is_untagged,
             "main_subject_before_tag": main_before * ~is_untagged,
             "sex_of_subject_before": self._sex_against(np.where(is_pronoun, latest, NOWHERE)) * is_untagged,
@@ -274,6 +270,46 @@ class _Finder:
             "subject_in_paragraph": in_paragraph * is_untagged,
             "mentions_around": np.log1p(around),
             "absent_around": around == 0,
+        }
+
+    def _latest(self, rows: Array, nodes: Array) -> Array:
+        """For each node, the last of the rows before it, or NOWHERE."""
+        return np.append(rows, NOWHERE)[np.searchsorted(self.head[rows], nodes) - 1]
+
+    def _count(self, rows: Array, back: int, ahead: int) -> Array:
+        """(turns, speakers): how many of the rows mention each speaker within so many words of the turn's start."""
+        start, end = self.batch.document_start[self.document], self.batch.document_start[self.document + 1]
+        keys = np.sort(self.entity[rows] * len(self.batch) + self.head[rows])
+        base = self.speakers[self.conversation] * len(self.batch)
+        low, high = np.maximum(start, self.first - back), np.minimum(end, self.first + ahead)
+        return np.searchsorted(keys, base + high[:, None]) - np.searchsorted(keys, base + low[:, None])
+
+    def _presence(self) -> dict[str, Array]:
+        """Who is there, by names and descriptions alone, since one wrong pronoun leads a whole chain astray."""
+        roles, tag, is_subject = self.roles, self.tag, self.batch.flag("subject")[self.head]
+        nouns = self.narrated[(~roles.is_pronoun | roles.is_participant)[self.narrated]]
+        acting = nouns[is_subject[nouns] | np.isin(nouns, tag)]
+        subject = self._latest(self.narrated[is_subject[self.narrated]], self.first)
+        is_tagged = tag >= 0
+        pronoun = np.where(is_tagged, tag, np.where(self.head[subject] >= self.before, subject, NOWHERE))
+        has_pronoun = (pronoun >= 0) & roles.is_pronoun[pronoun] & ~roles.is_participant[pronoun]
+        cues = {}
+        for name, rows in (("subject", acting), ("noun", nouns)):
+            rows, latest = rows[~roles.is_participant[rows]], np.full(len(tag), NOWHERE)
+            for sex in (-1, 0, 1):
+                fitting = self._latest(rows[roles.entity_sex[self.entity[rows]] * sex >= 0], self.head[pronoun])
+                latest = np.where(has_pronoun & (roles.sex[pronoun] == sex), fitting, latest)
+            marks = self._marks(self.turns, latest)
+            cues[f"last_{name}_for_tag"] = marks * is_tagged[:, None]
+            cues[f"last_{name}_for_pronoun"] = marks * ~is_tagged[:, None]
+        is_unseen = (self.speakers[self.conversation] >= 0) & (self._count(self.narrated, 4 * _REACH, 0) == 0)
+        return cues | {
+            "acts_around": np.log1p(self._count(acting, _REACH, _REACH // 3)),
+            "acts_in_scene": np.log1p(self._count(acting, 4 * _REACH, 2 * _REACH)),
+            "speaks_in_scene": np.log1p(self._count(tag[is_tagged & ~roles.is_pronoun[tag]], 4 * _REACH, 2 * _REACH)),
+            "subject_around": np.log1p(self._count(self.narrated[is_subject[self.narrated]], _REACH, _REACH // 3)),
+            "unseen": is_unseen & ~is_tagged[:, None],
+            "unseen_for_tag": is_unseen & (is_tagged & has_pronoun)[:, None],
         }
 
     def _moves(self, addressed: Array) -> dict[str, Array]:

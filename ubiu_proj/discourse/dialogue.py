@@ -71,9 +71,8 @@ class Dialogue:
             & ~is_attached
         )
         # Without paragraphs, a dash that begins a sentence is a turn only in a text that prefers dashes to marks.
-        preference = np.bincount(
-            batch.document, loose - 0.5 * (flag("quote_mark") & ~batch.column("quote_kind").equals("single"))
-        )
+        opens, closes = mark_directions(batch)
+        preference = np.bincount(batch.document, loose - 1.0 * (flag("quote_mark") & opens))
         if loose.any():
             tags = np.bincount(batch.document, self._tag_starts(True) - 0.1 * loose)
             loose &= ((preference > 0) & (tags > 0))[batch.document]
@@ -82,7 +81,7 @@ class Dialogue:
         turn &= batch.speech.speaker.equals("")
         turn &= ~batch.column("form").equals("-") | self._mostly_talk(turn)
         kind = np.where(turn, -1, batch.column("quote_kind").codes)
-        marks = Marks(*mark_directions(batch), turn, kind)
+        marks = Marks(opens, closes, turn, kind)
         outer, nested = find_quotations(batch, marks, self._unbroken(marks), _LONGEST_QUOTATION)
         return self._ended(outer, turn[outer.first] & ~is_known[outer.first]), nested
 
@@ -206,6 +205,8 @@ class Dialogue:
             return tag
         owner = batch.first_child(flag("possessive") | (flag("complement") & flag("name")))[tag]
         tag = np.where((tag >= 0) & flag("mouthpiece")[tag] & (owner >= 0), owner, tag)
+        following = np.minimum(tag + 1, len(batch) - 1)
+        tag = np.where((tag >= 0) & flag("noun")[tag] & flag("name")[following], following, tag)  # the old man Morgan
         being = batch.column("being")[tag]
         is_thing = being.test(("abstract", "time", "place", "thing").__contains__) & ~flag("mouthpiece")[tag]
         is_common = ~batch.column("form")[tag].test(str.istitle) & ~flag("speaker_word")[tag]

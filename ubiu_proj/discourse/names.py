@@ -70,6 +70,8 @@ def name_runs(batch: Batch) -> tuple[Array, Array, Array]:
     is_bare = (
         is_title[last] & (first == last) & ~batch.column("honorific")[last].test(lambda kind: kind.endswith("rank"))
     )
+    # "A young Lucas" is one of a family.
+    is_bare |= (first == last) & batch.column("definiteness").equals("indefinite")[last]
     kept = ~is_bare & (last - core < _LONGEST_NAME)
     return first[kept], core[kept], last[kept]
 

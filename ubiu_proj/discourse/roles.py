@@ -48,6 +48,7 @@ class Roles:
         )
         self.edges = edges
         self.is_rank = is_bare_rank(batch)[node]
+        self.is_new = batch.column("definiteness").test(("indefinite", "quantified").__contains__)[node]
         being, sex = batch.column("being")[node], batch.column("shown_sex")[node]
         honorific = batch.column("honorific")[edges[0]].map(lambda kind: SEXES.get(kind, ""))
         #: 1 for male, -1 for female, or 0.
@@ -76,7 +77,7 @@ class Roles:
         #: Whether it is only called on, as God and Heaven mostly are.
         self.is_invoked = is_invoked & (total(is_tag & self.is_named) < 0.05 * total(self.is_named))
         is_alive &= ~self.is_invoked
-        self.is_vocative = is_quoted & ~self.is_pronoun & is_alive[entity] & _set_off(heads, edges)
+        self.is_vocative = is_quoted & ~self.is_pronoun & is_alive[entity] & is_set_off(heads, edges)
         self.may_speak = is_alive[entity] & is_own & (is_mention(entities) | is_tag | self.is_named | self.is_vocative)
 
     def row_of(self, nodes: Array) -> Array:
@@ -84,7 +85,7 @@ class Roles:
         return self._row[nodes]
 
 
-def _set_off(heads: Mentions, edges: Array) -> Array:
+def is_set_off(heads: Mentions, edges: Array) -> Array:
     """Parsers seldom find vocatives. They stand between punctuation, after a word such as "dear" at most."""
     batch, node = heads.batch, heads.head
     flag, form = batch.flag, batch.column("form")

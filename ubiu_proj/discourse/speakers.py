@@ -72,6 +72,7 @@ def _relink(
     label[own] = size + 2 * len(cues.speakers) + turn[own]
     is_moved = (cues.tag >= 0) & (speaker.entity(cues) >= 0) & (speaker.confidence > 0.5)
     is_moved &= speaker.entity(cues) != entity[cues.tag]
+    is_moved &= ~roles.is_named[cues.tag]
     label[cues.tag[is_moved]], confidence[cues.tag[is_moved]] = (
         speaker.entity(cues)[is_moved],
         speaker.confidence[is_moved],

@@ -12,7 +12,10 @@ _REOPENING, _RECLOSING = 3.5, 5.0
 def mark_directions(words: Words) -> tuple[Array, Array]:
     """By node: whether it opens a quotation, and whether it closes one."""
     opens, closes = words.flag("quote_open").copy(), words.flag("quote_close").copy()
-    marks = np.flatnonzero(words.column("form").equals('"'))
+    form = words.column("form")
+    double, single = form.equals('"'), form.equals("'") & ~np.roll(form.test(lambda form: form[-1:].isalnum()), 1)
+    prefers_single = np.bincount(words.document, 1 * single - (words.flag("quote_mark") & ~form.equals("'"))) > 2
+    marks = np.flatnonzero(np.where(prefers_single[words.document], single, double))
     if not len(marks):
         return opens, closes
     is_attached = words.column("misc").test(lambda misc: "SpaceAfter=No" in misc)
@@ -37,8 +40,8 @@ def _odds_of_opening(words: Words, marks: Array) -> Array:
     is_lower, is_lively = after.test(str.islower), before.test(("?", "!").__contains__)
     signs = (words.flag("pronoun") & words.column("person").equals("2")) | form.test(("?", "!").__contains__)
     return (
-        3.0 * before.test((":", "(", '"').__contains__)
-        - 3.0 * after.test(('"', ".", ",", ";", ")").__contains__)
+        3.0 * before.test((":", "(", '"', "'").__contains__)
+        - 3.0 * after.test(('"', "'", ".", ",", ";", ")").__contains__)
         - 2.5 * (tag_follows & (before.equals(",") | is_lively))
         - 2.0 * (is_lively & is_lower)
         - 1.0 * is_lively

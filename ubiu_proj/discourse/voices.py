@@ -23,6 +23,7 @@ def follow_voices(entities: Entities, dialogue: Dialogue) -> None:
     is_labelled = ~people.equals("")[node]
     # With as much you as this, it is a talk whose speakers are not given, and has no narrator.
     is_talk = np.bincount(heads.document, ~is_labelled * (hears - 0.3 * speaks)) > 1
+    is_talk &= np.bincount(heads.document, speaks & tag_nodes(dialogue)[node]) < 3  # "said I" tells a story
     speaks &= is_labelled | ~is_talk[heads.document]
     if not speaks.any() and not (hears & is_labelled).any():
         return

@@ -37,7 +37,8 @@ def find_quotations(words: Words, marks: Marks, paragraph: Array, longest: int) 
     A quotation that nothing closes ends with its paragraph, or after `longest` nodes.
     """
     single = words.column("quote_kind").equals("single")
-    nodes = np.flatnonzero(marks.turn | (words.flag("quote_mark") & ~_apostrophes(words, single, paragraph, longest)))
+    is_mark = words.flag("quote_mark") & ~_apostrophes(words, marks, single, paragraph, longest)
+    nodes = np.flatnonzero(marks.turn | is_mark)
     limits = np.minimum(np.searchsorted(paragraph, paragraph[nodes], "right") - 1, nodes + longest)
     first: list[int] = []
     last: list[int] = []
@@ -66,10 +67,10 @@ def find_quotations(words: Words, marks: Marks, paragraph: Array, longest: int) 
     )
 
 
-def _apostrophes(words: Words, single: Array, paragraph: Array, longest: int) -> Array:
+def _apostrophes(words: Words, marks: Marks, single: Array, paragraph: Array, longest: int) -> Array:
     """The single marks that find no mate, as in 'tis and the dogs' dinner."""
-    opens, alone = words.flag("quote_open"), single.copy()
-    nodes = np.flatnonzero(single & words.flag("quote_mark") & (opens | words.flag("quote_close")))
+    opens, alone = marks.opens, single.copy()
+    nodes = np.flatnonzero(single & words.flag("quote_mark") & (opens | marks.closes))
     if not opens[nodes].any():
         return alone
     letter = words.column("form").test(lambda form: form[-1:].isalnum())
