@@ -31,6 +31,8 @@ from ubiu_proj.text.surface import Surface
 #: Weights are drawn towards these, or else 0. LitBank has no paragraphs, so the last two stay as they are set here.
 PRIOR = {
     ("speaker", "told"): -2.0,
+    ("speaker", "introduced"): 4.0,
+    ("speaker", "fresh_subject_for_tag"): 2.0,
     ("speaker", "called"): -3.0,
     ("speaker", "tag_by_name"): 9.0,
     ("speaker", "narrator_against_tag"): -6.0,

@@ -13,6 +13,7 @@ from ubiu_proj.book.reading import read_book, up_to_date
 from ubiu_proj.book.records import Appearance, Book, Chapter, Character, Quotation
 from ubiu_proj.book.tables import write_folder
 from ubiu_proj.language.module import load_language
+from ubiu_proj.text.document import Entity, Mention
 
 from ..discourse.stories import needs_english, parsed
 
@@ -116,3 +117,47 @@ def test_the_command(ubiu):
     assert "missing.txt" in run.err and run.out.count("Margaret Holt") == 2
     assert sorted(path.name for path in Path("out").iterdir()) == ["a", "a (2)"]
     assert "no folder" in ubiu("cast", "a.txt", "--lang", "en", "-o", "a.txt", status=2).err
+
+
+def read(text, words=""):
+    """With these words as one chain."""
+    document = parsed(text)
+    mentions = [Mention((node,), node) for node, form in enumerate(document.form) if form in words.split()]
+    return read_book(document.with_entities([Entity(mentions)] if mentions else []), load_language("en"))
+
+
+@needs_english
+@pytest.mark.parametrize(
+    ("text", "chain", "speakers"),
+    [
+        ("Nadia came in.\n\n“Where is Olga?” asked Tom.\n\n“Out,” she said.", "Olga she", ["Tom", "Nadia"]),
+        ("“Good evening,” said Tom.\n\n“Go away,” said a sailor.", "Tom sailor", ["Tom", "a sailor"]),
+        ("“Good evening,” said the old man Morgan.", "", ["Morgan"]),
+        (
+            "Mr. Holt slept. Anna Holt lit her lamp.\n\nHer father woke.\n\n“Put it out,” said her father.",
+            "Anna her Her",
+            ["Mr. Holt"],
+        ),
+        (
+            "' Come in , ' said Tom . ' Sit down . ' ' No , ' said Alice . ' I am late . '",
+            "",
+            ["Tom", "Tom", "Alice", "Alice"],
+        ),
+    ],
+)
+def test_speakers_despite_the_chains(text, chain, speakers):
+    assert [own.speaker for own in read(text, chain).quotations] == speakers
+
+
+@needs_english
+def test_a_narrator_who_talks_to_the_reader_is_one_character():
+    text = "I, Tobias, keep a shop, as you know. You would like it, and you would like me.\n\n"
+    text += "“I am tired,” said I.\n\n“Then sleep,” said Anna.\n\nYou see how you would fare with her.\n\n" * 3
+    book = read(text)
+    assert {own.name: own.quotations for own in book.cast} == {"Tobias": 3, "Anna": 3}
+
+
+@needs_english
+def test_a_pronoun_gives_a_name_its_gender():
+    (character,) = read("“Wait,” said Quillon. He ran for it.", "Quillon He it").cast
+    assert character.gender == "male"

@@ -17,6 +17,8 @@ from ubiu_proj.text.surface import Surface
 #: In words: "the landlord" is one character until the text has been silent about him for so long.
 _FORGOTTEN = 12_000
 _NEAR = 300
+#: So many an "it" in a chain is as likely a wrong link as a sign of an animal.
+_STRAY_ITS = 2
 _GENDERS = {"M": "male", "F": "female"}
 
 
@@ -37,6 +39,7 @@ class Casting:
         self._surface, self._roles, self._characters = surface, roles, characters
         self._batch, self._node = roles.heads.batch, roles.heads.head
         self._is_narrated = dialogue.quotation[self._node] < 0
+        self._starts = dialogue.first
         self._honorific = self._batch.column("honorific")
         self._variant = {row: own for person in characters.people for own in person.variants for row in own.rows}
         self._is_tag = tag_nodes(dialogue)[self._node]
@@ -59,7 +62,7 @@ class Casting:
         members: list[Member] = []
         latest: dict[str, Member] = {}
         for label, rows in rows_of.items():
-            member = self._member(label, rows)
+            member = self._member(label, rows, self._starts[speakers == label])
             if self._roles.is_narrator[label] and not (member.is_named or narrator or self._tells_the_story(rows)):
                 continue
             people = (self._characters.people[own] for own in set(self._characters.named[rows].tolist()) - {-1})
@@ -143,7 +146,8 @@ class Casting:
         text = self._text(first, last)
         return text[:1].lower() + text[1:] if first < node and not flag("name")[first] else text
 
-    def _member(self, label: int, rows: list[int]) -> Member:
+    def _member(self, label: int, rows: list[int], spoken: Array) -> Member:
+        """`spoken` has the first nodes of its quotations."""
         roles, names = self._roles, self._characters.names
         is_named = [row for row in rows if self._characters.named[row] >= 0 and names.first[row] >= 0]
         named = is_named or [row for row in rows if names.first[row] >= 0]
@@ -163,7 +167,7 @@ class Casting:
                 if self._batch.flag("subject")[node] and self._batch.flag("speaker_word")[node]
             )
             return Member(NARRATOR, [word for word, _ in own.most_common(1) if word], [label], rows, is_named=False)
-        rows = self._near_tags(rows)
+        rows = self._near_speech(rows, spoken)
         nouns = [row for row in rows if not roles.is_pronoun[row]]
         described = tags or [row for row in nouns if self._is_narrated[row]] or nouns
         overt = [row for row in rows if not self._batch.is_zero[self._node[row]]]
@@ -176,16 +180,14 @@ class Casting:
         name, *aliases = [text for text, _ in texts.most_common(4) if text] or ["someone"]
         return Member(name, aliases if described else [], [label], rows, is_named=False)
 
-    def _near_tags(self, rows: list[int]) -> list[int]:
-        """Without a name to hold it together, a chain is trusted only by its tags' nouns, and near its tags."""
+    def _near_speech(self, rows: list[int], spoken: Array) -> list[int]:
+        """Without a name to hold it together, a chain is trusted only by its tags' nouns, and near where it speaks."""
         nodes, lemma = self._node[rows], self._batch.column("lemma").codes
         tags = nodes[self._is_tag[rows]]
-        if not len(tags):
-            return rows
         is_alike = np.isin(lemma[nodes], lemma[tags]) & ~self._roles.is_pronoun[rows]
-        anchors = nodes[is_alike | self._is_tag[rows]]
+        anchors = np.union1d(nodes[is_alike | self._is_tag[rows]], spoken)
         is_near = np.searchsorted(anchors, nodes + _NEAR) > np.searchsorted(anchors, nodes - _NEAR)
-        return np.array(rows)[is_near].tolist()
+        return np.array(rows)[is_near].tolist() or rows
 
     def _gender(self, member: Member) -> str:
         named = {own for own in self._characters.named[member.rows].tolist() if own >= 0}
@@ -195,5 +197,5 @@ class Casting:
         is_neuter = (
             self._roles.is_pronoun[member.rows] & self._batch.column("gender").equals("N")[self._node[member.rows]]
         )
-        votes["N"] = int(is_neuter.sum())
+        votes["N"] = max(0, int(is_neuter.sum()) - _STRAY_ITS)
         return _GENDERS.get(titled.pop() if len(titled) == 1 else majority(votes), "unknown")

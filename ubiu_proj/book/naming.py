@@ -36,7 +36,8 @@ def best_name(counts: Counter[Written], told: Container[str]) -> str:
     fuller = Counter[Written]()
     for own, count in counts.items():
         words = own.name.split()
-        if len(words) > 1 and plain.name in words and not own.name.isupper() and spelling(own.name) in told:
+        is_name = spelling(own.name) in told or (bool(words) and spelling(words[0]) in told)
+        if len(words) > 1 and plain.name in words and not own.name.isupper() and is_name:
             fuller[own._replace(title="" if len(words) > 1 and not plain.title else own.title)] += count
     titled = [
         own

@@ -121,7 +121,5 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
     confidence[row] = [1 if mention.confidence is None else mention.confidence for mention in known.originals]
     is_name = batch.flag("proper") | is_bare_rank(batch)
     heads = Mentions(batch, head[order], coordinated[order])
-    entities = Entities(
-        heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, confidence
-    )
+    entities = Entities(heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, confidence)
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]

@@ -122,7 +122,8 @@ class People:
 
     def _bearers(self, variant: Variant) -> list[Person]:
         """Whom a single name may mean."""
-        (spelled,), people = variant.words, self._namesakes(variant)
+        (spelled,) = variant.words
+        people = namesakes = self._namesakes(variant)
         by_last = [p for p in people if any(v.words[-1] == spelled for v in p.variants)]
         by_first = [p for p in people if self._has_first_name(p, variant)]
         if variant.title and variant.honorific != "epithet":
@@ -135,9 +136,10 @@ class People:
         if variant.pronouns["F"] <= variant.pronouns["M"]:
             by_last = [p for p in by_last if p.sex() != "F"] or [p for p in by_last if "mrs" not in p.honorifics()]
         people = [p for p in people if p in by_first or p in by_last]
-        people = [p for p in people if any(spelled in v.words for v in p.variants)] or people[:1]
+        is_full_name = any(v.words[0] == spelled for p in namesakes for v in p.variants)
+        people = [p for p in people if any(spelled in v.words for v in p.variants)] or people[: not is_full_name]
         borne = {p: sum(len(v.rows) for v in p.variants if spelled in v.words) for p in people}
-        people = [p for p in people if borne[p] >= 0.1 * max(borne.values())]
+        people = [p for p in people if borne[p] >= 0.15 * max(borne.values())]
         # One who is hardly ever named in full is not the one who is so often named for short.
         return [p for p in people if p is people[0] or p.size >= 0.1 * len(variant.rows)]
 

@@ -38,7 +38,7 @@ def decide_characters(
     """Revise the entities of the `documents` that are true. `given` has the user's characters with their aliases."""
     heads, batch = entities.heads, entities.heads.batch
     speakers = tag_nodes(dialogue)
-    names = find_names(entities, dialogue.quotation >= 0, speakers, documents)
+    names = find_names(entities, dialogue.name_runs, dialogue.quotation >= 0, speakers, documents)
     characters = Characters(names, [], np.full(len(heads), NOWHERE))
     confidence = np.zeros(len(heads))
     titles = _bare_titles(entities, names)
@@ -206,7 +206,7 @@ def _follow_names(entities: Entities, dialogue: Dialogue, characters: Characters
     heads, batch, named = entities.heads, entities.heads.batch, characters.named
     person = inherited(entities.antecedent, named)
     is_pronoun, is_quoted = batch.flag("pronoun")[heads.head], dialogue.quotation[heads.head] >= 0
-    is_called = is_set_off(heads, np.array([characters.names.first, characters.names.last]))
+    is_called = is_set_off(heads, np.array([characters.names.first, characters.names.last]), dialogue)
     is_introduced = (entities.antecedent >= 0) & participants(entities)[0][entities.antecedent]
     is_present = (named >= 0) & (~is_quoted | is_called | is_introduced)
     # What no name leads up to, such as "a stranger", goes with the next name in its entity that is not only spoken of.

@@ -12,7 +12,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, ranges, rank_in_run, run_starts
 from ubiu_proj.discourse.dialogue import Dialogue
 from ubiu_proj.discourse.roles import Roles
-from ubiu_proj.text.words import NOWHERE
+from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
 #: In words: the narration that ends a conversation, and how far around one its speakers are looked for.
 _PAUSE, _REACH = 250, 400
@@ -127,7 +127,9 @@ class _Finder:
     def cues(self) -> Cues:
         roles, rows, told = self.roles, self.quoted, self._told()
         turns = self.dialogue.turn[self.dialogue.quotation[self.head[rows]]]
-        is_called, is_named = roles.is_vocative[rows], roles.is_named[rows]
+        is_called, is_own = roles.is_vocative[rows], roles.is_introduction[rows]
+        # "Herr Doktor" has a name's form, but may mean anyone.
+        is_named = roles.is_named[rows] & self.batch.column("honorific").equals(UNKNOWN)[roles.edges[1, rows]] & ~is_own
         addressed = told.copy()
         for wanted in (is_called & ~is_named & (told[turns] < 0), is_called & is_named):
             addressed[turns[wanted][::-1]] = rows[wanted][::-1]
@@ -147,6 +149,7 @@ class _Finder:
             of_speaker[f"{name}_before"] = self._shifted(values, 1) * is_close
             of_speaker[f"{name}_after"] = self._shifted(values * is_close, -1)
         of_speaker["called_in_conversation"] = self._over_conversation(by_name) > 0
+        of_speaker["introduced"] = self._marks(turns[is_own], rows[is_own])
         of_speaker["told"] = self._marks(self.turns, told)
         of_speaker["spoken_of"] = spoken_of
         of_speaker["spoken_of_in_conversation"] = np.log1p(self._over_conversation(spoken_of))
@@ -302,6 +305,9 @@ class _Finder:
             marks = self._marks(self.turns, latest)
             cues[f"last_{name}_for_tag"] = marks * is_tagged[:, None]
             cues[f"last_{name}_for_pronoun"] = marks * ~is_tagged[:, None]
+            cues[f"fresh_{name}_for_tag"] = (
+                marks * (is_tagged & (self.head[latest] >= self.before) & ~np.isin(latest, tag))[:, None]
+            )
         is_unseen = (self.speakers[self.conversation] >= 0) & (self._count(self.narrated, 4 * _REACH, 0) == 0)
         return cues | {
             "acts_around": np.log1p(self._count(acting, _REACH, _REACH // 3)),
@@ -317,7 +323,7 @@ class _Finder:
         gap, is_known = self.first - self.before, self.dialogue.has_paragraphs[self.document]
         tag = np.where(self.tag >= 0, self.head[self.tag], NOWHERE)
         follows_tag = np.roll(tag, 1) >= self.before
-        stops = np.append(0, np.cumsum(batch.column("form").test(lambda form: not form.strip(".?!…"))))
+        stops = np.append(0, np.cumsum(self.dialogue.is_stop))
         sentences = stops[np.maximum(self.first - 1, self.before)] - stops[self.before]
         is_tag_only = follows_tag & (sentences == 0)
         is_apart = paragraph[self.first] != paragraph[self.before - 1]

@@ -1,10 +1,12 @@
 """Direct speech: its quotations with their tags, and the turns that they make up."""
 
+import re
 from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Symbols, run_starts
+from ubiu_proj.discourse.names import name_runs
 from ubiu_proj.discourse.straight_marks import mark_directions
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.quotations import Marks, Spans, find_quotations
@@ -20,11 +22,12 @@ class Dialogue:
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         form = batch.column("form")
-        self._is_word = form.test(lambda form: any(map(str.isalnum, form)))
-        self._is_stop = form.test(lambda form: not form.strip(".?!…"))
-        self._is_dash = form.test(lambda form: form == "--" or not form.strip("—–―"))
+        #: By node: whether it has a letter or a digit, and whether it ends a sentence.
+        self.is_word = form.test(lambda form: form.isalnum() or any(map(str.isalnum, form)))
+        self.is_stop, self._is_dash = _made_of(form, ".?!…"), _made_of(form, "—–―") | form.equals("--")
+        self._is_lower, self._is_title = form.test(str.islower), form.test(str.istitle)
         #: By document: whether its paragraphs are known. By node: its paragraph, or else its document.
-        self.has_paragraphs, self.paragraph = _paragraphs(batch)
+        self.has_paragraphs, self.paragraph = _paragraphs(batch, self.is_stop & np.roll(self._is_title, -1))
         spans, nested = self._marked()
         #: By node: whether it is in a quotation inside a quotation.
         self.is_nested = nested.numbers(len(batch)) > 0
@@ -42,10 +45,14 @@ class Dialogue:
         return len(self.first)
 
     @cached_property
+    def name_runs(self) -> tuple[Array, Array, Array]:
+        return name_runs(self.batch)
+
+    @cached_property
     def turn(self) -> Array:
         """By quotation: its turn. A turn's quotations certainly have one speaker."""
         batch, first, last, tag = self.batch, self.first[1:], self.last[:-1], self.tag
-        stops = np.cumsum(self._is_stop)
+        stops = np.cumsum(self.is_stop)
         paragraphs = self.paragraph[first] - self.paragraph[last]
         has_gap, is_known = first > last + 1, self.has_paragraphs[batch.document[first]]
         lemma = batch.column("lemma").codes
@@ -64,12 +71,8 @@ class Dialogue:
         is_known = self.has_paragraphs[batch.document]
         # A dash that hangs on the word before it interrupts a sentence.
         is_attached = np.roll(batch.column("misc").test(lambda misc: "SpaceAfter=No" in misc), 1)
-        follows_stop = np.roll(self._is_stop | batch.column("form").equals(":"), 1) & self._is_dash
-        loose = (
-            (flag("turn") | (follows_stop & ~np.roll(batch.column("form").test(str.islower), -1)))
-            & ~is_known
-            & ~is_attached
-        )
+        follows_stop = np.roll(self.is_stop | batch.column("form").equals(":"), 1) & self._is_dash
+        loose = (flag("turn") | (follows_stop & ~np.roll(self._is_lower, -1))) & ~is_known & ~is_attached
         # Without paragraphs, a dash that begins a sentence is a turn only in a text that prefers dashes to marks.
         opens, closes = mark_directions(batch)
         preference = np.bincount(batch.document, loose - 1.0 * (flag("quote_mark") & opens))
@@ -77,7 +80,7 @@ class Dialogue:
             tags = np.bincount(batch.document, self._tag_starts(True) - 0.1 * loose)
             loose &= ((preference > 0) & (tags > 0))[batch.document]
         turn = (flag("turn") & begins_paragraph) | loose
-        turn |= begins_paragraph & self._is_dash & np.roll(self._is_word, -1)
+        turn |= begins_paragraph & self._is_dash & np.roll(self.is_word, -1)
         turn &= batch.speech.speaker.equals("")
         turn &= ~batch.column("form").equals("-") | self._mostly_talk(turn)
         kind = np.where(turn, -1, batch.column("quote_kind").codes)
@@ -105,7 +108,7 @@ class Dialogue:
         batch, flag = self.batch, self.batch.flag
         turn, opens, closes = all_marks.turn, all_marks.opens | all_marks.turn, all_marks.closes
         single = batch.column("quote_kind").equals("single")
-        marks = np.flatnonzero(turn | (flag("quote_mark") & (~single | opens | (closes & ~np.roll(self._is_word, 1)))))
+        marks = np.flatnonzero(turn | (flag("quote_mark") & (~single | opens | (closes & ~np.roll(self.is_word, 1)))))
         before, after = marks[:-1], marks[1:]
         runs_over = ~opens[after] & closes[after] & all_marks.opens[before] & (after - before < 400)
         runs_over &= batch.document[before] == batch.document[after]
@@ -131,7 +134,7 @@ class Dialogue:
         for first, last, search, dashed in zip(*(own.tolist() for own in (*spans, may_hold, is_dashed)), strict=True):
             start, end = self._tag_within(first, last, dashed) if search else (last + 1, last)
             pieces.append((first, start - 1))
-            if self._is_word[end + 1 : last + 1].any():
+            if self.is_word[end + 1 : last + 1].any():
                 pieces.append((end + 1, last))
         return Spans(*np.array(pieces, np.int64).T)
 
@@ -147,9 +150,9 @@ class Dialogue:
             closing = rest[self._is_dash[rest]]
             end = int(closing[0]) if len(closing) else last
             return before, end + int(end < last and form.at(end + 1) in ".,;:")
-        for node in rest[~self._is_word[rest]].tolist():
+        for node in rest[~self.is_word[rest]].tolist():
             goes_on = node < last and flag("tag_extension")[node + 1]
-            if self._is_stop[node] or form.at(node) in ":;" or (form.at(node) == "," and not goes_on):
+            if self.is_stop[node] or form.at(node) in ":;" or (form.at(node) == "," and not goes_on):
                 return before + 1, node
         return before + 1, last
 
@@ -167,15 +170,14 @@ class Dialogue:
             return np.roll(wanted[overt], -offset)
 
         form, verb = batch.column("form"), flag("speech_verb") & ~flag("not_a_tag")
-        is_lower = form.test(lambda form: form[:1].islower())
-        is_pause = form.test(lambda form: form == "," or (form != "." and not form.strip(".?!…")))
+        is_lower, is_pause = self._is_lower, form.equals(",") | (self.is_stop & ~form.equals("."))
         subject = flag("name") | flag("noun") | flag("inverted_subject")
         opens_subject = subject | flag("determiner") | flag("endearment")
         is_short = at(flag("pronoun") & is_lower, 0) & at(verb, 1) & at(opens_subject, 2)  # as in "s'écria Jean"
         inverted = at(is_pause, -1) & ((at(verb & is_lower, 0) & at(opens_subject, 1)) | is_short)
         inverted |= at(self._is_dash, -1) & at(is_lower, 0) & (at(verb, 0) | (at(flag("pronoun"), 0) & at(verb, 1)))
         third = (subject | flag("pronoun")) & ~batch.column("person").test(("1", "2").__contains__)
-        ends = ~self._is_word | ~(flag("pronoun") | flag("determiner") | subject | flag("clause_opener"))
+        ends = ~self.is_word | ~(flag("pronoun") | flag("determiner") | subject | flag("clause_opener"))
         upright = np.zeros(len(overt), bool)
         leading = at(is_pause, -1)
         for length in (1, 2, 3):
@@ -191,8 +193,8 @@ class Dialogue:
         form, verbs = batch.column("form"), batch.flag("speech_verb").copy()
         following = np.minimum(last + 1, len(batch) - 1)
         is_unfinished = form.equals(",")[last - 1] | form.equals(",")[following] | form.equals(",")[last]
-        is_unfinished |= ~self._is_word[last - 1] & form.test(str.islower)[following]
-        ends = last[is_unfinished & ~self._is_word[first - 1]]
+        is_unfinished |= ~self.is_word[last - 1] & self._is_lower[following]
+        ends = last[is_unfinished & ~self.is_word[first - 1]]
         every = np.append(np.flatnonzero(batch.flag("verb") & ~batch.flag("auxiliary")), len(batch) + 9)
         found = every[np.searchsorted(every, ends, "right")]
         verbs[found[found - ends <= 5]] = True
@@ -209,7 +211,7 @@ class Dialogue:
         tag = np.where((tag >= 0) & flag("noun")[tag] & flag("name")[following], following, tag)  # the old man Morgan
         being = batch.column("being")[tag]
         is_thing = being.test(("abstract", "time", "place", "thing").__contains__) & ~flag("mouthpiece")[tag]
-        is_common = ~batch.column("form")[tag].test(str.istitle) & ~flag("speaker_word")[tag]
+        is_common = ~self._is_title[tag] & ~flag("speaker_word")[tag]
         is_nominal = (flag("noun") | flag("name") | flag("pronoun") | flag("head"))[tag] | (
             batch.first_child(flag("determiner"))[tag] >= 0
         )
@@ -225,29 +227,31 @@ class Dialogue:
             return total[last + 1] - total[first]
 
         begins = np.diff(self.paragraph, prepend=-1)[first] > 0
-        stands_free = begins | ~self._is_word[first - 1]
-        is_finished = ~flag("quote_mark")[last] | ~self._is_word[last - 1]
+        stands_free = begins | ~self.is_word[first - 1]
+        is_finished = ~flag("quote_mark")[last] | ~self.is_word[last - 1]
         is_personal = count(flag("pronoun") & batch.column("person").test(("1", "2").__contains__)) > 0
-        is_clause, words = count(flag("verb")) > 0, count(self._is_word)
+        is_clause, words = count(flag("verb")) > 0, count(self.is_word)
         is_announced = form.equals(":")[first - 1] | flag("speech_verb")[first - 1]
         follows_comma = form.test((",", "(", ";").__contains__)[first - 1] & ~begins
         is_tagged = (tag >= 0) & (stands_free | is_announced | (is_clause & (words > 3)) | (is_personal & (tag > last)))
         is_plain = (
             stands_free
             & (is_finished | is_clause | is_announced)
-            & (~follows_comma | is_clause | (count(self._is_stop) > 0))
+            & (~follows_comma | is_clause | (count(self.is_stop) > 0))
         )
         return (words > 0) & (is_tagged | is_plain | (is_personal & is_clause & (words > 4)) | (words > 14))
 
 
-def _paragraphs(batch: Batch) -> tuple[Array, Array]:
+def _made_of(form: Symbols, marks: str) -> Array:
+    return form.test(re.compile(f"[{marks}]+").fullmatch)
+
+
+def _paragraphs(batch: Batch, ends: Array) -> tuple[Array, Array]:
+    """`ends` is true for the stops between sentences."""
     paragraph, size = batch.speech.paragraph, len(batch.documents)
     starts = run_starts(paragraph)
     paragraphs = np.bincount(batch.document[starts], minlength=size)
     # A sentence a line also cuts up what is said.
-    ends = batch.column("form").test(lambda form: not form.strip(".?!")) & np.roll(
-        batch.column("form").test(str.istitle), -1
-    )
     sentences = np.bincount(batch.document[ends], minlength=size)
     inner = np.bincount(batch.document[ends & (paragraph == np.roll(paragraph, -1))], minlength=size)
     known = (paragraphs > 1) & ((sentences < _SENTENCES_TO_TELL) | (inner > 0.1 * sentences))

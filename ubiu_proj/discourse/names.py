@@ -102,10 +102,12 @@ def _proper_words(batch: Batch) -> Array:
     return part & ~batch.flag("pronoun") & ~batch.flag("speaker_word")
 
 
-def find_names(entities: Entities, quoted: Array, speakers: Array, documents: Array) -> Names:
+def find_names(
+    entities: Entities, runs: tuple[Array, Array, Array], quoted: Array, speakers: Array, documents: Array
+) -> Names:
     """In these `documents`. By node, `quoted` is true in direct speech, and `speakers` for the subject of a tag."""
     heads, batch = entities.heads, entities.heads.batch
-    first, core, last = name_runs(batch)
+    first, core, last = runs
     run = np.searchsorted(first, heads.head, "right") - 1
     rows = np.flatnonzero((heads.head <= np.append(last, -1)[run]) & ~heads.coordinated & documents[heads.document])
     rows = rows[np.lexsort((batch.depth[heads.head[rows]], ~is_mention(entities)[rows], run[rows]))]

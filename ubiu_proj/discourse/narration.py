@@ -21,7 +21,7 @@ def ground_narration(entities: Entities, dialogue: Dialogue) -> None:
     node, old = heads.head, entities.antecedent
     is_narrated, is_linked = dialogue.quotation[node] < 0, old >= 0
     is_present = is_narrated & roles.may_speak & ~roles.is_participant
-    is_spoken_of = ~is_narrated & ~roles.is_vocative & ~roles.is_participant
+    is_spoken_of = ~is_narrated & ~roles.is_vocative & ~roles.is_participant & ~roles.is_introduction
     sex = np.where(roles.sex != 0, roles.sex, roles.entity_sex[entities.entity])
     is_stray = is_linked & is_present & roles.is_pronoun & (sex != 0) & is_spoken_of[old]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
-from ubiu_proj.discourse.names import SEXES, is_bare_rank, name_runs
+from ubiu_proj.discourse.names import SEXES, is_bare_rank
 from ubiu_proj.discourse.relinking import is_mention
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.tables import Mentions
@@ -28,7 +28,7 @@ class Roles:
         self.heads, self.entity = heads, entity = entities.heads, entities.entity
         batch, node = heads.batch, heads.head
         flag, is_quoted = batch.flag, dialogue.quotation[node] >= 0
-        first, _, last = name_runs(batch)
+        first, _, last = dialogue.name_runs
         run = np.searchsorted(first, np.arange(len(batch)), "right") - 1
         run[np.arange(len(batch)) > np.append(last, NOWHERE)[run]] = NOWHERE
         # Any word of a name leads to the head that stands for the name.
@@ -47,6 +47,8 @@ class Roles:
             run[node] >= 0, np.append([first, last], [[0], [0]], 1)[:, run[node]], batch.phrases.core[:, node]
         )
         self.edges = edges
+        #: Whether it is the name in "I am Tom".
+        self.is_introduction = self.is_named & (batch.first_child(flag("speaker_word") & flag("subject"))[node] >= 0)
         self.is_rank = is_bare_rank(batch)[node]
         self.is_new = batch.column("definiteness").test(("indefinite", "quantified").__contains__)[node]
         being, sex = batch.column("being")[node], batch.column("shown_sex")[node]
@@ -75,9 +77,10 @@ class Roles:
             self.is_named
         )
         #: Whether it is only called on, as God and Heaven mostly are.
-        self.is_invoked = is_invoked & (total(is_tag & self.is_named) < 0.05 * total(self.is_named))
+        self.is_invoked = is_invoked & (total(is_tag & self.is_named) < 0.05 * total(self.is_named)) & ~self.is_narrator
         is_alive &= ~self.is_invoked
-        self.is_vocative = is_quoted & ~self.is_pronoun & is_alive[entity] & is_set_off(heads, edges)
+        self.is_set_off = is_set_off(heads, edges, dialogue)
+        self.is_vocative = is_quoted & ~self.is_pronoun & is_alive[entity] & self.is_set_off
         self.may_speak = is_alive[entity] & is_own & (is_mention(entities) | is_tag | self.is_named | self.is_vocative)
 
     def row_of(self, nodes: Array) -> Array:
@@ -85,11 +88,11 @@ class Roles:
         return self._row[nodes]
 
 
-def is_set_off(heads: Mentions, edges: Array) -> Array:
+def is_set_off(heads: Mentions, edges: Array, dialogue: Dialogue) -> Array:
     """Parsers seldom find vocatives. They stand between punctuation, after a word such as "dear" at most."""
     batch, node = heads.batch, heads.head
     flag, form = batch.flag, batch.column("form")
-    is_break = np.append(form.test(lambda form: not any(map(str.isalnum, form)) and form != "-") & ~batch.is_zero, True)
+    is_break = np.append(~dialogue.is_word & ~form.equals("-") & ~batch.is_zero, True)
     first, last = edges
     for _ in range(3):
         first = first - ((first > 0) & flag("endearment")[first - 1])

@@ -111,7 +111,8 @@ def _name_narrators(entities: Entities, dialogue: Dialogue, roles: Roles, cues: 
     is_beside = (np.roll(is_own, -1) & is_joined) | np.roll(is_own & is_joined, 1)
     called = cues.addressed[is_beside & ~is_own & (cues.addressed >= 0)]
     after_i = np.zeros(len(batch) + 2, bool)
-    after_i[heads.head[says_i] + 1] = True
+    following = heads.head[says_i] + 1
+    after_i[following + np.append(batch.column("form").equals(","), False)[following]] = True
     introduced = np.flatnonzero(
         after_i[roles.edges[0]]
         & is_narrated
@@ -121,10 +122,12 @@ def _name_narrators(entities: Entities, dialogue: Dialogue, roles: Roles, cues: 
     rows = np.append(called, introduced)
     rows = rows[roles.is_named[rows] & roles.may_speak[rows]]
     names = np.bincount(entity, roles.is_named, len(heads))
-    acts = np.bincount(entity, roles.is_named & is_narrated & batch.flag("subject")[heads.head], len(heads))
-    calls = np.bincount(entity, roles.is_named & roles.is_vocative, len(heads)) + np.bincount(
-        entity[introduced], minlength=len(heads)
+    acts = np.bincount(
+        entity, roles.is_named & is_narrated & batch.flag("subject")[heads.head] & ~roles.is_set_off, len(heads)
     )
+    # A narrator may also call on themselves, outside all quotations.
+    calls = np.bincount(entity, roles.is_named & roles.is_set_off, len(heads))
+    calls += np.bincount(entity[introduced], minlength=len(heads))
     is_told_of = np.bincount(entity, roles.is_pronoun & ~roles.is_participant & is_narrated, len(heads)) > np.maximum(
         names - 1, 0
     )

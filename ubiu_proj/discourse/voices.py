@@ -12,6 +12,8 @@ from ubiu_proj.text.words import NOWHERE
 
 #: How often each rule is right: I by a label, I as the narrator, you by a label or a name, and you by taking turns.
 _LABELLED, _NARRATOR, _CALLED, _BY_TURN = 0.95, 0.9, 0.85, 0.7
+#: So many of a narrator's I make a long story.
+_MANY = 20
 
 
 def follow_voices(entities: Entities, dialogue: Dialogue) -> None:
@@ -156,5 +158,9 @@ def _labels(
     voices = np.select([voice >= 0, (follows >= 0) & (is_predicate | (by_name[entity] >= 0))], [voice, follows], owner)
     # Only a narrator who speaks in tags is surely one. Letters and songs have their own I, which the model tells apart.
     is_story = np.bincount(heads.document, narrating & tag_nodes(dialogue)[node]) > 0
-    is_loose = np.isin(voices, voice[narrating]) & ~is_story[heads.document]
+    is_own = np.isin(voices, voice[narrating])
+    is_loose = is_own & ~is_story[heads.document]
+    # So long a chain of I would gather many names. Its own is found by how others answer it.
+    is_long = np.bincount(heads.document, narrating) > _MANY
+    voices[is_own & ~is_loose & is_long[heads.document] & flag("name")[node] & (voice < 0)] = NOWHERE
     return np.where(voices >= 0, np.where(is_loose, size + entity, 2 * size + voices), entity)
