@@ -26,7 +26,7 @@ from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.surface import Surface
-from ubiu_proj.text.words import NOWHERE
+from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
 
 def read_book(document: Document, language: Language, cast: GivenCast | None = None) -> Book:
@@ -119,7 +119,7 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
         antecedent = nearest(label, np.ones(len(label), bool))
     confidence = np.ones(len(head))
     confidence[row] = [1 if mention.confidence is None else mention.confidence for mention in known.originals]
-    is_name = batch.flag("proper") | is_bare_rank(batch)
+    is_name = batch.flag("proper") | is_bare_rank(batch) | ~batch.column("kin").equals(UNKNOWN)
     heads = Mentions(batch, head[order], coordinated[order])
     entities = Entities(heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, confidence)
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]
