@@ -150,6 +150,8 @@ if __name__ == "__main__":
     material, rows = Material(given.corpora), []
     for name in given.parts:
         model, sources = kept_model(name, partial(build, material, name)), sources_of(name)
+        # A small repair to a module needs no training.
+        model = replace(model, modules={code: language(code).sources for code in model.modules})
         measured = ", ".join(f"{corpus} {value:.1f}" for corpus, value in scores(material, model, TESTS[name]))
         about = {
             "corpora": ", ".join([*sources, "model-labelled texts"]),

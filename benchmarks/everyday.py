@@ -77,7 +77,8 @@ if __name__ == "__main__":
     for tier in given.parts:
         model, rows = None if tier == "default" else tier, []
         for path in files:
-            results = list(link_cases(path, model))
+            if not (results := list(link_cases(path, model))):
+                continue
             rows.append(
                 [
                     f"% of {len(results)} link cases in {path.name}",

@@ -4,7 +4,17 @@ import numpy as np
 from common import CORPORA, Corpus, arguments, show
 
 from ubiu_proj.configuration.settings import Pairing, Source
-from ubiu_proj.features.grammar import TRAIT_CONFLICTS, agrees, contrast, is_bound, is_cataphora, names_differ, opposite
+from ubiu_proj.features.grammar import (
+    TRAIT_CONFLICTS,
+    agrees,
+    contrast,
+    is_bound,
+    is_cataphora,
+    labels_differ,
+    names_differ,
+    needs_a_being,
+    opposite,
+)
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.pairing.candidates import make_pairs
@@ -19,6 +29,7 @@ def rules(pairs):
     clash = traits[pairs.antecedent] & opposite(traits[pairs.anaphor])
     found = {"agreement": agrees(pairs).equals("I"), "bound object": is_bound(pairs)}
     found |= {"contrast": contrast(pairs) > 1, "names": names_differ(pairs) > 1}
+    found |= {"labels": labels_differ(pairs), "sentient": needs_a_being(pairs)}
     for place, conflict in enumerate(TRAIT_CONFLICTS):
         name = conflict.name.lower()
         found[name] = found.get(name, False) | (clash >> np.uint64(2 * place) & np.uint64(3) > 0)

@@ -51,6 +51,12 @@ def linked(sentences, votes):
             {(0, 2): 1},
             Conflict.NAMES,
         ),
+        (
+            [f"river/NOUN/0/root/{SG} {name}/PROPN/1/appos/{SG}" for name in ("Ouse", "Trent")],
+            {(0, 2): 1},
+            Conflict.NAMES,
+        ),
+        ([f"box/NOUN/0/root/{PL}", f"they/PRON/2/nsubj/{THEY} laugh/VERB/0/root"], {(0, 1): 1}, Conflict.ANIMACY),
     ],
 )
 def test_what_grammar_keeps_apart(sentences, votes, conflict):

@@ -192,7 +192,7 @@ def telling_words(mentions: Mentions) -> Array:
 def naming_words(mentions: Mentions) -> Array:
     """names and numbers that modify it"""
     batch = mentions.batch
-    bare = batch.flag("name") & batch.column("function").equals("compound")
+    bare = batch.flag("name") & (batch.column("function").equals("compound") | batch.flag("name_part"))
     return _children_as_bits(mentions, bare | batch.flag("numeral")) * numbers(mentions, "is_noun")
 
 
@@ -208,6 +208,22 @@ def contrast(pairs: Pairs) -> Array:
     return alike * np.where(
         _each_has_its_own(*telling), np.int8(2), _each_has_its_own(*naming) & ((naming[0] & naming[1]) == 0)
     )
+
+
+def labels_differ(pairs: Pairs) -> Array:
+    """As in "the river Ouse" and "the river Trent": one noun, followed by names that have nothing in common."""
+    mentions, flag = pairs.mentions, pairs.mentions.batch.flag
+    labelled = _children_as_bits(mentions, flag("name") & flag("name_part") & flag("apposition")) != 0
+    labelled &= ~symbols(mentions, "being").equals("person")  # one person may go by several names
+    return (contrast(pairs) > 0) & labelled[pairs.antecedent] & labelled[pairs.anaphor]
+
+
+def needs_a_being(pairs: Pairs) -> Array:
+    """As in "They laughed", which is not said of photographs."""
+    mentions = pairs.mentions
+    sentient = numbers(mentions, "is_sentient") & numbers(mentions, "is_third_person")
+    lifeless = symbols(mentions, "being").test(("thing", "abstract").__contains__) & ~mentions.coordinated
+    return sentient[pairs.anaphor] & lifeless[pairs.antecedent]
 
 
 def _personal_names(mentions: Mentions) -> tuple[Array, Array, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.configuration.settings import Linking
-from ubiu_proj.features.grammar import Conflict, agrees, bound_to, contrast, names_differ
+from ubiu_proj.features.grammar import Conflict, agrees, bound_to, contrast, labels_differ, names_differ, needs_a_being
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.words import NOWHERE
@@ -44,6 +44,8 @@ def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking) -> Constr
         own = candidates[np.flatnonzero(nominal[candidates.anaphor] & nominal[candidates.antecedent])]
         for conflict, degree in ((Conflict.CONTRAST, contrast(own)), (Conflict.NAMES, names_differ(own))):
             keep_apart(own.anaphor[degree > 1], own.antecedent[degree > 1], conflict)
+        forbidden[labels_differ(pairs)] = Conflict.NAMES
+        forbidden[needs_a_being(pairs)] = Conflict.ANIMACY
         traits = numbers(mentions, "traits")
         forbidden[agrees(pairs).equals("I")] = Conflict.AGREEMENT
     return Constraints(np.concatenate(rivals), traits, forbidden)
