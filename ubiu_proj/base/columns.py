@@ -29,10 +29,10 @@ class Symbols:
     @classmethod
     def choice(cls, cases: dict[str, Array], default: str) -> "Symbols":
         """Each row takes the first name whose condition holds."""
-        codes = np.full(len(next(iter(cases.values()))), len(cases), np.int32)
-        for code, condition in reversed(list(enumerate(cases.values()))):
-            codes[condition] = code
-        return cls(codes, [*cases, default])
+        priority = np.zeros(len(next(iter(cases.values()))), np.uint8)
+        for code, condition in enumerate(cases.values()):  # arithmetic is several times as fast as a masked store
+            np.maximum(priority, condition * np.uint8(len(cases) - code), out=priority)
+        return cls(len(cases) - priority.astype(np.int32), [*cases, default])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -48,7 +48,7 @@ class Symbols:
 
     def test(self, predicate: Callable[[str], object]) -> Array:
         """The predicate runs once for each name, not for each row."""
-        return np.fromiter(map(bool, map(predicate, self.names)), bool, len(self.names))[self.codes]
+        return np.fromiter(map(predicate, self.names), bool, len(self.names))[self.codes]
 
     def equals(self, name: str) -> Array:
         return self.codes == (self.names.index(name) if name in self.names else -1)

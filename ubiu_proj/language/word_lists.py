@@ -21,7 +21,7 @@ def _installed(file: str, section: str) -> frozenset[str]:
     return frozenset(_sections(file)[section].split())
 
 
-class _Union:
+class WordList:
     def __init__(self, words: set[str], installed: list[tuple[str, str]]) -> None:
         self.words, self.installed = words, installed
 
@@ -55,5 +55,5 @@ class WordLists:
         if names not in self._unions:
             own = [name.removeprefix("@") for name in names.split("|")]
             words = set().union(*(self._words[name] for name in own))
-            self._unions[names] = _Union(words, [part for name in own for part in self._installed.get(name, [])])
+            self._unions[names] = WordList(words, [part for name in own for part in self._installed.get(name, [])])
         return self._unions[names]

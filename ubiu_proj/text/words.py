@@ -14,6 +14,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Symbols, run_starts
 from ubiu_proj.language.module import Language
 from ubiu_proj.language.rules import FLAG, QUANTIFIERS, Condition, Rewrite, Rule, is_feats_entry
+from ubiu_proj.language.word_lists import WordList
 from ubiu_proj.text import trees
 from ubiu_proj.text.passage import EMPTY, Passage, attribute
 
@@ -213,10 +214,11 @@ class Words:
             self.column(condition.field).names,
             condition.matches,
         )
-        test = matches.__contains__ if isinstance(matches, frozenset) else matches
+        members = matches.members if isinstance(matches, WordList) else matches
+        test = members.__contains__ if isinstance(members, frozenset) else members
         if key not in self._outcomes or self._outcomes[key][0] is not names:
             if len(names) <= _FEW_VALUES or isinstance(matches, frozenset):
-                self._outcomes[key] = names, np.fromiter(map(bool, map(test, names)), bool, len(names))
+                self._outcomes[key] = names, np.fromiter(map(test, names), bool, len(names))
             else:
                 self._outcomes[key] = names, np.full(len(names), -1, np.int8)
         table = self._outcomes[key][1]
@@ -225,7 +227,7 @@ class Words:
         if len(untried := codes[table[codes] < 0]):
             table[untried] = -2
             untried = (table == -2).nonzero()[0]
-            table[untried] = np.fromiter(map(bool, map(test, map(names.__getitem__, untried.tolist()))), bool)
+            table[untried] = np.fromiter(map(test, map(names.__getitem__, untried.tolist())), bool)
         return table[codes].view(bool)
 
     def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
