@@ -5,13 +5,13 @@ import json
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
 import tomli_w
-from common import show
+from common import WORK, cached_parses, open_resolver, show
 from scipy.optimize import minimize
 
 from ubiu_proj.base.columns import Array
@@ -23,8 +23,7 @@ from ubiu_proj.discourse.cues import STRANGERS, Cues
 from ubiu_proj.discourse.speakers import prepared_cues
 from ubiu_proj.discourse.turn_taking import MOVES, marginals
 from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.spacy_parser import parse_text
-from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.parsing.spacy_parser import parse_texts
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.surface import Surface
 
@@ -35,7 +34,8 @@ PRIOR = {
     ("speaker", "fresh_subject_for_tag"): 2.0,
     ("speaker", "called"): -3.0,
     ("speaker", "tag_by_name"): 9.0,
-    ("speaker", "narrator_against_tag"): -6.0,
+    ("speaker", "narrator_against_noun"): -3.0,
+    ("speaker", "narrator_against_pronoun"): -8.0,
     ("speaker", "subject_in_paragraph"): 2.5,
     ("stay", "new_paragraph_at_once"): -2.5,
 }
@@ -163,17 +163,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds en_litbank")
     parser.add_argument("parts", nargs="*", default=["dev"], help="fit, or a split to measure")
-    parser.add_argument(
-        "-m", "--model", help="to fit, one that has not seen en_litbank, whose links there are too good"
-    )
+    parser.add_argument("-m", "--model", help="such as accurate; the bundled English one by default")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
-    resolver = load_resolver(arguments.model, "en", force=True)
+    WORK.mkdir(exist_ok=True)
+    resolver = open_resolver(arguments.model, "en")
     language = up_to_date(resolver.language)
     for part in arguments.parts:
-        lines = (arguments.corpora / "en_litbank" / f"{'train' if part == 'fit' else part}.jsonl").read_text("utf-8")
+        split = "train" if part == "fit" else part
+        lines = (arguments.corpora / "en_litbank" / f"{split}.jsonl").read_text("utf-8")
         keys = [Key(json.loads(line)) for line in lines.splitlines()]
-        parsed = (parse_text(" ".join(key.words), key.record["doc_key"], resolver.language) for key in keys)
+        texts, names = [" ".join(key.words) for key in keys], [key.record["doc_key"] for key in keys]
+        parsed = cached_parses(f"speakers.{split}", partial(parse_texts, texts, names, resolver.language))
         documents = list(resolver.resolve(parsed))
         if part == "fit":
             weights = fit([own for pair in zip(keys, documents, strict=True) if (own := example(*pair, language))])

@@ -17,6 +17,8 @@ from ubiu_proj.text.surface import Surface
 #: In words: "the landlord" is one character until the text has been silent about him for so long.
 _FORGOTTEN = 12_000
 _NEAR = 300
+#: In mentions.
+_OFTEN = 30
 #: So many an "it" in a chain is as likely a wrong link as a sign of an animal.
 _STRAY_ITS = 2
 _GENDERS = {"M": "male", "F": "female"}
@@ -65,6 +67,9 @@ class Casting:
             member = self._member(label, rows, self._starts[speakers == label])
             if self._roles.is_narrator[label] and not (member.is_named or narrator or self._tells_the_story(rows)):
                 continue
+            is_tagged = (self._is_tag[rows] & ~self._roles.is_pronoun[rows]).any()
+            # Guesses at a few untagged quotations make no speaker of a much-named thing.
+            speaks = label in speaking and (len(rows) < _OFTEN or not member.is_named or is_tagged)
             people = (self._characters.people[own] for own in set(self._characters.named[rows].tolist()) - {-1})
             name = min((person.given for person in people if person.given), default=None) or owner.get(
                 spelling(member.name)
@@ -72,7 +77,7 @@ class Casting:
             if name := (narrator if self._roles.is_narrator[label] and narrator else name):
                 member.aliases = [member.name, *member.aliases] if member.name != NARRATOR else []
                 member.name, member.entry, member.is_named = name, given.entries[name], True
-            elif self._roles.is_invoked[label] or (label not in speaking and not self._is_person(label, rows)):
+            elif self._roles.is_invoked[label] or not (speaks or self._is_person(label, rows)):
                 continue
             same = latest.get(member.name)
             if same and (name or member.name == NARRATOR or self._is_same(same, member)):

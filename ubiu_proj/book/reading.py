@@ -117,9 +117,9 @@ def _entities(batch: Batch, document: Document) -> tuple[Entities, Array]:
     antecedent[row] = [row_of.get(id(mention.antecedent), NOWHERE) for mention in known.originals]
     if (antecedent < 0).all():  # chains from a file have no links
         antecedent = nearest(label, np.ones(len(label), bool))
-    confidence = np.ones(len(head))
-    confidence[row] = [1 if mention.confidence is None else mention.confidence for mention in known.originals]
     is_name = batch.flag("proper") | is_bare_rank(batch) | ~batch.column("kin").equals(UNKNOWN)
     heads = Mentions(batch, head[order], coordinated[order])
-    entities = Entities(heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, confidence)
+    entities = Entities(
+        heads, first[index], (order < len(known.entity)) | is_name[heads.head], antecedent, np.ones(len(head))
+    )
     return entities, np.append(known.span, batch.phrases.core[:, free], 1)[:, order]

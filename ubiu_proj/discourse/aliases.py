@@ -77,8 +77,11 @@ class People:
         single = [variant for variant in waiting if len(variant.words) == 1]
         for variant in sorted(full, key=lambda variant: -len(variant.words)):
             self._place(variant, [p for p in self._namesakes(variant) if self._holds(p, variant)][:1])
-        first_names = {self._word(v.words[0]) for v in full} - {
-            v.words[0] for v in single if v.honorific in ("mr", "mrs")
+        in_full = Counter(self._word(variant.words[0]) for variant in full for _ in variant.rows)
+        first_names = in_full.keys() - {
+            v.words[0]
+            for v in single
+            if v.honorific in ("mr", "mrs") or (v.honorific == "rank" and len(v.rows) > 4 * in_full[v.words[0]])
         }
         # Once first names are counted, it shows whom the narrator sets beside "Mrs. Bennet", and who she is not.
         for variant in sorted(
@@ -138,8 +141,9 @@ class People:
         people = [p for p in people if p in by_first or p in by_last]
         is_full_name = any(v.words[0] == spelled for p in namesakes for v in p.variants)
         people = [p for p in people if any(spelled in v.words for v in p.variants)] or people[: not is_full_name]
+        # A word that is mostly one man's surname is seldom another's first name.
         borne = {p: sum(len(v.rows) for v in p.variants if spelled in v.words) for p in people}
-        people = [p for p in people if borne[p] >= 0.15 * max(borne.values())]
+        people = [p for p in people if p in by_last or borne[p] >= 0.15 * max(borne.values())]
         # One who is hardly ever named in full is not the one who is so often named for short.
         return [p for p in people if p is people[0] or p.size >= 0.1 * len(variant.rows)]
 
@@ -197,7 +201,8 @@ def _may_be(person: Person, variant: Variant) -> bool:
     # That holds above all of a man's first name and "Mr.", whereas "Jane" and "Miss Bennet" take turns.
     share = 0.02 if variant.honorific == "mr" else 0.08
     evidence = ((variant.narrated, person.narrated), (variant.exchanges, person.exchanges))
-    return all(len(own & its) < max(3, share * min(len(own), len(its))) for own, its in evidence)
+    least = 1 if variant.honorific == "mrs" else 3
+    return all(len(own & its) < max(least, share * min(len(own), len(its))) for own, its in evidence)
 
 
 def nicknames_of(text: str) -> dict[str, str]:

@@ -137,7 +137,7 @@ class _Finder:
             self._marks(turns[is_called & is_named], rows[is_called & is_named]), self._marks(self.turns, told)
         )
         spoken_of = self._marks(turns[~is_called & is_named], rows[~is_called & is_named])
-        is_close = (self.first - self.before < 40)[:, None]
+        is_close = 1 / (1 + (self.first - self.before)[:, None] / 20)
         of_speaker = self._tags() | self._narration() | self._presence()
         kinds = {
             "called": by_name,
@@ -220,7 +220,8 @@ class _Finder:
             "loose_tag": self._marks(self.turns, self.loose_tag) * ~is_tagged,
             "other_sex_than_tag": (agreement < 0) & ~is_sure,
             "same_sex_as_tag": (agreement > 0) & ~is_sure,
-            "narrator_against_tag": is_narrator & (is_pronoun | is_noun),
+            "narrator_against_noun": is_narrator & is_noun,
+            "narrator_against_pronoun": is_narrator & is_pronoun & (roles.sex[tag] != 0)[:, None],
             "tagged_in_conversation": self._over_conversation(marks) - marks > 0,
             "narrator": is_narrator,
             "has_name": has_name,

@@ -11,8 +11,6 @@ from ubiu_proj.text.words import NOWHERE
 
 #: In words: how far back a pronoun or a repeated description may reach.
 _REACH = 1000
-#: A link from the noun in a tag to another word must be this sure.
-_SURE = 0.75
 
 
 def ground_narration(entities: Entities, dialogue: Dialogue) -> None:
@@ -27,11 +25,15 @@ def ground_narration(entities: Entities, dialogue: Dialogue) -> None:
 
     lemma, is_apart = batch.column("lemma").codes[node], is_linked & (heads.sentence != heads.sentence[old])
     is_noun = is_present & ~roles.is_pronoun & ~roles.is_named
-    is_guess = is_apart & (lemma != lemma[old]) & (entities.confidence < _SURE)
-    is_other = is_noun & tag_nodes(dialogue)[node] & (roles.is_new | is_guess)
-    # A name that lays claim to an earlier chain is mostly wrong, unless its bearer is called by it.
+    # One who speaks as "the man" is no other noun or name until the turns of a conversation show it.
+    is_tag = is_noun & tag_nodes(dialogue)[node]
+    is_guess = (is_apart & (lemma != lemma[old])) | (is_linked & ~is_narrated[old])
+    is_other = is_noun & roles.is_new & (is_tag | ~is_linked)
+    is_other |= is_noun & is_guess & np.isin(lemma, lemma[is_tag])
+    # A name that lays claim to an earlier chain is mostly wrong.
+    is_far = is_narrated & is_apart & ~roles.is_participant[old]
     is_claim = is_linked & roles.is_named & ~roles.is_named[old]
-    is_claim &= (is_spoken_of & is_narrated[old]) | (is_narrated & is_apart & ~roles.is_participant[old])
+    is_claim &= (is_spoken_of & is_narrated[old]) | roles.is_vocative | is_far
 
     target = np.select(
         [is_stray, is_other & ~roles.is_new], [nearest(sex, is_present), nearest(lemma, is_noun)], NOWHERE
