@@ -177,7 +177,8 @@ def speed(corpus: Path, model: str, count: int) -> None:
     """Short texts are pairs of sentences from train. The peer loads the same spaCy model and pipes the same texts."""
     lines = [line for gold in read_corpus([corpus / "train.conllu"]) for line in running_text(gold)[0].splitlines()]
     texts = [" ".join(lines[n % len(lines) : n % len(lines) + 2]) for n in range(count)]
-    peer = "import json, spacy, sys; nlp = spacy.load(sys.argv[1]); "
+    # spaCy would import PyTorch, which UBIU spares it.
+    peer = "import sys; sys.modules['torch'] = None; import json, spacy; nlp = spacy.load(sys.argv[1]); "
     peer += "[len(doc) for doc in nlp.pipe(json.loads(line)['text'] for line in open(sys.argv[2]))]"
     rows = []
     for label, own, repeats in (("one sentence", [SENTENCE], 5), (f"{count:,} short texts", texts, 1)):
