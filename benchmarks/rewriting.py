@@ -148,14 +148,14 @@ def plot(curves: dict[str, dict], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((6, 3.6), layout="constrained")
-    axes = figure.add_subplot(xlabel="coverage, %", ylabel="right, %", title="Replacements on en_gum dev as plain text")
+    axes = figure.add_subplot(xlabel="coverage, %", ylabel="right, %", title="en_gum dev, by least confidence")
     for name, curve in curves.items():
         shown = {threshold: point for threshold, point in curve.items() if point[3] >= 50}
         (line,) = axes.plot([point[1] for point in shown.values()], [point[0] for point in shown.values()], label=name)
         for threshold in shown.keys() & {0.0, 0.5, MIN_CONFIDENCE, 0.9}:
             place, is_default = shown[threshold][1::-1], threshold == MIN_CONFIDENCE
             axes.plot(*place, "o", color=line.get_color(), markersize=8 if is_default else 4)
-            axes.annotate(f"{threshold:g}" + " (default)" * is_default, place, (5, 5), textcoords="offset points")
+            axes.annotate(f"{threshold:g}", place, (5, 5), textcoords="offset points")
     axes.grid(alpha=0.3)
     axes.margins(0.08)
     axes.legend(title="model", loc="lower left")

@@ -15,7 +15,7 @@ from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
 _LIVING = ("person", "animal")
-_NOUNS_WITHIN = 60
+_CONTEXT_WORDS = 60
 
 
 class Meaning(NamedTuple):
@@ -151,16 +151,17 @@ class Meanings:
     def _support_of(self, node: int, word: str, path: Path, is_group: bool) -> float:
         """Groups and the chains of a file were never among the candidates."""
         if is_group and path.entry:
-            before = self._tag("number")[max(0, path.entry.head - _NOUNS_WITHIN) : path.entry.head]
+            before = self._tag("number")[max(0, path.entry.head - _CONTEXT_WORDS) : path.entry.head]
             return float("Pl" not in before)  # any other plural may be what is meant
         return self._support.get(node, {}).get(word, 0) if self._choices else math.exp(path.log_product)
 
     def _evidence(self, pronoun: Mention, path: Path, words: Counter[str], is_group: bool = False) -> dict[str, float]:
         surface, node, source = self._surface, pronoun.head, path.source.head
         word, number = surface.document.form[source].lower(), self._tag("number")
-        between = range(max(source + 1, node - _NOUNS_WITHIN), node)
+        near = max(0, node - _CONTEXT_WORDS)
+        between = range(max(source + 1, near), node)
         return {
-            "support": self._support_of(node, word, path, is_group),
+            "support squared": self._support_of(node, word, path, is_group) ** 2,
             "weakest link": _logit(path.weakest),
             "repeated": math.log(max(1, words[word])),
             "sentences apart": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
@@ -168,7 +169,8 @@ class Meanings:
             "other voice": surface.voice[node] != surface.voice[source],
             "same verb": surface.parent[node] == surface.parent[source],
             "subject source": self._flag("subject")[source],
-            "wants person": self._tag("wants")[node] == "person",
+            "named person": self._tag("wants")[node] == "person" and self._flag("name")[source],
+            "conversation": math.log1p(sum(person in ("1", "2") for person in self._tag("person")[near:node])),
         }
 
 
