@@ -102,7 +102,7 @@ def test_english(marked, ending):
         "{1 Tom or Mary} will come. We expect {1 them}.",
         "“{1 My brother} is ill,” said Tom. Ann visited {1 him}.",
         "{1 Maria} left. {1@.2 She} came, and {1 she} sat, and {1 she} ate.",
-        "The dogs barked as {1 Anna} met {2 Peter}. {3=12 They} ate.",
+        "The dogs barked as {1 Anna} met {2 Peter}. {3=12@.8 They} ate.",
         "{1 I} met {2 Peter}. {3=12 They} ate.",
     ],
 )
