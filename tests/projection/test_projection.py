@@ -20,7 +20,7 @@ from ubiu_proj.projection.translation import Apertium, Command, translate
 from ubiu_proj.text.document import Mention
 
 from ..cli.test_commands import validate
-from ..helpers import chains_of, with_chains, worded_chains
+from ..helpers import TRAIN, chains_of, with_chains, worded_chains
 from ..needs import SHARED, needs_encoder, needs_module, needs_neural, needs_program, needs_shared
 
 needs_english = needs_module("spacy", "en_core_web_md")
@@ -187,6 +187,14 @@ def test_the_module_decides_what_is_annotated_and_the_output_says_that_it_is_pro
     heads = [[document.form[mention.head] for mention in entity.mentions] for entity in document.entities]
     assert ["ministro", "_"] in heads and ["carta", "que"] in heads
     assert document.sentences[0].comment("scheme") == "projected"
+
+
+@needs_neural
+def test_a_model_of_the_language_teaches_its_own_chains(ubiu, neural_model):
+    ubiu("project", TRAIN, "--lang", "en", "-m", neural_model, "-o", "taught.conllu")
+    ubiu("resolve", TRAIN, "-m", neural_model, "-o", "resolved.conllu")
+    taught, resolved = (list(map(chains_of, ubiu_proj.read(f"{name}.conllu"))) for name in ("taught", "resolved"))
+    assert taught == resolved and any(taught)
 
 
 def test_spanish_is_projected_by_a_model_that_has_seen_none():

@@ -12,7 +12,7 @@ from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.formats import conllu, format_of_name, read_corpus
-from ubiu_proj.language.module import Language
+from ubiu_proj.language.module import GENERIC, Language
 from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.mentions.labelling import PROJECTED, with_heading
 from ubiu_proj.mentions.spans import spanned_mentions
@@ -179,6 +179,8 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     plan, report = tools.plan, Counter[str]()
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
+    if tools.own and not plan.translates and _knows_scheme(tools.own):
+        return tools.own.keeping_vectors().run([b.source for b in bitexts], plan.gold_mentions).chains.documents, report
     if tools.own:
         settings = plan.config.projection
         if plan.from_english:
@@ -192,6 +194,12 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
         kept = [e.with_entities([Entity([m]) for m in own if m]) for e, own in zip(resolved, mapped, strict=True)]
         resolved = tools.english.run(kept, given_mentions=True).chains.documents
     return list(map(carry_back, (bitext.source for bitext in bitexts), mentions, mapped, resolved)), report
+
+
+def _knows_scheme(resolver: Resolver) -> bool:
+    """A model that has seen true labels of the language needs no advice from its module."""
+    networks = resolver.model.networks
+    return bool(networks and resolver.language.code in {*networks.schemes} - {GENERIC})
 
 
 def _source_mentions(documents: list[Document], plan: Plan) -> list[list[Mention]]:
