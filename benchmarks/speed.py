@@ -10,7 +10,7 @@ from ubiu_proj.formats import read_corpus, write_documents
 
 given = arguments(__doc__, ("peer", "training", "length", "streaming", "jobs", "interfaces"), xrenner=True)
 gum, novels = Corpus(given.corpora / "en_gum"), Corpus(given.corpora / "fr_litbank")
-OUT = WORK / "out.conllu"
+OUT, ACCURATE = WORK / "out.conllu", ("-m", "accurate")
 
 
 def words_file(words, name="words"):
@@ -28,16 +28,17 @@ def resolve(path, *options, lang="en", cores=1):
 
 
 def peer():
-    path, rows = words_file(200_000), []
-    xrenner = [given.xrenner, HERE / "run_xrenner.py"]
-    training = [*UBIU, "train", gum.path("train"), "--lang", "en", "-o", WORK / "timed.ubiu"]
-    for name, (seconds, memory), data in (
-        ("resolve 200,000 words", resolve(path), path),
-        ("train on en_gum", timed(training), gum.path("train")),
-    ):
-        theirs = timed([*xrenner, data, WORK / "xrenner.jsonl"])[0] if given.xrenner else None
-        rows.append([name, seconds, theirs, theirs and theirs / seconds, memory])
-    show("Against xrenner resolving the same words", ["", "UBIU, s", "xrenner, s", "ratio", "UBIU, MB"], rows)
+    path, model = words_file(200_000), WORK / "timed.ubiu"
+    theirs = timed([given.xrenner, HERE / "run_xrenner.py", path, WORK / "xrenner.jsonl"])[0] if given.xrenner else None
+    training = [*UBIU, "train", gum.path("train"), "--lang", "en", "-o", model]
+    runs = {
+        "default, one core": resolve(path),
+        "accurate, one core": resolve(path, *ACCURATE),
+        "accurate, two cores": resolve(path, *ACCURATE, "--jobs", 2, cores=2),
+    }
+    rows = [[name, seconds, theirs and f"{theirs / seconds:.2f} x", memory] for name, (seconds, memory) in runs.items()]
+    show(f"200,000 words, for which xrenner takes {theirs} s", ["", "s", "xrenner's rate times", "MB"], rows)
+    show("Training default on en_gum", ["cores", "s", "MB"], [[cores, *timed(training, cores)] for cores in (1, 2)])
 
 
 def training():
@@ -60,12 +61,12 @@ def length():
     write_documents([book.with_entities([])], WORK / "book.conllu", "conllu")
     sentences = re.sub(r"(?m)^#.*\n", "", (WORK / "book.conllu").read_text("utf-8")).split("\n\n")[:-1]
     hero = Counter(form for form, tag in zip(book.form, book.upos, strict=True) if tag == "PROPN").most_common(1)[0][0]
-    for words in (28_000, 280_000):
+    for words, options in ((20_000, ()), (200_000, ()), (200_000, ACCURATE)):
         count = round(words * len(sentences) / len(book))
         (WORK / "book.conllu").write_text(
             "".join(sentences[n % len(sentences)] + "\n\n" for n in range(count)), "utf-8"
         )
-        seconds, memory = resolve(WORK / "book.conllu", lang="fr")
+        seconds, memory = resolve(WORK / "book.conllu", *options, lang="fr", cores=1 + bool(options))
         (document,) = read_corpus([OUT])
         # A coordination such as "Roger and Paul" has his name as its head, and is rightly another entity.
         own = [
@@ -73,8 +74,16 @@ def length():
             for entity in document.entities
         ]
         named = [sum(document.form[m.head] == hero for m in mentions) for mentions in own]
-        rows.append([len(document), seconds, memory, 100 * max(named) / sum(named)])
-    show("One long document", ["words", "s", "MB", f"% of '{hero}' in one chain"], rows)
+        rows.append(
+            [
+                "accurate, two cores" if options else "default",
+                len(document),
+                seconds,
+                memory,
+                100 * max(named) / sum(named),
+            ]
+        )
+    show("One long document", ["", "words", "s", "MB", f"% of '{hero}' in one chain"], rows)
 
 
 def streaming():
@@ -88,45 +97,39 @@ def jobs():
 
 
 def interfaces():
-    python, rows = [sys.executable, "-c"], {}
-    one = WORK / "one.conllu"
-    one.write_text(
-        "# global.Entity = eid-etype-head-other\n" + gum.path("dev").read_text("utf-8").split("\n\n")[1] + "\n\n",
-        "utf-8",
-    )
+    python, one = [sys.executable, "-c"], WORK / "one.conllu"
+    sentence = gum.path("dev").read_text("utf-8").split("\n\n")[1]
+    one.write_text(f"# global.Entity = eid-etype-head-other\n{sentence}\n\n", "utf-8")
     write_documents(gum.read("dev") * 10, WORK / "ten.conllu", "conllu")
-    for data in (one, gum.path("dev"), WORK / "ten.conllu"):
+    rows = {}
+    for size, data in enumerate((one, gum.path("dev"), WORK / "ten.conllu")):
         text = WORK / "plain.txt"
-        text.write_text(re.sub(r"(?m)^# newpar.*", "# text = \n# text = ", data.read_text("utf-8")), "utf-8")
-        text.write_text("\n".join(re.findall(r"(?m)^# text = (.*)", text.read_text("utf-8"))), "utf-8")
-        texts = f"open({str(text)!r}).read().split('\\n\\n\\n')"
-        spacy = "import spacy; nlp = spacy.load('en_core_web_md'); "
-        parse = "import ubiu_proj.plaintext.parsing as p, ubiu_proj.language.module as m; "
+        lines = re.sub(r"(?m)^# newpar.*", "# text = \n# text = ", data.read_text("utf-8"))
+        text.write_text("\n".join(re.findall(r"(?m)^# text = (.*)", lines)), "utf-8")
+        pipe = f"list(nlp.pipe(open({str(text)!r}).read().split('\\n\\n\\n')))"
+        spacy = "import sys; sys.modules['torch'] = None; import spacy; nlp = spacy.load('en_core_web_md'); "
         commands = {
             "convert": [*UBIU, "convert", data, "-o", WORK / "out.jsonl"],
             "score": [*UBIU, "score", data, data],
-            "udapi loading both files": [
-                *python,
-                f"import udapi; [udapi.Document({str(data)!r}).coref_entities for _ in 'ab']",
-            ],
-            "resolve": [*UBIU, "resolve", data, "--lang", "en", "-o", OUT],
-            "resolve --to html": [*UBIU, "resolve", data, "--lang", "en", "-o", WORK / "out.html"],
-            "test": [*UBIU, "test", data, "--lang", "en"],
-            "explain": [*UBIU, "explain", data, "1:1", "--lang", "en"],
-            "learn": [*UBIU, "learn", "en", data, "-o", WORK / "timed.ubiu"],
             "lang check": [*UBIU, "lang", "check", "en", data],
-            "Python API": [
-                *python,
-                f"import ubiu_proj as u; [r.chains for r in u.load('en').resolve_file({str(data)!r})]",
-            ],
-            "resolve plain text": [*UBIU, "resolve", text, "--lang", "en", "-o", WORK / "out.txt"],
-            "parsing that text alone": [
-                *python,
-                f"{parse}p.parse_text(open({str(text)!r}).read(), '', m.load_language('en'))",
-            ],
-            "spaCy with the component": [*python, f"{spacy}nlp.add_pipe('ubiu'); list(nlp.pipe({texts}))"],
-            "spaCy without it": [*python, f"{spacy}list(nlp.pipe({texts}))"],
+            "spaCy alone": [*python, spacy + pipe],
         }
+        # The encoder's time is the same for every word, so the largest input would tell nothing new.
+        for model in ("en", "accurate")[: 1 + (size < 2)]:
+            chosen = ["--lang", "en", "-m", model]
+            api = f"import ubiu_proj as u; [r.chains for r in u.load({model!r}, lang='en').resolve_file({str(data)!r})]"
+            own = {
+                "resolve": [*UBIU, "resolve", data, *chosen, "-o", OUT],
+                "resolve --to html": [*UBIU, "resolve", data, *chosen, "-o", WORK / "out.html"],
+                "test": [*UBIU, "test", data, *chosen],
+                "explain": [*UBIU, "explain", data, "1:1", *chosen],
+                "learn": [*UBIU, "learn", model, data, "--lang", "en", "-o", WORK / "timed.ubiu"],
+                "Python API": [*python, api],
+                "resolve plain text": [*UBIU, "resolve", text, *chosen, "-o", WORK / "out.txt"],
+                "cast": [*UBIU, "cast", text, *chosen],
+                "spaCy component": [*python, f"{spacy}nlp.add_pipe('ubiu', config={{'model': {model!r}}}); {pipe}"],
+            }
+            commands |= {f"{name}, {model}": command for name, command in own.items()}
         for name, command in commands.items():
             rows.setdefault(name, [name]).append(timed(command)[0])
     rows["--help"] = ["--help", timed([*UBIU, "--help"])[0]]
