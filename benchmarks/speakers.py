@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import tomli_w
-from common import WORK, cached_parses, open_resolver, show
+from common import UBIU, WORK, cached_parses, open_resolver, show, timed
 from scipy.optimize import minimize
 
 from ubiu_proj.base.columns import Array
@@ -159,12 +160,22 @@ def fit(examples: list[tuple[Cues, Array]]) -> Weights:
     return as_weights(minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x.round(2) + 0.0)
 
 
+def speed(book: Path) -> None:
+    paragraphs = f"(' '.join(own.split()) for own in open({str(book)!r}, encoding='utf-8').read().split('\\n\\n'))"
+    parse = f"import spacy; sum(map(len, spacy.load('en_core_web_md').pipe({paragraphs}, batch_size=50)))"
+    own, peer = timed([*UBIU, "cast", book, "--lang", "en", "--json"]), timed([sys.executable, "-c", parse])
+    show(book.name, ["cast, s", "MB", "spaCy's parse, s", "MB", "ratio"], [[*own, *peer, f"{own[0] / peer[0]:.2f} x"]])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds en_litbank")
     parser.add_argument("parts", nargs="*", default=["dev"], help="fit, or a split to measure")
     parser.add_argument("-m", "--model", help="such as accurate; the bundled English one by default")
+    parser.add_argument("--book", type=Path, help="time `cast` on this English novel instead")
     arguments = parser.parse_args()
+    if arguments.book:
+        return speed(arguments.book)
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
     resolver = open_resolver(arguments.model, "en")

@@ -64,7 +64,9 @@ class Roles:
         def total(values: Array) -> Array:
             return np.bincount(entity, values * counts, len(heads))
 
-        self.is_narrator = total(participants(entities)[0]) > 0
+        # A stray I, as in a thought without marks, makes no narrator of one who is told of.
+        is_told_of = self.is_pronoun & ~is_quoted & (self.sex != 0)
+        self.is_narrator = total(participants(entities)[0]) > total(is_told_of)
         self.has_name, self.has_noun = total(self.is_named) > 0, total(~self.is_pronoun) > 0
         self.entity_sex = np.sign(total(self.sex * np.where(honorific.equals(""), 1, 3)))
         # A ship is a she too, but has an article and never speaks.
