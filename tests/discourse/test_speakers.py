@@ -42,6 +42,7 @@ from .stories import chains, in_language, needs_english, parsed, revised
             "fr", "— Je pars, dit Marie.\n\n— Je vous attends, dit Paul.", "Je vous", ["Je Marie vous", "Je Paul"]
         ),
         in_language("es", "—Tengo frío —dijo Ana—. Es mi culpa.\n\n—Yo tengo calor —dijo Pedro.", "_ mi Yo", None),
+        in_language("en", "Thank you, Mr. Lind. Your coat is ready.", "", ["you Lind Your"]),
         in_language("nl", "‘Ik ga,’ zei Anna.\n\n‘Ik blijf,’ zei Piet.", "Ik", ["Ik Anna", "Ik Piet"]),
     ],
 )

@@ -74,7 +74,8 @@ class Casting:
             name = min((person.given for person in people if person.given), default=None) or owner.get(
                 spelling(member.name)
             )
-            if name := (narrator if self._roles.is_narrator[label] and narrator else name):
+            narrates = self._roles.is_narrator[label] and (not member.is_named or self._tells_the_story(rows))
+            if name := (narrator if narrates and narrator else name):
                 member.aliases = [member.name, *member.aliases] if member.name != NARRATOR else []
                 member.name, member.entry, member.is_named = name, given.entries[name], True
             elif self._roles.is_invoked[label] or not (speaks or self._is_person(label, rows)):

@@ -175,7 +175,8 @@ class Dialogue:
         opens_subject = subject | flag("determiner") | flag("endearment")
         is_short = at(flag("pronoun") & is_lower, 0) & at(verb, 1) & at(opens_subject, 2)  # as in "s'écria Jean"
         inverted = at(is_pause, -1) & ((at(verb & is_lower, 0) & at(opens_subject, 1)) | is_short)
-        inverted |= at(self._is_dash, -1) & at(is_lower, 0) & (at(verb, 0) | (at(flag("pronoun"), 0) & at(verb, 1)))
+        is_second = at(flag("pronoun") | flag("auxiliary"), 0) & at(flag("speech_verb"), 1)  # as in "va dir Joan"
+        inverted |= at(self._is_dash, -1) & at(is_lower, 0) & (at(verb, 0) | is_second)
         third = (subject | flag("pronoun")) & ~batch.column("person").test(("1", "2").__contains__)
         ends = ~self.is_word | ~(flag("pronoun") | flag("determiner") | subject | flag("clause_opener"))
         upright = np.zeros(len(overt), bool)

@@ -125,6 +125,8 @@ def _name_narrators(entities: Entities, dialogue: Dialogue, roles: Roles, cues: 
     acts = np.bincount(
         entity, roles.is_named & is_narrated & batch.flag("subject")[heads.head] & ~roles.is_set_off, len(heads)
     )
+    tags = cues.tag[cues.tag >= 0]
+    acts += np.bincount(entity[tags], roles.is_named[tags], len(heads))
     # A narrator may also call on themselves, outside all quotations.
     calls = np.bincount(entity, roles.is_named & roles.is_set_off, len(heads))
     calls += np.bincount(entity[introduced], minlength=len(heads))

@@ -7,7 +7,7 @@ from ubiu_proj.discourse.characters import decide_characters
 from ubiu_proj.discourse.dialogue import Dialogue
 from ubiu_proj.discourse.roles import participants
 from ubiu_proj.discourse.speakers import follow_quotations
-from ubiu_proj.discourse.voices import follow_voices
+from ubiu_proj.discourse.voices import follow_calls, follow_voices
 from ubiu_proj.linking.entities import Entities
 
 #: In a document of fewer words the model sees all the names itself.
@@ -27,5 +27,6 @@ def revise(entities: Entities, settings: Linking) -> None:
         decide_characters(entities, dialogue, is_long)
     if personal.any():
         follow_voices(entities, dialogue)
+        follow_calls(entities, dialogue)
     if (dialogue.quotation[heads.head[personal]] >= 0).any():
         follow_quotations(entities, dialogue)

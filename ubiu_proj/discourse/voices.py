@@ -4,7 +4,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
-from ubiu_proj.discourse.relinking import commonest, inherited, is_mention, regroup
+from ubiu_proj.discourse.relinking import commonest, inherited, is_mention, nearest, regroup
 from ubiu_proj.discourse.roles import participants
 from ubiu_proj.features.word import names_person
 from ubiu_proj.linking.entities import Entities
@@ -12,7 +12,7 @@ from ubiu_proj.text.words import NOWHERE
 
 #: How often each rule is right: I by a label, I as the narrator, you by a label or a name, and you by taking turns.
 _LABELLED, _NARRATOR, _CALLED, _BY_TURN = 0.95, 0.9, 0.85, 0.7
-#: So many of a narrator's I make a long story.
+#: So many tags, or of a narrator's I, make a long story.
 _MANY = 20
 
 
@@ -25,7 +25,8 @@ def follow_voices(entities: Entities, dialogue: Dialogue) -> None:
     is_labelled = ~people.equals("")[node]
     # With as much you as this, it is a talk whose speakers are not given, and has no narrator.
     is_talk = np.bincount(heads.document, ~is_labelled * (hears - 0.3 * speaks)) > 1
-    is_talk &= np.bincount(heads.document, speaks & tag_nodes(dialogue)[node]) < 3  # "said I" tells a story
+    # But "said I" tells a story, as do many tags of any kind.
+    is_talk &= np.bincount(heads.document, tag_nodes(dialogue)[node] * np.where(speaks, 7, 1)) < _MANY
     speaks &= is_labelled | ~is_talk[heads.document]
     if not speaks.any() and not (hears & is_labelled).any():
         return
@@ -50,6 +51,23 @@ def follow_voices(entities: Entities, dialogue: Dialogue) -> None:
         )
 
     regroup(entities, label, np.full(len(heads), NOWHERE), confidence, reason)
+
+
+def follow_calls(entities: Entities, dialogue: Dialogue) -> None:
+    """Without labels or quotation marks, as in a letter, you is whoever was just called by name."""
+    heads, batch = entities.heads, entities.heads.batch
+    node = heads.head
+    is_outer = (dialogue.quotation[node] < 0) & ~dialogue.is_cited[node] & batch.speech.speaker.equals("")[node]
+    is_name = batch.flag("name") | (batch.first_child(batch.flag("name_part")) >= 0)
+    is_call = is_outer & (batch.flag("vocative") & is_name)[node] & ~heads.coordinated
+    hears = participants(entities)[1] & is_outer
+    if not is_call.any() or not hears.any():
+        return
+    before, after = nearest(dialogue.paragraph[node], is_call), nearest(heads.sentence, is_call, backward=False)
+    call = np.where(after >= 0, after, np.where(heads.sentence - heads.sentence[before] <= 1, before, NOWHERE))
+    call[~hears] = NOWHERE
+    label = np.where(call >= 0, entities.entity[call], entities.entity)
+    regroup(entities, label, call, _CALLED * (call >= 0), lambda row: "This person is called by name here.")
 
 
 def _named_speakers(entities: Entities, is_labelled: Array) -> Array:
