@@ -67,14 +67,15 @@ def test_sentences_are_kept_on_request(ubiu):
 
 
 @needs_shared
-def test_corrections_carry_over_to_their_language_and_leave_others_alone():
+def test_corrections_carry_over_to_their_language_and_leave_others_alone(tmp_path):
     def conll(model, key):
         return ubiu_proj.score(key, [result.document for result in model.stream(key)])["conll"]
 
     hungarian = ubiu_proj.read(SHARED / "corpora/hu_korkor/train.conllu")
-    english = ubiu_proj.train(TRAIN, "en", settings={"words": False})._resolver.model
-    model = ubiu_proj.load(english, lang="hu", force=True)
+    ubiu_proj.train(TRAIN, "en", settings={"words": False}).save(tmp_path / "before")
+    model = ubiu_proj.load(tmp_path / "before", lang="hu", force=True)
     taught = model.learn(hungarian[:20])
     assert conll(taught, hungarian[60:]) > conll(model, hungarian[60:]) + 4
-    before, after = (ubiu_proj.load(own._resolver.model, lang="en") for own in (model, taught))
+    taught.save(tmp_path / "after")
+    before, after = (ubiu_proj.load(tmp_path / name, lang="en") for name in ("before", "after"))
     assert abs(conll(before, ubiu_proj.read(TRAIN)) - conll(after, ubiu_proj.read(TRAIN))) < 3
