@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.base.compiling import compiled
 from ubiu_proj.features import Table, feature
 from ubiu_proj.scorers.neural.checkpoint import Checkpoint
 
@@ -55,11 +56,22 @@ class Arithmetic:
     def drop(self, values: Tensor, share: float) -> Tensor:
         return values
 
-    def one_hot(self, codes: Array, size: int) -> Tensor:
-        """A code of `size` or more is a value that training never saw, and counts for nothing."""
-        hot = np.zeros((len(codes), size + 1), np.float32)
-        np.put_along_axis(hot, np.minimum(codes, size), 1, 1)
-        return self.tensor(hot[:, :size])
+    def summed(self, table: Tensor, codes: Array, dropped: float = 0) -> Tensor:
+        """For each row of codes, the sum of those rows of the table. One past its end counts for nothing."""
+        return _summed(table, codes)
+
+
+@compiled()
+def _summed(table: Array, codes: Array) -> Array:
+    sums = np.zeros((len(codes), table.shape[1]), np.float32)
+    for row in range(len(codes)):
+        total = sums[row]
+        for code in codes[row]:
+            if code < len(table):
+                added = table[code]
+                for column in range(len(total)):
+                    total[column] += added[column]
+    return sums
 
 
 def feature_codes(table: Table, features: Sequence[str], vocabulary: list[str], extend: bool) -> Array:

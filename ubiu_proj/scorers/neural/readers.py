@@ -53,9 +53,7 @@ class MentionReader(Reader):
 
     def scores(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.4) @ weights["head"] * _DAMPING
-        read = do.relu(
-            read + do.drop(do.one_hot(self._codes[rows], len(weights["features"])), 0.1) @ weights["features"]
-        )
+        read = do.relu(read + do.summed(weights["features"], self._codes[rows], 0.1))
         return do.relu(do.drop(read, 0.2) @ weights["hidden"] + weights["hidden_bias"]) @ weights["out"]
 
 
@@ -74,18 +72,18 @@ class PairReader(Reader):
         self._vectors, self._head, self._phrases = word_vectors(mentions.batch), mentions.head, phrase_vectors(mentions)
         self._mention_codes = feature_codes(mentions, settings.mention_features, network.vocabulary, extend)
         self._codes = feature_codes(pairs, settings.pair_features, network.vocabulary, extend)
-        # A pair's features are a small part of the vocabulary, and the only part worth a product for every pair.
-        self._used = np.flatnonzero(np.bincount(self._codes.ravel(), minlength=1)[: len(network.vocabulary)])
+        # A pair's features are a small part of the vocabulary, and training multiplies by that part for every pair.
+        self._used = np.flatnonzero([own.partition("=")[0] in settings.pair_features for own in network.vocabulary])
         places = np.full(1 << 15, len(self._used), np.int16)
         places[self._used] = np.arange(len(self._used))
-        self._codes = places[self._codes]
+        for start in range(0, len(pairs), self.block):  # indexing makes a copy four times the size
+            self._codes[start : start + self.block] = places[self._codes[start : start + self.block]]
 
     def mentions(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         """What the network makes of each mention."""
         read = do.drop(do.tensor(self._vectors[self._head[rows]]), 0.5) @ weights["head"]
         read = read + do.drop(do.tensor(self._phrases[rows]), 0.5) @ weights["phrase"]
-        features = do.drop(do.one_hot(self._mention_codes[rows], len(weights["mention_features"])), 0.1)
-        return do.relu(read * _DAMPING + features @ weights["mention_features"])
+        return do.relu(read * _DAMPING + do.summed(weights["mention_features"], self._mention_codes[rows], 0.1))
 
     def scores(self, weights: Parameters, rows: Array, do: Arithmetic) -> Tensor:
         involved, place = np.unique(np.concatenate([self._antecedent[rows], self.group[rows]]), return_inverse=True)
@@ -102,7 +100,7 @@ class PairReader(Reader):
             + product @ weights["product"]
             + do.tensor(self._attention[rows]) @ (weights["attention"] / STEPS)
         )
-        pair = do.relu(pair + do.one_hot(self._codes[rows], len(self._used)) @ do.rows(weights["features"], self._used))
+        pair = do.relu(pair + do.summed(do.rows(weights["features"], self._used), self._codes[rows]))
         return do.relu(pair @ weights["hidden"] + weights["hidden_bias"]) @ weights["out"] + product @ weights["direct"]
 
 
@@ -131,7 +129,7 @@ class EdgeReader(Reader):
             do.rows((words @ weights[name]).reshape(-1, 64), 2 * own + self._is_right[rows])
             for name, own in zip(("head", "edge", "beyond"), places, strict=True)
         )
-        features = do.one_hot(self._codes[rows], len(weights["features"])) @ weights["features"]
+        features = do.summed(weights["features"], self._codes[rows])
         read = do.relu(head + edge + beyond + head * (edge + beyond) / 4 + features)
         return do.relu(read @ weights["hidden"] + weights["hidden_bias"]) @ weights["out"]
 

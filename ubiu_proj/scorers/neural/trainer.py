@@ -56,6 +56,12 @@ class _Training(Arithmetic):
         kept = np.frombuffer(self._rng.bytes(values.numel()), np.uint8).reshape(values.shape) >= 256 * share
         return values * self.tensor(kept.view(np.uint8)).mul_(1 / (1 - share))
 
+    def summed(self, table: Tensor, codes: Array, dropped: float = 0) -> Tensor:
+        hot = np.zeros((len(codes), len(table) + 1), np.float32)
+        np.put_along_axis(hot, np.minimum(codes, len(table)), 1, 1)
+        chosen = self.tensor(hot[:, :-1])
+        return (self.drop(chosen, dropped) if dropped else chosen) @ table
+
 
 class NeuralTrainer(TreeTrainer):
     def __init__(self, config: Config, gold: GoldMentions, folds: Folds, start: Networks | None) -> None:
