@@ -15,6 +15,8 @@ from ubiu_proj.mentions.tables import Pairs
 
 #: The length of a key's step that counts as a distance of 1.
 _UNIT = 100
+#: All of a book's neighbours at once would fill half a gigabyte.
+_AT_ONCE = 16_384
 
 
 class VectorMemory:
@@ -30,14 +32,15 @@ class VectorMemory:
 
     def vote_with(self, pairs: Pairs, rules: Sequence[tuple[int, str]]) -> list[Verdicts]:
         """Verdicts for each (k, voting), all from one search."""
-        rows, distances = self._search(pairs, max(k for k, _ in rules))
-        verdicts = []
-        for k, voting in rules:
-            weights = vote_weights(distances[:, :k], voting)
-            yes = (weights * self._coreferent[rows[:, :k]]).sum(1)
-            votes = np.stack([weights.sum(1) - yes, yes], 1)
-            verdicts.append(Verdicts(pair_labels(votes[:, 1] > votes[:, 0]), votes, distances[:, 0]))
-        return verdicts
+        votes, nearest = np.zeros((len(rules), len(pairs), 2)), np.zeros(len(pairs))
+        for part in (slice(start, start + _AT_ONCE) for start in range(0, len(pairs), _AT_ONCE)):
+            rows, distances = self._search(pairs[part], max(k for k, _ in rules))
+            nearest[part] = distances[:, 0]
+            for own, (k, voting) in zip(votes, rules, strict=True):
+                weights = vote_weights(distances[:, :k], voting)
+                yes = (weights * self._coreferent[rows[:, :k]]).sum(1)
+                own[part] = np.stack([weights.sum(1) - yes, yes], 1)
+        return [Verdicts(pair_labels(own[:, 1] > own[:, 0]), own, nearest) for own in votes]
 
     def neighbours(self, pairs: Pairs) -> list[Neighbours]:
         rows, distances = self._search(pairs, self._learner.k)
