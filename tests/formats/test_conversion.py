@@ -4,7 +4,6 @@ import itertools
 import json
 import random
 import re
-import subprocess
 from collections import Counter
 from dataclasses import replace
 
@@ -17,8 +16,8 @@ from ubiu_proj.language.module import load_language
 from ubiu_proj.output.page.building import annotated_page
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
+from ..cli.test_commands import validate
 from ..helpers import PHRASE, TRAIN, chains_of, parse, random_document, with_chains
-from ..needs import needs_program
 
 ONTO = """#begin document (nw/a); part 000
 nw/a 0 0 Ann NNP (TOP(S(NP*) - - - Speaker#1 (PERSON) (ARG0*) (0)
@@ -227,12 +226,11 @@ def test_groups_keep_their_parts_when_entities_change():
     assert WRITERS["conllu"](document, 1) == GROUP.replace("|SplitAnte=e1<e3,e2<e3", "")
 
 
-@needs_program("udvalidate")
 def test_written_groups_pass_the_official_validator(tmp_path):
     second = parse(GROUP.replace("id = g", "id = h").replace("id = 1", "id = 2"))
     write_documents([parse(GROUP), second.with_entities(second.entities)], tmp_path / "out.conllu", "conllu")
     assert "SplitAnte=d2.e1<d2.e3,d2.e2<d2.e3" in (tmp_path / "out.conllu").read_text()
-    subprocess.run(["udvalidate", "--lang", "en", "--level", "2", "--coref", tmp_path / "out.conllu"], check=True)
+    validate(tmp_path / "out.conllu")
 
 
 def test_chains_that_will_be_replaced_need_not_be_read(read):
