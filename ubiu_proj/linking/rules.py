@@ -10,7 +10,7 @@ from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.words import NOWHERE
 
-#: How often each rule was right on training text; benchmarks/rules.py measures it.
+#: Estimates, not calibrated. benchmarks/rules.py measures the first rule, without its condition of a person.
 _FORWARD_CONFIDENCE, _GROUP_CONFIDENCE = 0.85, 0.8
 _MOST_MEMBERS, _SENTENCES_BACK, _MENTIONS_BACK = 3, 2, 30
 
