@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 from pathlib import Path
 
 import networkx as nx
@@ -7,6 +8,7 @@ import pytest
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.book.cast_file import read_cast
+from ubiu_proj.book.naming import Written, best_name
 from ubiu_proj.book.network import network
 from ubiu_proj.book.page import book_page
 from ubiu_proj.book.reading import read_book, up_to_date
@@ -161,3 +163,9 @@ def test_a_narrator_who_talks_to_the_reader_is_one_character():
 def test_a_pronoun_gives_a_name_its_gender():
     (character,) = read("“Wait,” said Quillon. He ran for it.", "Quillon He it").cast
     assert character.gender == "male"
+
+
+def test_a_title_in_lower_case_is_part_of_a_name_only_where_it_is_usual():
+    bare, titled = Written("", "", "Tom"), Written("", "brother", "Tom")
+    assert best_name(Counter({titled: 1, bare: 1}), ()) == "Tom"
+    assert best_name(Counter({titled: 3, bare: 1}), ()) == "brother Tom"

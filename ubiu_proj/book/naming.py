@@ -30,7 +30,8 @@ def tallied(written: Sequence[Written]) -> Counter[Written]:
 
 def best_name(counts: Counter[Written], told: Container[str]) -> str:
     """The commonest, made fuller where the text does that often enough. `told` spells those that are not only calls."""
-    plain = counts.most_common(1)[0][0]
+    # A title in lower case, as in "her brother Tom", stays only where it is the usual form.
+    plain = max(counts, key=lambda own: (counts[own], not own.title.islower()))
     if len(plain.name.split()) > 1:
         return str(plain)
     fuller = Counter[Written]()
@@ -42,7 +43,7 @@ def best_name(counts: Counter[Written], told: Container[str]) -> str:
     titled = [
         own
         for own, count in counts.most_common()
-        if own.title and own.name == plain.name and count >= 0.25 * counts[plain]
+        if own.title and not own.title.islower() and own.name == plain.name and count >= 0.25 * counts[plain]
     ]
     if fuller and not plain.title and (full := fuller.most_common(1)[0])[1] >= min(2, counts[plain] / 20):
         return str(full[0])

@@ -20,10 +20,14 @@ def describe(model: Model) -> dict[str, str]:
     if model.memory:
         labels = model.memory.instances.labels
         weighting = "given weights" if learner.weights else f"weighting {learner.weighting}"
+        weighting = "over learned vectors" if learner.kind == "vectors" else weighting
         facts["learner"] = f"k={learner.k}, metric {learner.metric}, {weighting}, voting {learner.voting}"
         facts["memory"] = f"{len(labels):,} examples, {labels.equals(COREFERENT).sum():,} of them coreferent"
     facts["features"] = ", ".join(learner.features)
     facts["scorer"] = model.config.scorer.kind
+    if model.networks:
+        encoder = model.networks.encoder
+        facts["encoder"] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
     if boosters := {stage: own for stage, own in vars(model.trees).items() if isinstance(own, Booster)}:
         trees = {stage: sum(len(forest.left) for forest in own.forests) for stage, own in boosters.items()}
         facts["trees"] = ", ".join(f"{count} for {stage.replace('_', ' ')}" for stage, count in trees.items())
