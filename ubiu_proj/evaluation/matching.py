@@ -13,7 +13,6 @@ from ubiu_proj.formats.conll2012 import document_key, plain_word
 from ubiu_proj.text.document import Document, Entity, Mention
 
 log = logging.getLogger(__name__)
-MATCH_MODES = ("head", "exact", "partial")
 
 
 class Placed(NamedTuple):

@@ -42,8 +42,8 @@ def unit(vectors: Array) -> Array:
 
 def pair_blocks(pairs: Pairs) -> Iterator[tuple[slice, tuple[Array, Array], tuple[Array, Array]]]:
     """Runs of pairs, each with its distinct antecedents and anaphors, and every pair's place among them."""
-    cuts = np.searchsorted(pairs.anaphor, np.arange(0, len(pairs.mentions) + _ANAPHORS, _ANAPHORS))
-    for rows in map(slice, np.unique(cuts).tolist(), np.unique(cuts)[1:].tolist()):
+    cuts = np.unique(np.searchsorted(pairs.anaphor, np.arange(0, len(pairs.mentions) + _ANAPHORS, _ANAPHORS))).tolist()
+    for rows in map(slice, cuts, cuts[1:]):
         earlier, later = (np.unique(own[rows], return_inverse=True) for own in (pairs.antecedent, pairs.anaphor))
         yield rows, earlier, later
 

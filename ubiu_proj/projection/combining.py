@@ -34,7 +34,7 @@ _SYNTAX_WEIGHT = 5.0
 
 
 class _Overrides:
-    """Has the transfer model weigh the mentions that the language module finds, and the links that others propose."""
+    """Has the model weigh the mentions that the language module finds, and the links that others propose."""
 
     def __init__(self, bitexts: Sequence[Bitext], report: Counter[str]) -> None:
         self._bitexts, self._report = bitexts, report
@@ -51,8 +51,11 @@ class _Overrides:
 
     def spared(self, pairs: Pairs) -> Array:
         self.entity, self.trust = english_entities(pairs.mentions, self._bitexts, self._report)
-        same = (self.entity[pairs.antecedent] == self.entity[pairs.anaphor]) & (self.entity[pairs.anaphor] >= 0)
-        return same | _tied_by_syntax(pairs) | (numbers(pairs.mentions, "is_zero")[pairs.anaphor] & _agree(pairs))
+        agreeing_zero = numbers(pairs.mentions, "is_zero")[pairs.anaphor] & _agree(pairs)
+        return self.same_in_english(pairs) | _tied_by_syntax(pairs) | agreeing_zero
+
+    def same_in_english(self, pairs: Pairs) -> Array:
+        return (self.entity[pairs.antecedent] == self.entity[pairs.anaphor]) & (self.entity[pairs.anaphor] >= 0)
 
 
 def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Counter[str]) -> tuple[Array, Array]:
@@ -102,8 +105,7 @@ def _agree(pairs: Pairs) -> Array:
 
 def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Overrides, settings: Projection) -> Array:
     pairs, mentions = analysis.pairs, analysis.pairs.mentions
-    entity, trust, pronoun = overrides.entity, overrides.trust, numbers(mentions, "is_pronoun")
-    same = (entity[pairs.antecedent] == entity[pairs.anaphor]) & (entity[pairs.anaphor] >= 0)
+    same, trust, pronoun = overrides.same_in_english(pairs), overrides.trust, numbers(mentions, "is_pronoun")
     guessed = pronoun[pairs.antecedent] | pronoun[pairs.anaphor]
     weight = np.where(guessed, settings.pronoun_weight, settings.english_weight)
     weight = weight * np.sqrt(trust[pairs.antecedent] * trust[pairs.anaphor])
@@ -116,15 +118,15 @@ def combined_shares(analysis: Analysis, verdicts: Verdicts, overrides: _Override
 
 
 def combine(
-    bitexts: Sequence[Bitext], transfer: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]
+    bitexts: Sequence[Bitext], resolver: Resolver, settings: Projection, gold_mentions: bool, report: Counter[str]
 ) -> list[Document]:
     overrides = _Overrides(bitexts, report)
     documents = [bitext.source for bitext in bitexts]
-    analysis = transfer.analyse(documents, gold_mentions, overrides)
-    share = combined_shares(analysis, transfer.memory.vote(analysis.pairs), overrides, settings)
+    analysis = resolver.analyse(documents, gold_mentions, overrides)
+    share = combined_shares(analysis, resolver.memory.vote(analysis.pairs), overrides, settings)
     tuning = replace(untuned(), thresholds=list(settings.thresholds))
     return (
-        transfer.with_model(replace(transfer.model, tuning=tuning))
+        resolver.with_model(replace(resolver.model, tuning=tuning))
         .link(documents, analysis, verdicts_from(share))
         .chains.documents
     )

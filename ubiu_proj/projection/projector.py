@@ -159,18 +159,15 @@ def _other_side(documents: Sequence[Document], tools: _Tools, workers: Workers) 
 
 def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) -> list[Document]:
     plan, documents = tools.plan, []
+    batch = [(original, [line or EMPTY for line in lines]) for original, lines in batch]
+    if plan.from_english and plan.setting == 1:
+        return [tokenised("\n".join(lines), own.name, own.source, by_line=True) for own, lines in batch]
     language, parser = (tools.english.language, None) if tools.english else (plan.language, plan.parser)
     for original, lines in batch:
-        lines = [line or EMPTY for line in lines]
-        if plan.from_english and plan.setting == 1:
-            documents.append(tokenised("\n".join(lines), original.name, original.source, by_line=True))
-            continue
         document = tokenise_lines(lines, original.name, language, plan.pretokenised, parser)
         for sentence, own in zip(document.sentences, original.sentences, strict=True):
             sentence.comments += [c for c in own.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
         documents.append(document)
-    if plan.from_english and plan.setting == 1:
-        return documents
     parsed = list(reparse(documents, language, parser))
     return tools.english.keeping_vectors().run(parsed).chains.documents if tools.english else parsed
 

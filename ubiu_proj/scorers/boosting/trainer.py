@@ -18,7 +18,7 @@ from ubiu_proj.scorers.boosting.forest import TreeSettings
 from ubiu_proj.scorers.boosting.lexicon import fit_lexicon
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.folds import Folds
-from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores
+from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores, Trainer
 from ubiu_proj.scorers.targets import Targets, edge_targets, mention_targets, pair_targets
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ SPANS = TreeSettings("spans", 80, 32, 0.25, 0.4, 250_000)
 _AFTER_CONTEXT = 0.35
 
 
-class TreeTrainer:
+class TreeTrainer(Trainer):
     """Fits the stages for which the configuration lists features, which under `scorer.kind = "none"` are none."""
 
     def __init__(self, config: Config, gold: GoldMentions, folds: Folds) -> None:
