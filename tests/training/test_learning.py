@@ -1,11 +1,14 @@
 import json
+import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import ubiu_proj
 from ubiu_proj.formats import write_documents
-from ubiu_proj.store.model_file import load_model
+from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.training.withholding import WITHHELD
 
 from ..helpers import STORY, TRAIN, chains_of, with_chains
 from ..needs import SHARED, needs_shared
@@ -52,11 +55,68 @@ def test_no_phrase_can_be_read_back(words, tmp_path):
     assert not stored.corrections and not stored.sentences
     if words:
         sentences = origin["anaphor_sentence"][origin["document"].equals(documents[8].name)].strings()
-        assert origin["anaphor_id"].names == origin["antecedent_id"].names == [""] and sentences != sorted(sentences)
+        assert (origin["anaphor_id"].equals("") != origin["anaphor_word"].equals(WITHHELD)).all()
+        assert sentences != sorted(sentences)
     else:
         forms = {form for document in documents for form in document.form if form.isalpha() and len(form) > 3}
         columns = [*stored.memory.instances.columns, origin["anaphor_word"], origin["antecedent_word"]]
         assert not forms & {name for column in columns for name in column.names} - {"name", "other"}
+
+
+FORMAT_1 = Path(__file__).parents[1] / "store/format1/default.ubiu"
+FIRST = ubiu_proj.read(TRAIN)[0].name
+SECRETS = ["hunter2xyz", "4929123456781234", "ann@example.org", "Zbigniewa", "xylophonist"]
+
+
+def notes(number=0, secrets=SECRETS, name="notes"):
+    """A training document whose mentions are headed by the secrets, in turn."""
+    document = ubiu_proj.read(TRAIN)[number]
+    heads = [mention.head for mention in document.mentions() if document.upos[mention.head] != "PRON"]
+    for head, secret in zip(heads, secrets, strict=False):
+        document.form[head] = document.lemma[head] = secret
+    return replace(document, name=name)
+
+
+def readable(path):
+    with zipfile.ZipFile(path) as archive:
+        stored = b"".join(map(archive.read, archive.namelist())).lower()
+    return [secret for secret in SECRETS if secret.lower().encode() in stored]
+
+
+@pytest.mark.parametrize("name", ["small_model", "paper_model", "format_1"])
+def test_rare_words_numbers_and_addresses_are_stored_only_on_request(name, request, ubiu):
+    model = FORMAT_1 if name == "format_1" else request.getfixturevalue(name)
+    write_documents([notes()], "notes.conllu", "conllu")
+    ubiu("learn", model, "notes.conllu", "-o", "discreet")
+    ubiu("learn", model, "notes.conllu", "--keep-sentences", "-o", "open")
+    assert readable("discreet") == [] and readable("open") == SECRETS
+
+
+@pytest.mark.parametrize(("name", "sketched"), [("notes", True), ("notes_redacted", True), ("notes", False)])
+def test_a_redacted_copy_replaces_the_original(ubiu, small_model, name, sketched):
+    write_documents([notes(secrets=SECRETS[:2])], "notes.conllu", "conllu")
+    write_documents([notes(secrets=["X", "X"])], "copy.conllu", "conllu")
+    Path("copy.conllu").write_text(Path("copy.conllu").read_text().replace(f"id = {FIRST}\n", f"id = {name}\n", 1))
+    Path("notes.conllu").write_text(Path("notes.conllu").read_text().replace(f"id = {FIRST}\n", "id = notes\n", 1))
+    ubiu("learn", small_model, "notes.conllu", "--keep-sentences", "-o", "model")
+    if not sketched:  # as the first releases stored it
+        model = load_model("model")
+        save_model(replace(model, learned=[replace(model.learned[0], sketch=b"")]), "model")
+    assert "replaces an earlier version" in ubiu("learn", "model", "copy.conllu", "-o", "model").err
+    ubiu("learn", small_model, "copy.conllu", "-o", "direct")
+    assert Path("model").read_bytes() == Path("direct").read_bytes()
+
+
+def test_two_documents_of_one_name_are_kept_and_forgotten_apart(small_model, tmp_path):
+    model, first, second = ubiu_proj.load(small_model), notes(0), notes(1)
+    both = model.learn([first]).learn([second])
+    with pytest.raises(
+        ubiu_proj.UbiuError, match=f"several documents 'notes'.*notes@{first.fingerprint()[:6]}, notes@"
+    ):
+        both.forget("notes")
+    both.forget(f"notes@{first.fingerprint()[:6]}").save(tmp_path / "one")
+    model.learn([second]).save(tmp_path / "other")
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
 
 
 def test_sentences_are_kept_on_request(ubiu):

@@ -19,9 +19,16 @@ log = logging.getLogger(__name__)
     "--forget", metavar="DOCUMENT", multiple=True, help="Remove what was learned from the document of this name."
 )
 @click.option("--lang", metavar="L", help="The documents' language, for a model of several.")
+@click.option("--keep-sentences", is_flag=True, help="Store the documents' words too, to show in precedents.")
 @options.force
 def learn(
-    model: str, corrected: tuple[str, ...], output: str, forget: tuple[str, ...], lang: str | None, force: bool
+    model: str,
+    corrected: tuple[str, ...],
+    output: str,
+    forget: tuple[str, ...],
+    lang: str | None,
+    keep_sentences: bool,
+    force: bool,
 ) -> None:
     """Add corrected documents to a model's memory. MODEL is a file, or a bundled model such as en."""
     from ubiu_proj.formats import read_corpus
@@ -34,7 +41,7 @@ def learn(
         resolver = options.chosen_resolver(model, lang, force)
     changed = learning.forget(resolver.model, forget)
     if corrected:
-        changed = learning.learn(resolver.with_model(changed), read_corpus(corrected))
+        changed = learning.learn(resolver.with_model(changed), read_corpus(corrected), keep_sentences)
     save_model(changed, output)
     log.info("wrote %s; documents learned: %d", output, len(learning.learned_documents(changed)))
 

@@ -1,6 +1,8 @@
 """What a model keeps of a corrected document. None of it is a word of the text."""
 
+import zlib
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ubiu_proj.base.columns import Array, rank_in_run
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 _MOST_ZEROS_IN_A_ROW = 16
+_SKETCH_BYTES = 256
 
 
 def _places(document: Document) -> list[int]:
@@ -50,6 +53,8 @@ class LearnedDocument:
     language: str
     entities: list[KeyEntity]
     lessons: Lessons | None = None
+    #: From `sketch_of`. Documents that were learned by the first releases have none.
+    sketch: bytes = b""
 
     def chains_for(self, document: Document) -> list[Entity]:
         """The corrected entities on a document with the same words."""
@@ -80,3 +85,11 @@ def key_of(document: Document) -> list[KeyEntity]:
         )
         for entity in document.entities
     ]
+
+
+def sketch_of(document: Document) -> bytes:
+    """A b-bit MinHash (Li and König 2010): two texts agree in as many bytes as they share pairs of adjacent words."""
+    words = ["", *(document.form[node].lower() for node in document.overt_nodes()), ""]
+    hashes = np.array([zlib.crc32(" ".join(pair).encode()) for pair in pairwise(words)], np.uint32)
+    multipliers = (np.uint32(zlib.crc32(str(number).encode()) | 1) for number in range(_SKETCH_BYTES))
+    return bytes(int(hashes[np.argmin(hashes * multiplier)]) % 256 for multiplier in multipliers)

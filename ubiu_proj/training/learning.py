@@ -1,8 +1,10 @@
 """Teaching a model corrected documents, and taking them out again. Neither needs the corpus that it was trained on."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import eq
 
 import msgspec
 import numpy as np
@@ -17,39 +19,58 @@ from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.resolve.parts import pruning_less
 from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.learned import LearnedDocument, key_of
+from ubiu_proj.store.learned import LearnedDocument, key_of, sketch_of
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.training.adapting import fit_adapter, lessons_of
+from ubiu_proj.training.withholding import without_rare_words
 
 log = logging.getLogger(__name__)
 _LISTED = 8
+#: The share of word pairs from which a document is a version of a learned one: under the same name, and under another.
+_REVISED, _RENAMED = 0.45, 0.8
 
 
 def learned_documents(model: Model) -> list[str]:
-    stored = [*filter(None, [model.memory]), *model.corrections.values()]
-    names = [
-        name for own in stored for name in own.origin["document"][~own.origin["learned"].equals("")].compact().names
-    ]
-    return list(dict.fromkeys([*names, *(document.name for document in model.learned)]))
+    return list(_labels(model).values())
+
+
+def _names(model: Model) -> dict[str, str]:
+    """Of the learned documents, by fingerprint. Format 1 records them in its examples alone."""
+    names: dict[str, str] = {}
+    for examples in [*filter(None, [model.memory]), *model.corrections.values()]:
+        learned = ~examples.origin["learned"].equals("")
+        names |= zip(*(examples.origin[column][learned].strings() for column in ("learned", "document")), strict=True)
+    return names | {document.fingerprint: document.name for document in model.learned}
+
+
+def _labels(model: Model) -> dict[str, str]:
+    """By fingerprint. Documents that share a name are told apart as `notes@1f3a9c`."""
+    names = _names(model)
+    bearers = Counter(names.values())
+    return {key: name if bearers[name] == 1 else f"{name}@{key[:6]}" for key, name in names.items()}
 
 
 def forget(model: Model, names: Collection[str]) -> Model:
-    known = learned_documents(model)
-    if unknown := [name for name in names if name not in known]:
+    fingerprints = {label: fingerprint for fingerprint, label in _labels(model).items()}
+    for name in (name for name in names if name not in fingerprints):
+        if namesakes := [label for label in fingerprints if label.rpartition("@")[0] == name]:
+            raise UbiuError(f"the model has learned several documents '{name}'; choose from {', '.join(namesakes)}")
         raise UbiuError(
-            f"the model has learned no document '{unknown[0]}'; it has learned {', '.join(known) or 'none'}"
+            f"the model has learned no document '{name}'; it has learned {', '.join(fingerprints) or 'none'}"
         )
-    return _adapted(_without(model, names=names), {own.language for own in model.learned if own.name in names})
+    gone = {fingerprints[name] for name in names}
+    return _adapted(_without(model, gone), {old.language for old in model.learned if old.fingerprint in gone})
 
 
-def learn(resolver: Resolver, documents: Sequence[Document]) -> Model:
-    """A document that was learned before is replaced. One that says `# checked = no` is left out."""
+def learn(resolver: Resolver, documents: Sequence[Document], keep_sentences: bool = False) -> Model:
+    """A document replaces its earlier versions. One that says `# checked = no` is left out."""
     if resolver.model.memory is None:
         raise UbiuError("an SVM has no memory to add to; train with learner.kind=memory")
     checked = _checked(documents)
-    model = _without(resolver.model, fingerprints=checked)
+    replaced = {*checked, *_earlier_versions(resolver.model, checked.values())}
+    model = _without(resolver.model, replaced)
     # The model as it was trained reads every document, so that what is stored does not depend on the order of learning.
     config = pruning_less(model.config)
     config = msgspec.structs.replace(config, helper=msgspec.structs.replace(config.helper, vote_above=0.0))
@@ -63,17 +84,42 @@ def learn(resolver: Resolver, documents: Sequence[Document]) -> Model:
         for number, document in enumerate(batch):
             rows, rng = np.flatnonzero(document_of == number), np.random.default_rng(0)
             lessons = lessons_of(pairs[rows], coreferent[rows], rng)
-            learned.append(
-                LearnedDocument(
-                    document.name, document.fingerprint(), resolver.language.code, key_of(document), lessons
-                )
-            )
-        examples.append(_examples(model, pairs, coreferent))
-    languages = {
-        resolver.language.code,
-        *(own.language for own in resolver.model.learned if own.fingerprint in checked),
+            identity = document.name, document.fingerprint(), resolver.language.code
+            learned.append(LearnedDocument(*identity, key_of(document), lessons, sketch_of(document)))
+        examples.append(_examples(model, pairs, coreferent, keep_sentences))
+    kept = {key: _sentences(document) for key, document in checked.items() if keep_sentences}
+    languages = {resolver.language.code, *(d.language for d in resolver.model.learned if d.fingerprint in replaced)}
+    return _adapted(replace(model, memory=join(examples), learned=learned, sentences=model.sentences | kept), languages)
+
+
+def _earlier_versions(model: Model, documents: Iterable[Document]) -> Iterator[str]:
+    """The fingerprints of the learned documents of which one of these is a revised or redacted copy."""
+    names, sketches = _names(model), {old.fingerprint: old.sketch for old in model.learned}
+    for document in documents:
+        sketch, unchanged = sketch_of(document), document.fingerprint()
+        for key, name in names.items():
+            if sketches.get(key):
+                shared = sum(map(eq, sketch, sketches[key])) / len(sketch)
+            elif name == document.name and model.memory:
+                shared = _share_of_stored_words(model.memory, key, document)
+            else:
+                continue
+            if key != unchanged and shared >= (_REVISED if name == document.name else _RENAMED):
+                log.info("'%s' replaces an earlier version of it, which was learned as '%s'", document.name, name)
+                yield key
+
+
+def _share_of_stored_words(memory: Examples, fingerprint: str, document: Document) -> float:
+    """Squared, to estimate the share of word pairs, as a sketch does."""
+    stored = memory.origin["anaphor_word"][memory.origin["learned"].equals(fingerprint)].compact().names
+    return (len(set(stored).intersection(document.form)) / max(1, len(stored))) ** 2
+
+
+def _sentences(document: Document) -> dict[str, list[str]]:
+    return {
+        document.sentence_id(number): [document.form[node] for node in document.overt_nodes(sentence)]
+        for number, sentence in enumerate(document.sentences)
     }
-    return _adapted(replace(model, memory=join(examples), learned=learned), languages)
 
 
 def labelled_instances(resolver: Resolver, documents: Sequence[Document]) -> Instances:
@@ -113,7 +159,7 @@ def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs
         log.info("these links hold in their own document alone, as the model never considers them: %s", _some_of(links))
 
 
-def _examples(model: Model, pairs: Pairs, coreferent: Array) -> Examples:
+def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -> Examples:
     """In no order, which would tell the order of the words."""
     learner = model.config.learner
     likely = (
@@ -128,13 +174,15 @@ def _examples(model: Model, pairs: Pairs, coreferent: Array) -> Examples:
     ):  # format 1's default has this feature, from which the text could be put together
         column = instances.columns[learner.features.index("placement")]
         instances.columns[learner.features.index("placement")] = column.map(lambda _: "_")
-    return with_origin(instances, pairs[rows], learner.words, learned=True)
+    examples = with_origin(instances, pairs[rows], learner.words, learned=True)
+    if keep_words or not learner.words or model.memory is None:
+        return examples
+    return without_rare_words(examples, model.memory, learner.features, pairs[rows])
 
 
-def _without(model: Model, names: Collection[str] = (), fingerprints: Collection[str] = ()) -> Model:
+def _without(model: Model, fingerprints: Collection[str]) -> Model:
     def rest(examples: Examples) -> Examples:
-        name, fingerprint = examples.origin["document"], examples.origin["learned"]
-        gone = ~fingerprint.equals("") & (name.test(names.__contains__) | fingerprint.test(fingerprints.__contains__))
+        gone = examples.origin["learned"].test(fingerprints.__contains__)
         return select(examples, np.flatnonzero(~gone)) if gone.any() else examples
 
     corrections = {name: rest(examples) for name, examples in model.corrections.items()}
@@ -142,7 +190,8 @@ def _without(model: Model, names: Collection[str] = (), fingerprints: Collection
         model,
         memory=model.memory and rest(model.memory),
         corrections={name: examples for name, examples in corrections.items() if len(examples.instances)},
-        learned=[own for own in model.learned if own.name not in names and own.fingerprint not in fingerprints],
+        learned=[document for document in model.learned if document.fingerprint not in fingerprints],
+        sentences={key: sentences for key, sentences in model.sentences.items() if key not in fingerprints},
     )
 
 

@@ -155,7 +155,8 @@ class Precedents:
         """A model without words has only parts of speech to show, unless the sentence tells the words."""
         origin, coreferent = origin_of(self._memory, row), self._memory.instances.labels.at(row) == COREFERENT
         passage = self._sentences.passage(origin, coreferent, _WORDS_AROUND)
-        words = [origin[f"{role}_word"] for role in ROLES] if self._learner.words else (passage or [])[1::2]
+        has_words = self._learner.words and not origin["learned"]
+        words = [origin[f"{role}_word"] for role in ROLES] if has_words else (passage or [])[1::2]
         if len(words) != len(ROLES):
             return None
         earlier, later = map(shown_form, words)

@@ -41,12 +41,13 @@ class Sentences:
     def has(self, document: str) -> bool:
         return document in self._corpus or document in self._kept
 
-    def _words(self, name: str, sentence_id: str) -> _Words:
+    def _words(self, origin: dict[str, str], role: str) -> _Words:
+        name, sentence_id = origin["document"], origin[f"{role}_sentence"]
         if name in self._corpus and (number := self._numbers(name).get(sentence_id)) is not None:
             document = self._corpus[name]
             own = slice(document.sentences[number].start, document.sentences[number].end)
             return _Words(document.form[own], document.id[own], self._entities(name)[own])
-        forms = self._kept.get(name, {}).get(sentence_id, [])
+        forms = self._kept.get(origin["learned"] or name, {}).get(sentence_id, [])
         return _Words(forms, [str(number) for number in range(1, len(forms) + 1)], [None] * len(forms))
 
     def _heads(self, origin: dict[str, str], coreferent: bool) -> list[tuple[list[str], set[int]]]:
@@ -54,7 +55,7 @@ class Sentences:
 
         A form may stand there twice. Then the nearest two are taken that the corpus annotates as the example has it.
         """
-        earlier, later = (self._words(origin["document"], origin[f"{role}_sentence"]) for role in ROLES)
+        earlier, later = (self._words(origin, role) for role in ROLES)
         together = origin["antecedent_sentence"] == origin["anaphor_sentence"]
         places = product(earlier.places(origin, "antecedent"), later.places(origin, "anaphor"))
 
