@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.base.files import atomic_output
+from ubiu_proj.base.files import atomic_output, read_text
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,9 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     with atomic_output(tmp_path / "out") as stream:
         stream.write(b"private")
     assert (tmp_path / "out").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_tells_the_encoding(tmp_path, encoding):
+    (tmp_path / "notes.txt").write_bytes("\ufeffŁukasz 😀\r\n".encode(encoding))
+    assert read_text(tmp_path / "notes.txt") == "Łukasz 😀\r\n"

@@ -1,6 +1,7 @@
 """Markup, paragraphs and speakers, none of which needs spaCy."""
 
 import random
+import time
 
 import pytest
 
@@ -34,6 +35,15 @@ def read(text):
         ("Buy:\n- a lamp\n- [x] a desk\n  of oak\n\n1. Go\n2. Pay", "¶Buy: ¶a lamp ¶a desk of oak ¶Go ¶Pay"),
         ("| a | b |\n|---|:-:|\n| it | he |\n\nTitle\n=====\nText", "¶a ¶b ¶it ¶he ¶Title ¶Text"),
         ('---\ntitle: it\n---\n<p class="a">Jos&eacute; &amp; <b>Ann</b></p><!-- it --><p>Hi</p>', "¶José & Ann ¶Hi"),
+        ("---\ntitle: Lamp\ntags:\n" + "  - it\n" * 25 + "\ndraft: false\n---\n\nShe left.", "¶She left."),
+        ("\ufeff---\r\n# a comment\r\nslug: it\r\n---\r\n\r\nShe left.", "¶She left."),
+        ('+++\nslug = "it"\n+++\nShe left.', "¶She left."),
+        ("---\nShe came.\n\n---\nShe left.", "¶She came. ¶She left."),
+        ("Put it in `<head>` now.\n\nShe left.", "¶Put it in XYZ now. ¶She left."),
+        ("Use a <script> or <pre> tag.\n\nShe <a title='it'>left</a>.", "¶Use a or tag. ¶She left."),
+        ("<html>\n<head><title>it</title></head>\n\n    <p>A `b` <code>it\nis</code>.</p>", "¶A `b` XYZ."),
+        ("# Sums\nTake $x_1 + it$ for $5 or US$6.", "¶Sums ¶Take XYZ for $5 or US$6."),
+        ("- A list:\n\n  ~~~\n  it = 1\n  ~~~\n\n[Ann] left.\n\n[ann]: /her", "¶A list: ¶Ann left."),
     ],
 )
 def test_markup_is_no_prose(text, expected):
@@ -60,6 +70,10 @@ def test_markup_is_no_prose(text, expected):
             "¶Note: it is hot. ¶Ingredients: eggs. ¶Results: I won.",
         ),
         ("Author: Jane Austen\nEditor: Bob Smith", "¶Author: Jane Austen ¶Editor: Bob Smith"),
+        ("Sie kam am\n1. Mai an.", "¶Sie kam am 1. Mai an."),
+        ("\tShe _left_ for $5.\n\tHe stayed.", "¶She left for $5. ¶He stayed."),
+        ("An Anglo-\nSaxon cred-\r\nit card, a hab\xad\nit.", "¶An Anglo-Saxon credit card, a habit."),
+        ("SHE MET DANIEL'S DOG. IT BARKED.\n\nTHE END OF IT", "¶She met Daniel's dog. It barked. ¶THE END OF IT"),
     ],
 )
 def test_prose_and_its_paragraphs_are_kept(text, expected):
@@ -108,5 +122,49 @@ def test_every_character_that_the_parser_reads_knows_its_place():
             assert prose.text and prose.text == " ".join(prose.text.split())
             for character, place in zip(prose.text, prose.places, strict=False):
                 if character != " ":
-                    assert text[place] == character and place > last
+                    assert text[place].lower() == character.lower() and place > last
                     last = place
+
+
+NO_PROSE = [
+    "```\nsecret = `it`\n\n<b>\n```",
+    "~~~python\nsecret()\n~~~",
+    "    secret = 1\n\n    print(secret)",
+    "<!-- secret\n\nsecret -->",
+    "<script>\nif (a < b) secret('</p>')\n\n</script>",
+    "<div class='secret'><pre>\nsecret\n\nsecret</pre></div>",
+    "[label]: /secret 'secret'",
+]
+NO_WORDS = ["`<head> secret`", "``a ` secret``", "![secret](secret.png)", "<https://x.org/secret>", "secret@x.org"]
+MARKED = ["{}", "*{}*", "__{}__", "[{}](/secret 'secret')", "<span id=secret>{}</span>", "~~{}~~", "{}[^1]", "{} 😀é"]
+BLOCKS = ["{}", "## {}", "> {}", "> 1. {}", "{}\n===", "| {} |\n|---|", "* {}\n\n  ```\n  secret\n  ```"]
+
+
+def test_whatever_the_markup_all_prose_is_read_and_nothing_else():
+    rng = random.Random(2)
+    for _ in range(400):
+        words = [f"word{number}" for number in range(rng.randrange(1, 8))]
+        blocks = [rng.choice(["", "---\nslug: secret\n---\n"]) + "# Title"]
+        for word in words:
+            line = f"{rng.choice(MARKED).format(word)} {rng.choice(NO_WORDS)} end."
+            blocks += [rng.choice(BLOCKS).format(line), "* * *", rng.choice(NO_PROSE)]
+        prose = read("\n\n".join(blocks).replace("\n", rng.choice(["\n", "\r\n"])))
+        assert "secret" not in prose
+        assert [word for word in prose.replace("¶", "").split() if "word" in word] == words
+
+
+def test_whatever_the_markup_time_is_linear():
+    marks = [*"*_[]()`<>|-$~\\&#:.\n\t\u0301", "a ", "<a ", "<!--", "![", "    ", "<b>", "www.", "1. ", "  - a\n"]
+    openings = ["", "<html>", "---\na: b\n", "# a\n\n    "]
+
+    def seconds(text):
+        start = time.process_time()
+        read(text)
+        return time.process_time() - start
+
+    rng = random.Random(3)
+    for _ in range(40):
+        opening, unit = rng.choice(openings), "".join(rng.choices(marks, k=rng.randint(1, 4)))
+        short = unit * (3_000 // len(unit))
+        # Quadratic time would be a hundred times as long.
+        assert seconds(opening + short * 10) < 30 * seconds(opening + short) + 0.3, (opening, unit)

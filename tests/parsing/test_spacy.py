@@ -45,6 +45,13 @@ def test_rewriting_and_text_with_nothing_to_do(english):
         assert english.resolve(text).to("text") == text
 
 
+def test_broken_words_and_capitals(english):
+    broken = "Maria bought a lamp. She paid for it by cred-\nit card."
+    assert english.resolve(broken).to("text", 0).endswith("Maria paid for the lamp by cred-\nit card.")
+    chains = words(english.resolve("SARAH BORROWED A BICYCLE. SHE RODE IT TO DANIEL. HE ADMIRED THE BICYCLE."))
+    assert chains == [["SARAH", "SHE"], ["A BICYCLE", "IT", "THE BICYCLE"], ["DANIEL", "HE"]]
+
+
 def test_text_past_spacys_length_limit(english, monkeypatch):
     monkeypatch.setattr(load_pipeline(tuple(load_language("en").spacy)), "max_length", 10_001)
     result = english.resolve(f"{TEXT} " * 300)

@@ -1,5 +1,6 @@
 """Reading text files, writing files atomically, and finding the files that ship with UBIU."""
 
+import codecs
 import gzip
 import io
 import os
@@ -49,7 +50,10 @@ def _encodable(name: str) -> str:
 
 
 def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
-    """The lines of a UTF-8 file, a gzip file or standard input. They end in LF unless `keep_line_ends`."""
+    """The lines of a file, a gzip file or standard input. They end in LF unless `keep_line_ends`.
+
+    Text is UTF-8, or UTF-16 if it begins with that byte order mark.
+    """
     name, count = display_name(path), 0
     try:
         with ExitStack() as stack:
@@ -57,13 +61,16 @@ def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
             note_input(raw)
             if str(path).endswith(".gz"):
                 raw = gzip.GzipFile(fileobj=raw)
-            text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="" if keep_line_ends else None)
+            raw = io.BufferedReader(raw)
+            stack.callback(raw.detach)
+            encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+            text = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="" if keep_line_ends else None)
             stack.callback(text.detach)
             while block := text.readlines(1 << 18):
                 _check_encoding(block, name, count)
                 count += len(block)
                 yield from block
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise UbiuError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 

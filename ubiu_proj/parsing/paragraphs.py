@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.markup import BREAK, GONE, TAIL
+from ubiu_proj.parsing.fillers import BREAK, GONE, TAIL
 from ubiu_proj.parsing.speakers import Label, find_labels, without_times
 
 _LONGEST_PIECE = 5_000
-_BLANK = f" \t\xa0\f{GONE}{TAIL}"
+_BLANK = f" \t\xa0\f{GONE}{TAIL}{BREAK}"
 _FINISHED = re.compile(r"""[.!?…:。！？]["”“’'»«)\]]{0,3}$|["”»]$""")
 _UNBROKEN = re.compile(f"[^{BREAK}]+")
 _VISIBLE = re.compile(f"[^\\s{GONE}{TAIL}{BREAK}]")

@@ -9,7 +9,7 @@ import regex
 
 from ubiu_proj.language.module import Language
 from ubiu_proj.parsing.annotating import Parse
-from ubiu_proj.parsing.markup import CODE, GONE, TAIL
+from ubiu_proj.parsing.fillers import CODE, GONE, TAIL
 from ubiu_proj.parsing.paragraphs import Piece
 from ubiu_proj.text.passage import EMPTY
 
@@ -20,6 +20,11 @@ _OVERLONG = re.compile(rf"\S{{{_LONGEST_WORD}}}(?=\S)")
 # spaCy leaves these in one token: "else”--but", "no.—Come".
 _DASH = re.compile(r"(?<=[^\w\s-])(?:--+|—+)|(?<!-)(?:--+|—+)(?=[^\w\s-])")
 _APOSTROPHE = re.compile(r"’(?=[^\W\d_])")
+# A word that is broken at a line end loses its hyphen, unless a new name begins there, as in "Anglo-Saxon".
+_BROKEN_WORD = regex.compile(r"(?<=\p{Ll})[-‐] *\n *(?=\p{Ll})|(?<=\p{Lu})[-‐] *\n *(?=\p{Ll}|\p{Lu}{2})")
+_BROKEN_COMPOUND = regex.compile(r"(?<=\w[-‐]) *\n *(?=\w)")
+_WORD = regex.compile(r"(?<=(?<stop>[.!?]\W{0,3} |^\W{0,3}))?(?<![\p{L}'])\p{L}[\p{L}']*")
+_FEWEST_WORDS_IN_CAPITALS = 4
 _ABBREVIATION = regex.compile(r"(?<![\w.])(?<short>(?:\p{L}{1,4}\.){1,3})(?:$| (?=(?<next>\p{Lu}\p{Ll}*)[ ,']))")
 
 
@@ -29,12 +34,15 @@ class Prose:
     def __init__(self, masked: str, piece: Piece, language: Language) -> None:
         self.masked, self.piece = masked, piece
         #: For each character of `text`, its place in the original.
-        self.text, self.places = _visible(masked[piece.start : piece.end], piece.start)
+        self.text, self.places = _visible(_unbroken(masked[piece.start : piece.end]), piece.start)
         #: Where a space was put in to part two words.
         self.parted: set[int] = set()
         self.sentence_starts: list[int] = []
         if "’" in self.text:
             self.text = _APOSTROPHE.sub("'", self.text)
+        self.is_recased = _is_in_capitals(self.text)
+        if self.is_recased:
+            self.text = _recased(self.text, language)
         cuts = [*self._stops(language), *(edge for found in _DASH.finditer(self.text) for edge in found.span())]
         if max(map(len, self.text.split())) > _LONGEST_WORD:
             cuts += (found.end() for found in _OVERLONG.finditer(self.text))
@@ -82,16 +90,44 @@ class Prose:
         if self.piece.is_label:
             parse.set_speaker()
         written = original[self.piece.start : self.piece.end]
-        if "’" in written or CODE in self.text or TAIL in self.masked[self.piece.start : self.piece.end]:
+        has_tail = TAIL in self.masked[self.piece.start : self.piece.end]
+        if "’" in written or CODE in self.text or has_tail or self.is_recased:
             for word, (start, end) in enumerate(offsets):
                 while self.masked[end : end + 1] == TAIL:
                     end += 1
                 offsets[word], form = (start, end), original[start:end]
                 if CODE in parse.form[word] and form != parse.form[word]:
                     parse.set_name(word, " ".join(form.split()))
-                elif form.replace("’", "'") == parse.form[word]:
+                elif form.replace("’", "'").lower() == parse.form[word].lower():
                     parse.form[word] = form
         return offsets
+
+
+def _unbroken(masked: str) -> str:
+    if "\n" in masked and ("-" in masked or "‐" in masked):
+        for pattern in (_BROKEN_WORD, _BROKEN_COMPOUND):
+            masked = pattern.sub(lambda found: GONE * len(found[0]), masked)
+    return masked
+
+
+def _is_in_capitals(text: str) -> bool:
+    """Whether these are sentences in capitals, which parsers take for names. A title has no full stop."""
+    has_stop = any(stop in text for stop in ".!?")
+    return text.isupper() and has_stop and len(text.split()) >= _FEWEST_WORDS_IN_CAPITALS
+
+
+def _recased(text: str, language: Language) -> str:
+    """In lower case, but for the first letter of a sentence, a first name or a title."""
+    is_name, is_title = map(language.lists.union, ("@first_name", "@short_title"))
+
+    def recased(found: "regex.Match[str]") -> str:
+        word = found[0].lower()
+        if found[0] == CODE or len(word) != len(found[0]):
+            return found[0]
+        is_capitalised = found["stop"] is not None or is_name(word.partition("'")[0]) or is_title(f"{word}.")
+        return found[0][0] + word[1:] if is_capitalised else word
+
+    return _WORD.sub(recased, text)
 
 
 def _visible(masked: str, offset: int) -> tuple[str, Sequence[int]]:

@@ -8,7 +8,7 @@ from functools import cache
 import regex
 
 from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.markup import GONE
+from ubiu_proj.parsing.fillers import GONE
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:[^\S\n]?[AaPp]\.?[Mm]\b\.?)?"
 _TIME = rf"[\[(]?(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
