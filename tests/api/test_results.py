@@ -64,7 +64,19 @@ def test_records_keep_their_keys_and_their_edits_give_the_rewrite(ubiu, options)
     assert applied(text, record["edits"]) == ubiu("resolve", "in.jsonl", "--lang", "en", "--to", "text", *options).out
     chain = record["chains"][0]
     assert (chain["name"], chain["type"], chain["representative"]) == ("Maria", "person", record["char_clusters"][0][0])
-    assert len(chain["confidences"]) == len(record["clusters"][0]) and ("chunks" in record) == ("--chunk" in options)
+    assert len(chain["confidences"]) == len(record["clusters"][0])
+    assert "".join(chunk["text"] for chunk in record["chunks"]) == applied(text, record["edits"])
+    assert [edit for chunk in record["chunks"] for edit in chunk["edits"]] == record["edits"]
+
+
+@needs_parser
+@pytest.mark.parametrize("chunk", [None, 35])
+def test_a_dict_is_the_line_of_jsonl(english, chunk):
+    result = english.resolve({"id": 7, "text": TEXT})
+    record = result.to_dict(chunk=chunk)
+    assert record == json.loads(result.to("jsonl", chunk=chunk)) == json.loads(result.to_json(chunk=chunk))
+    maria = record["chunks"][-1]["entities"][0]
+    assert (maria["name"], maria["type"], maria["spans"][-2:]) == ("Maria", "person", [[21, 24], [35, 38]])
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,14 @@ import html
 import json
 import weakref
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.formats.jsonl import Record
 from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.record import record_of
 from ubiu_proj.output.rewriting.proposals import Edit
 from ubiu_proj.output.rewriting.rewriter import Rewrite
 from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Chunking, RewriteSettings
@@ -76,7 +78,7 @@ class Origin:
         if self.resolver is None:
             raise UbiuError("a pickled result has no model to explain it; call model.resolve(result.document)")
         if (kept := self.resolution and self.resolution()) and not (alone and len(kept.chains.documents) > 1):
-            return Explainer(self.resolver, kept), [own is document for own in kept.chains.documents].index(True)
+            return Explainer(self.resolver, kept), [other is document for other in kept.chains.documents].index(True)
         again = self.resolver.run([document])
         if _spans(again.chains.documents[0]) != _spans(document):
             raise UbiuError("the model no longer gives these chains; call model.resolve(result.document)")
@@ -105,7 +107,7 @@ class Result:
         """The entities with two mentions or more, by first mention."""
         return [
             Chain(tuple(map(self._span, entity.mentions)), self._span(best), name, type_)
-            for entity, (best, name, type_) in zip(self.document.entities, self._findings.summaries, strict=True)
+            for entity, (best, name, type_, _) in zip(self.document.entities, self._findings.summaries, strict=True)
             if len(entity.mentions) > 1
         ]
 
@@ -119,35 +121,31 @@ class Result:
         return Span(self.text[start:end], start, end, head, mention.confidence, mention.words, mention.head)
 
     def rewrite(
-        self, min_confidence: float = MIN_CONFIDENCE, only_distant: bool = False, chunk: Chunking | None = None
+        self,
+        min_confidence: float = MIN_CONFIDENCE,
+        only_distant: bool = False,
+        chunk: Chunking | None = None,
+        pronouns_only: bool = False,
     ) -> Rewrite:
-        """The text with names for pronouns, its edits and chunks, and offsets both ways."""
-        return self._findings.rewrite(RewriteSettings(min_confidence, only_distant, chunk))
+        """The text with names for pronouns and descriptions, its edits and chunks, and offsets both ways."""
+        return self._findings.rewrite(RewriteSettings(min_confidence, only_distant, chunk, pronouns_only))
 
     @property
     def edits(self) -> list[Edit]:
         return self.rewrite().edits
 
-    def to_dict(self) -> dict[str, Any]:
-        lists: dict[str, list[Any]] = {"chains": self.chains, "singletons": self.singletons, "edits": self.edits}
-        return {"name": self.document.name, "text": self.text} | {
-            key: list(map(asdict, own)) for key, own in lists.items()
-        }
+    def to_dict(self, *settings: Any, **named: Any) -> Record:
+        """The document's line of `--to jsonl`. It takes the arguments of `rewrite`."""
+        return record_of(self._findings, RewriteSettings(*settings, **named))
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), ensure_ascii=False)
+    def to_json(self, *settings: Any, **named: Any) -> str:
+        return json.dumps(self.to_dict(*settings, **named), ensure_ascii=False)
 
-    def to(
-        self,
-        format: str,
-        min_confidence: float = MIN_CONFIDENCE,
-        only_distant: bool = False,
-        chunk: Chunking | None = None,
-    ) -> str:
-        """The document as `ubiu resolve --to` writes it."""
-        own, settings = format_named(format), RewriteSettings(min_confidence, only_distant, chunk)
-        order = Order([self._findings], [1], settings, lambda: self._origin.explainer(self.document, alone=True)[0])
-        return "".join(own.write(order)).join(own.frame())
+    def to(self, format: str, *settings: Any, **named: Any) -> str:
+        """The document as `ubiu resolve --to` writes it. It takes the arguments of `rewrite` too."""
+        writer, rewriting = format_named(format), RewriteSettings(*settings, **named)
+        order = Order([self._findings], [1], rewriting, lambda: self._origin.explainer(self.document, alone=True)[0])
+        return "".join(writer.write(order)).join(writer.frame())
 
     @cached_property
     def book(self) -> "Book":

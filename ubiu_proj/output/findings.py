@@ -2,23 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from ubiu_proj.output.rewriting.naming import Namer
 from ubiu_proj.output.rewriting.proposals import Proposal, propose
+from ubiu_proj.output.rewriting.referents import Summary
 from ubiu_proj.output.rewriting.rewriter import Rewrite, rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.rewriting.support import Choice, choices_of
 from ubiu_proj.resolve.resolver import Resolution
-from ubiu_proj.text.document import Entity, Mention
+from ubiu_proj.text.document import Entity
 from ubiu_proj.text.surface import Surface
-
-
-class Summary(NamedTuple):
-    representative: Mention
-    #: The representative's plain form, if it has one.
-    name: str | None
-    type: str | None
 
 
 class Findings:
@@ -48,7 +41,7 @@ class Findings:
         return propose(self.surface, self.choices)
 
     def rewrite(self, settings: RewriteSettings) -> Rewrite:
-        return rewrite(self.surface, self.proposals, settings)
+        return rewrite(self.surface, self.proposals, self.summaries, settings)
 
     def detached(self) -> "Findings":
         """A copy with all worked out, which does not keep its batch alive."""

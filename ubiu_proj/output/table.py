@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.formats import WRITERS, jsonl
 from ubiu_proj.output.findings import Findings
+from ubiu_proj.output.record import record_of
 from ubiu_proj.output.rewriting.settings import RewriteSettings
 
 if TYPE_CHECKING:
@@ -32,9 +34,7 @@ class Format(NamedTuple):
 
 
 def _each(write: Callable[[Findings, int, RewriteSettings], str]) -> Format:
-    return Format(
-        lambda order: (write(*own, order.settings) for own in zip(order.documents, order.numbers, strict=True))
-    )
+    return Format(lambda order: map(write, order.documents, order.numbers, repeat(order.settings)))
 
 
 def _annotated(name: str) -> Format:
@@ -52,28 +52,8 @@ def _terminal(found: Findings, number: int, settings: RewriteSettings) -> str:
 
 
 def _jsonl(found: Findings, number: int, settings: RewriteSettings) -> str:
-    record = jsonl.record_of(found.document)
-    if found.document.text is not None:
-        rewritten = found.rewrite(settings)
-        record |= {"chains": _chains(found, record["char_clusters"]), "edits": list(map(vars, rewritten.edits))}
-        if settings.chunk is not None:
-            record["chunks"] = list(map(vars, rewritten.chunks))
-    return jsonl.line_of(record)
-
-
-def _chains(found: Findings, clusters: list[list[list[int]]]) -> list[dict[str, Any]]:
-    """One for each cluster. These lack zeros, so mentions are known by their ranges."""
-    span, summaries, confidences = found.surface.span, {}, {}
-    for entity, summary in zip(found.document.entities, found.summaries, strict=True):
-        for mention in entity.mentions:
-            summaries[span(mention)] = summary
-            confidences[span(mention)] = mention.confidence and round(mention.confidence, 3)
-    chains = []
-    for cluster in clusters:
-        best, name, type_ = summaries[cluster[0][0], cluster[0][1]]
-        own = [confidences[start, end] for start, end in cluster]
-        chains.append({"representative": span(best), "name": name, "type": type_, "confidences": own})
-    return chains
+    """Input that came as words has no text for offsets to point into."""
+    return jsonl.line_of(jsonl.record_of(found.document) if found.document.text is None else record_of(found, settings))
 
 
 def _page_sections(order: Order) -> Iterable[str]:

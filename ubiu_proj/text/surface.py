@@ -128,6 +128,10 @@ class Surface:
     def text(self) -> str:
         return self._running[0]
 
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        return self._running[1]
+
     def range(self, first: int, last: int) -> tuple[int, int]:
         return self._running[1][first][0], self._running[1][last][1]
 

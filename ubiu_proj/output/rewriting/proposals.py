@@ -1,9 +1,8 @@
 """Every replacement that could be made, in its final words. They are plain data, from which any rewrite is chosen."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,15 +35,29 @@ class Edit:
     #: The ranges of the mentions that the text was taken from.
     sources: tuple[Range, ...]
 
+    @property
+    def growth(self) -> int:
+        return len(self.text) - (self.end - self.start)
+
+
+class Kind(Enum):
+    #: A pronoun gets the nearest name or noun, or else a fuller form of that name.
+    PRONOUN = auto()
+    PRONOUN_IN_FULL = auto()
+    #: A noun phrase gets a proper name.
+    DESCRIPTION = auto()
+    #: A name or a noun phrase gets a fuller one.
+    SHORT_FORM = auto()
+
 
 class Proposal(NamedTuple):
     edit: Edit
+    kind: Kind
     node: int
     entity: int
-    sentence: int
-    #: Where the name last stood before the pronoun, or -1; and whether it stands in the pronoun's sentence.
-    named_at: int
-    is_near: bool
+    sentence: Range
+    #: The words whose presence makes the edit needless, for each of its sources.
+    names: tuple[str, ...]
 
 
 def propose(surface: Surface, choices: Sequence[Choice] = ()) -> list[Proposal]:
@@ -69,7 +82,10 @@ class Proposer:
             sources = tuple(map(surface.span, meaning.sources))
             blank = Edit(start, end, "", confidence(meaning.evidence), sources)
             if edit := self._substitution(meaning, blank) or self._annotation(meaning, blank):
-                yield Proposal(edit, node, meaning.entity, surface.sentence[node], *self._last_named(meaning)), meaning
+                sentence = surface.document.sentences[surface.sentence[node]]
+                names = tuple(surface.document.form[source.head] for source in meaning.sources)
+                extent = surface.range(sentence.start, sentence.end - 1)
+                yield Proposal(edit, Kind.PRONOUN, node, meaning.entity, extent, names), meaning
 
     def _name(self, meaning: Meaning, definite: bool) -> Name | None:
         surface, node = self._surface, meaning.pronoun.head
@@ -136,34 +152,3 @@ class Proposer:
     @cached_property
     def _has_curly_apostrophes(self) -> bool:
         return self._surface.text.count("’") > self._surface.text.count("'")
-
-    @cached_property
-    def _places(self) -> dict[tuple[int, str], list[int]]:
-        """Where each entity has a name, under "", and each of its nouns. Under entity -1, each word with a capital."""
-        surface, places = self._surface, defaultdict(list)
-        for number, entity in enumerate(surface.document.entities):
-            for head in sorted(mention.head for mention in entity.mentions):
-                places[number, "" if surface.flag("name")[head] else surface.field("lemma")[head]].append(head)
-        for node, form in enumerate(surface.document.form):
-            if form[:1].isupper():
-                places[-1, form].append(node)
-        return places
-
-    def _namings(self, entity: int, source: int) -> list[list[int]]:
-        """The places that name an entity as well as the source does."""
-        surface = self._surface
-        is_name = surface.flag("name")[source]
-        word = (-1, surface.document.form[source]) if is_name else (entity, surface.field("lemma")[source])
-        return [[source], self._places.get((entity, ""), []), self._places.get(word, [])]
-
-    def _last_named(self, meaning: Meaning) -> tuple[int, bool]:
-        node, sentence = meaning.pronoun.head, self._surface.sentence
-        lasts, nears = [], []
-        for source in meaning.sources:
-            around = []
-            for places in self._namings(meaning.entity, source.head):
-                index = bisect_left(places, node)
-                around += places[max(0, index - 1) : index + 1]
-            lasts.append(max((self._surface.range(place, place)[0] for place in around if place < node), default=-1))
-            nears.append(any(sentence[place] == sentence[node] for place in around))
-        return min(lasts), all(nears)

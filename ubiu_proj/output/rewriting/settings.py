@@ -8,6 +8,8 @@ from numbers import Integral, Real
 from ubiu_proj.base.errors import UsageError
 
 MIN_CONFIDENCE = 0.7
+#: As a chunk's size, this asks for one whole sentence in each.
+A_SENTENCE_EACH = 1
 Range = tuple[int, int]
 #: A size in characters, or character ranges.
 Chunking = int | Sequence[Range]
@@ -18,6 +20,7 @@ class RewriteSettings:
     min_confidence: float = MIN_CONFIDENCE
     only_distant: bool = False
     chunk: Chunking | None = None
+    pronouns_only: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.min_confidence, Real) or not 0 <= self.min_confidence <= 1:
