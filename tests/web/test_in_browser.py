@@ -76,3 +76,80 @@ def test_nothing_is_called_saved_when_the_editor_has_stopped(server, page):
     server.server_close()
     press(page, "x")
     assert saved(page, "not saved")[0][0] == "Sarah"
+
+
+def test_letters_go_to_the_prompt_wherever_the_focus_is(page):
+    word(page, 0).click()
+    press(page, "r")
+    page.click("#status")
+    press(page, *"Ma")
+    word(page, 3).click()
+    press(page, "x", "Enter")
+    assert saved(page, "Named the entity “Max”")[0] == ["Sarah", "her", "She"]
+    press(page, "m", "x", "k", "Escape", "z")
+    assert saved(page, "Undone: Named")[0] == ["Sarah", "her", "She"]
+
+
+def test_letters_that_are_typed_while_an_edit_is_saved_reach_the_prompt(page):
+    held = []
+    page.route("**/edits?*", lambda route: held.append(route), times=1)
+    word(page, 0).click()
+    press(page, "k", "r", *"Max", "Enter")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    assert saved(page, "Named the entity “Max”")[0] == ["Sarah", "her", "She"]
+
+
+def test_space_after_ticking_ticks_nothing(page):
+    page.click("#checked")
+    sees(page, "#status", "as checked")
+    press(page, "Space", "z")
+    sees(page, "#status", "Undone: Marked the document as checked")
+
+
+def test_no_double_click_changes_a_boundary(page):
+    word(page, 3).dblclick()
+    page.dblclick("[data-command=resize]")
+    sees(page, "#status", "Enter takes “a bicycle”")
+    word(page, 3).dblclick()
+    assert saved(page, "Now click the last word")[1][0] == "a bicycle"
+
+
+def test_a_keyboard_move_names_its_target(page):
+    word(page, 20).click()
+    press(page, "m", "ArrowLeft", "ArrowLeft")
+    sees(page, "#status", "Enter takes “it”: entity 2, a bicycle")
+
+
+def test_heads_types_members_and_zeros(page):
+    word(page, 3).click()
+    press(page, "h", "ArrowLeft", "ArrowLeft", "Enter")
+    sees(page, "#status", "The head of “a bicycle” is “a”")
+    press(page, "t", *"object", "Enter")
+    sees(page, ".traits", "object")
+    press(page, "w", "ArrowLeft", "Space")
+    word(page, 16).click()
+    press(page, "Enter")
+    sees(page, ".traits", "Sarah + Daniel")
+    word(page, 9).click()
+    press(page, "o", "2", "Enter")
+    sees(page, "#status", "Added a zero")
+    press(page, "m", "ArrowLeft", "Enter")
+    assert saved(page, "Moved")[0] == ["Sarah", "her", "She", "∅"]
+    document = ubiu_proj.read("out.conllu")[0]
+    bicycle = document.entities[1]
+    assert (bicycle.type, bicycle.mentions[0].head, len(bicycle.parts)) == ("object", 2, 2)
+    assert document.deps[9] == "2:obj"
+    press(page, "o")
+    assert saved(page, "Removed the zero")[0] == ["Sarah", "her", "She"] and not page.locator(".zero").count()
+
+
+def test_the_doubtful_links_are_there_after_a_reload(page):
+    word(page, 0).click()
+    press(page, "u")
+    sees(page, "#queue", "“her”")
+    page.reload()
+    sees(page, "#queue", "“her”")
+    press(page, "q")
+    sees(page, "#queue .done", "story")

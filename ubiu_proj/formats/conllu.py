@@ -7,12 +7,12 @@ from itertools import compress, islice, repeat
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
 from ubiu_proj.formats import corefud
-from ubiu_proj.formats.corefud import FIELDS, LINK_ATTRIBUTES, EntityReader
+from ubiu_proj.formats.corefud import LINK_ATTRIBUTES, EntityReader
 from ubiu_proj.formats.raw import RawDocument, parent_lookup
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence
 
-_NEWDOC = re.compile(r"#\s*newdoc\b")
+_NEWDOC = re.compile(r"#\s*newdoc(_id)?\b")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _EMPTY_NODE = re.compile(r"[0-9]{1,6}\.[0-9]{1,4}")
 _RANGE = re.compile(r"[0-9]{1,6}-[0-9]{1,6}")
@@ -67,6 +67,11 @@ def _is_word(line: str) -> bool:
     return line.lstrip("\ufeff")[:1] not in "#" and not line.isspace()
 
 
+def newdoc_id(document: Document) -> str | None:
+    """Bosque writes `# newdoc_id`."""
+    return document.sentences[0].comment("newdoc") or document.sentences[0].comment("newdoc_id")
+
+
 def parse(raw: RawDocument) -> Document:
     return _Reader(raw).read()
 
@@ -77,7 +82,7 @@ class _Reader:
     def __init__(self, raw: RawDocument) -> None:
         self._raw = raw
         self._document = Document(document_name(raw.source), raw.source, "conllu")
-        self._entities = EntityReader(self._document, self._error)
+        self._entities = EntityReader(self._document, self._error, keeps_fields=raw.use == "editing")
         #: Cells repeat, so sharing them halves a long document's memory.
         self._shared: dict[str, str] = {}
         #: The first node of the sentence in hand, and the line of each of its nodes.
@@ -109,7 +114,7 @@ class _Reader:
         for name in _TEXT_COLUMNS:
             setattr(document, name, getattr(document, name) or [EMPTY] * len(document))
         document.original = comments
-        document.name = document.sentences[0].comment("newdoc") or document.name
+        document.name = newdoc_id(document) or document.name
         self._entities.finish()
         return document
 
@@ -190,16 +195,18 @@ class _Reader:
     def _read_misc(self, cells: list[str]) -> None:
         """Take the attributes that name entities out of MISC."""
         document, use = self._document, self._raw.use
-        read = self._entities.read if use != "resolving" else lambda cell, node: None
+        readers = {"Entity": self._entities.read, "coref_chains": self._entities.read_stanza}
         for node, cell in enumerate(cells, self._start):
-            if "Entity=" in cell or "<" in cell:
+            if "Entity=" in cell or "<" in cell or "coref_chains=" in cell:
                 kept = []
                 for item in cell.split("|"):
-                    if item[:7] == "Entity=":
-                        read(item[7:], node)
+                    name, _, value = item.partition("=")
+                    if value and name in readers:
+                        if use != "resolving":
+                            readers[name](value, node)
                     elif "<" not in item or not item.startswith(LINK_ATTRIBUTES):
                         kept.append(item)
-                    elif use == "any":
+                    elif use in ("any", "editing"):
                         document.links.setdefault(node, []).append(item)
                 if not self._is_scored:
                     document.misc[node] = "|".join(kept) or EMPTY
@@ -254,7 +261,7 @@ def _comments(document: Document, index: int, number: int) -> list[str]:
         newdoc = next((n for n, comment in enumerate(comments) if _NEWDOC.match(comment)), -1)
         if newdoc < 0 and (number > 1 or document.format != "conllu"):
             comments.insert(newdoc := 0, f"# newdoc id = {'_'.join(document.name.split())}")
-        comments.insert(newdoc + 1, f"# global.Entity = {FIELDS}")
+        comments.insert(newdoc + 1, f"# global.Entity = {corefud.declared_fields(document)}")
     return comments
 
 

@@ -14,30 +14,36 @@ from urllib.parse import quote
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.brackets import CROSSING, BracketMatcher, bracket_cells, crossing_spans
 from ubiu_proj.formats.losses import report_mentions
-from ubiu_proj.text.document import Document, Entity, Mention, mention_order, sort_entities
+from ubiu_proj.text.document import ENTITY_FIELDS, Document, Entity, Mention, mention_order, sort_entities
 
-FIELDS = "eid-etype-head-other"
+#: The fields that UBIU has a place of its own for. `GRP` is an id that holds in one document.
+_MODELLED = ("eid", "etype", "head")
 _SPLITS = ("SplitAnte=", "Split=")
 LINK_ATTRIBUTES = ("Bridge=", *_SPLITS)
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)|(.)")
 _PART = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
+_STANZA = re.compile(r"(unit|start|middle|end)-(?:repr-)?id(\d+)")
 _SPLIT_PAIR = re.compile(r"([^=,<]+)<([^,:]+)")
 
 
 class EntityReader:
-    """Collects one document's entities, cell by cell. `error` places a problem at a node."""
+    """Collects one document's entities, cell by cell. `error` places a problem at a node.
 
-    def __init__(self, document: Document, error: Callable[[int, str], UbiuError]) -> None:
-        self._document, self._error = document, error
+    Unless it `keeps_fields`, those that CorefUD's standard lacks move into `other`, each under its name.
+    """
+
+    def __init__(self, document: Document, error: Callable[[int, str], UbiuError], keeps_fields: bool) -> None:
+        self._document, self._error, self._keeps_fields = document, error, keeps_fields
         self._matcher = BracketMatcher(error)
         self._entities: dict[str, Entity] = {}
         self._unfinished: dict[tuple[str, int, int], list[tuple[int, ...]]] = {}
         self._guessed_heads = False
-        self.declare(FIELDS)
+        self.declare(ENTITY_FIELDS)
 
     def declare(self, fields: str) -> None:
-        self._fields = ["eid" if name == "GRP" else name for name in fields.split("-")]
-        self._is_standard = fields == FIELDS
+        self._fields, self._is_standard = _names(fields), fields == ENTITY_FIELDS
+        if self._keeps_fields:
+            self._document.entity_fields = fields
 
     def read(self, cell: str, node: int) -> None:
         for opener, closed, closer, stray in _BRACKET.findall(cell):
@@ -50,6 +56,15 @@ class EntityReader:
             else:
                 first, opener = self._matcher.close(self._label(closer) if "-" in closer else closer, node)
                 self._add(opener, tuple(range(first, node + 1)))
+
+    def read_stanza(self, cell: str, node: int) -> None:
+        """Stanza's `coref_chains=start-repr-id0,unit-id2`. No mention both ends and starts on a word but a `unit`."""
+        found = list(map(_STANZA.fullmatch, cell.split(",")))
+        if not all(found):
+            raise self._error(node, f"cannot read 'coref_chains={cell}'; write values such as start-id0 or unit-id1")
+        for place, bracket in (("end", "{})"), ("start", "({}"), ("unit", "({})")):
+            for match in (match for match in found if match and match[1] == place):
+                self.read(bracket.format(f"e{match[2]}"), node)
 
     def end_sentence(self) -> None:
         self._matcher.require_closed("sentence")
@@ -70,7 +85,10 @@ class EntityReader:
 
     def _standard_fields(self, opener: str) -> list[str]:
         values = dict(zip(self._fields, opener.split("-", len(self._fields) - 1), strict=False))
-        label, type_, head, other = (values.pop(name, "") for name in FIELDS.split("-"))
+        label, type_, head = (values.pop(name, "") for name in _MODELLED)
+        if self._keeps_fields:
+            return [label or opener, type_, head, "-".join(values.values())]
+        other = values.pop("other", "")
         extras = (f"{name}:{value.replace('-', '%2D').replace(',', '%2C')}" for name, value in values.items() if value)
         return [label or opener, type_, head, ",".join(filter(None, [other, *extras]))]
 
@@ -104,6 +122,26 @@ class EntityReader:
                 f"the mention that ends here has the head '{position}'; give a number from 1 to {len(words)}",
             )
         return words[place - 1]
+
+
+def _names(fields: str) -> list[str]:
+    return ["eid" if name == "GRP" else name for name in fields.split("-")]
+
+
+def unmodelled_fields(fields: str, other: str) -> dict[str, str]:
+    """The values that a mention's `other` holds, by the names of their fields."""
+    names = [name for name in _names(fields) if name not in _MODELLED]
+    return dict(zip(names, other.split("-", len(names) - 1), strict=False))
+
+
+def declared_fields(document: Document) -> str:
+    """A file that has no field for a type or a head gets one when it needs it."""
+    fields = document.entity_fields
+    if "etype" not in _names(fields) and any(entity.type for entity in document.entities):
+        fields += "-etype"
+    if "head" not in _names(fields) and any(m.head != document.head_of(m.words) for m in document.mentions()):
+        fields += "-head"
+    return fields
 
 
 def _split_pairs(document: Document) -> list[tuple[str, str]]:
@@ -150,20 +188,29 @@ def entity_cells(document: Document, labels: list[str]) -> dict[int, str]:
     """The value of `Entity=` by node."""
     spans, lost = [], 0
     are_as_read = document.format == "conllu" and not document.has_new_chains
+    declared = declared_fields(document)
+    gives_heads = document.has_heads and "head" in _names(document.entity_fields)
+
+    def opener(label: str, type_: str, mention: Mention) -> str:
+        has_head = gives_heads or mention.head != document.head_of(mention.words)
+        head = mention.words.index(mention.head) + 1 if has_head else ""
+        if declared == ENTITY_FIELDS:
+            return f"{label}-{type_}-{head}-{mention.other}".rstrip("-")
+        values = unmodelled_fields(declared, mention.other) | {"eid": label, "etype": type_, "head": str(head)}
+        return "-".join(values.get(name, "") for name in _names(declared)).rstrip("-")
+
     for entity, label in zip(document.entities, labels, strict=True):
         mentions, type_ = _without_crossing(entity.mentions, are_as_read), _escaped(entity.type)
         lost += len(entity.mentions) - len(mentions)
         for mention in mentions:
             words = mention.words
-            head = words.index(mention.head) + 1 if document.has_heads else ""
-            fields = f"-{type_}-{head}-{mention.other}".rstrip("-")
             if len(words) == 1 or not mention.has_gap:
-                spans.append((words[0], words[-1], label + fields, label))
+                spans.append((words[0], words[-1], opener(label, type_, mention), label))
                 continue
             pieces = _pieces(words)
             for part, (first, last) in enumerate(pieces, 1):
                 part_label = f"{label}[{part}/{len(pieces)}]"
-                spans.append((first, last, part_label + fields, part_label))
+                spans.append((first, last, opener(part_label, type_, mention), part_label))
     report_mentions(document, "left out", {CROSSING: lost})
     return bracket_cells(spans, "")
 

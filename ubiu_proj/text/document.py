@@ -3,10 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from ubiu_proj.text.passage import Passage
 
 MAX_NESTING = 500
+ENTITY_FIELDS = "eid-etype-head-other"
+#: The comments in which the editor says what a user has decided about a document's chains.
+EDITORS_COMMENT = re.compile(r"#\s*(checked|entity_name|confirmed|unedited)\s*=")
 
 
 @dataclass(slots=True)
@@ -38,6 +42,8 @@ class Document(Passage):
     entities: list[Entity] = field(default_factory=list)
     #: By node, the bridging and split-antecedent attributes of MISC as they were read. They name entities by id.
     links: dict[int, list[str]] = field(default_factory=dict)
+    #: CorefUD's `global.Entity`. A mention's `other` holds those that are not its id, type or head, joined by hyphens.
+    entity_fields: str = ENTITY_FIELDS
     #: False where the file gave neither heads nor a tree, so that each mention's last word stands in.
     has_heads: bool = True
     #: True for the cut-down CoNLL-2012 files that scorers take, whose word column may be filler.
@@ -54,8 +60,16 @@ class Document(Passage):
         return " ".join(self.form[node] for node in mention.words if not self.is_zero(node)) or "∅"
 
     def with_entities(self, entities: list[Entity]) -> "Document":
-        """A copy with other chains. The links that were read go too, since they name the old ones."""
-        return replace(self, entities=entities, links={}, has_heads=True, has_new_chains=True)
+        """A copy with other chains, and without what was said of the old ones.
+
+        Entities that have ids are taken to come from the file, and so may still be those that its user checked.
+        """
+        copy = replace(self, entities=entities, links={}, has_heads=True, has_new_chains=True)
+        comments = self.sentences[0].comments if self.sentences else []
+        if any(map(EDITORS_COMMENT.match, comments)) and not any(entity.id for entity in entities):
+            comments = [*filterfalse(EDITORS_COMMENT.match, comments), "# checked = no"]
+            copy.sentences = [replace(self.sentences[0], comments=comments), *self.sentences[1:]]
+        return copy
 
     def with_each_entity(self, change: Callable[[Entity], Entity]) -> "Document":
         """A copy in which each entity is the new one that `change` makes of it, among the parts of groups too."""

@@ -1,5 +1,19 @@
 // The panel with the editor's buttons. It only asks: every edit is made and saved by the server.
 
+const USUAL_TYPES = ["person", "organization", "place", "object", "abstract", "event", "time", "animal", "plant", "substance"];
+const ZERO_ROLES = { nsubj: "subject", obj: "object", "nmod:poss": "possessor" };
+
+// With what sheet.py adds for the editor.
+class EditedDoc extends Doc {
+  get whole() { return { first: 0, last: this.words.length - 1 }; }
+
+  headOf({ index }) { return { first: this.data.heads[index], last: this.data.heads[index] }; }
+
+  typeOf(entity) { return this.data.types[this.entities.indexOf(entity)]; }
+
+  isZero(place) { return Boolean(place) && place.first === place.last && !this.words[place.first]; }
+}
+
 // The later mentions that hang on this one, as opinion.py counts them.
 function followersOf(mention) {
   const moving = new Set([mention]);
@@ -20,7 +34,20 @@ class EditorPanel extends Panel {
       button("split", "Split here", "s", `This mention and ${later} become a new entity`, rank),
       button("resize", "Boundary…", "b", "Change which words this mention covers"),
       button("name", "Name…", "r", "Give this entity a name"),
-      button("remove", "Remove", "x", "These words are not a mention"));
+      this.doc.isZero(mention) ? button("zero", "Remove ∅", "o", "No pronoun is left unsaid here") : button("remove", "Remove", "x", "These words are not a mention"));
+  }
+
+  bareActions(place) {
+    return element("p", {}, commandButton("add", "Add a mention…", "a"), " ", commandButton("zero", this.doc.isZero(place) ? "Remove the zero" : "Add a zero…", "o"));
+  }
+
+  traits(mention) {
+    const { doc } = this, { entity } = mention;
+    const trait = (command, label, key, value) => [element("dt", {}, commandButton(command, label, key)), element("dd", {}, value ? element("bdi", {}, value) : element("small", {}, "none"))];
+    return element("dl", { className: "traits" },
+      ...trait("head", "Head…", "h", doc.text(doc.headOf(mention))),
+      ...trait("type", "Type…", "t", doc.typeOf(entity)),
+      ...trait("members", "Members…", "w", entity.parts?.map(part => part.name).join(" + ")));
   }
 
   linkLine(mention) {

@@ -14,12 +14,14 @@ from werkzeug.exceptions import HTTPException
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.output.page.building import view_page
 from ubiu_proj.output.page.content import text_content
-from ubiu_proj.web.edits import AnyEdit, Change
+from ubiu_proj.web.desk import Change
+from ubiu_proj.web.edits import AnyEdit
 from ubiu_proj.web.session import Session
 from ubiu_proj.web.sheet import Sheet
 
 LOOPBACK = "127.0.0.1"
 _HERE = Path(__file__).parent
+_SCRIPTS = ("asking.js", "actions.js", "doubts.js", "editor.js")
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -37,11 +39,6 @@ def _guard(token: str) -> None:
         abort(403, "The editor takes no requests from other sites. Paste its address into the address bar.")
     if not hmac.compare_digest(request.args.get("token", "").encode(), token.encode()):
         abort(403, "This address lacks the editor's token. Open the address that “ubiu edit” printed last.")
-
-
-def _outcome(sheet: Sheet, change: Change) -> dict[str, Any]:
-    words = change.mark and sheet.layout.span(change.mark.words)
-    return {"chains": sheet.content(), "words": words, "message": change.message}
 
 
 def create_app(session: Session, token: str) -> Flask:
@@ -67,9 +64,17 @@ def create_app(session: Session, token: str) -> Flask:
         session.consult(sheet)
         return sheet
 
+    def outcome(sheet: Sheet, make_change: Callable[[], Change]) -> dict[str, Any]:
+        """The text comes too if a zero was added or removed."""
+        base, change = sheet.base, make_change()
+        session.consult(sheet)
+        chains = sheet.content() | ({} if sheet.base is base else text_content(sheet.layout))
+        words = sheet.layout.span(change.words) if change.words and change.words[-1] < len(sheet.base) else None
+        return {"chains": chains, "words": words, "message": change.message}
+
     @app.get("/")
     def page() -> str:
-        controls, scripts = (_HERE / "editor.html").read_text("utf-8"), [_HERE / "actions.js", _HERE / "editor.js"]
+        controls, scripts = (_HERE / "editor.html").read_text("utf-8"), [_HERE / name for name in _SCRIPTS]
         return view_page(scripts, [_HERE / "editor.css"], controls, "connect-src 'self'; ").replace("{documents}", "")
 
     @app.get("/documents")
@@ -96,18 +101,23 @@ def create_app(session: Session, token: str) -> Flask:
     @in_turn
     def edit(number: int) -> dict[str, Any]:
         sheet = sheet_at(number)
-        return _outcome(sheet, session.edit(sheet, msgspec.json.decode(request.get_data(), type=AnyEdit)))
+        return outcome(sheet, lambda: session.edit(sheet, msgspec.json.decode(request.get_data(), type=AnyEdit)))
 
     @app.post("/documents/<int:number>/<any(undo, redo):direction>")
     @in_turn
     def retrace(number: int, direction: str) -> dict[str, Any]:
         sheet = sheet_at(number)
-        return _outcome(sheet, session.retrace(sheet, back=direction == "undo"))
+        return outcome(sheet, lambda: session.retrace(sheet, back=direction == "undo"))
 
     @app.post("/learn")
     @in_turn
     def learn() -> dict[str, Any]:
-        return {"message": session.learn(), "doubts": session.doubts()}
+        return {"message": session.learn()}
+
+    @app.get("/doubts")
+    @in_turn
+    def doubts() -> dict[str, Any]:
+        return session.doubts()
 
     @app.errorhandler(UbiuError)
     @app.errorhandler(msgspec.DecodeError)

@@ -3,15 +3,14 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ubiu_proj.output.page.content import NAME_COMMENT, given_names
-from ubiu_proj.text.document import Document, Entity, Mention
+from ubiu_proj.text.document import EDITORS_COMMENT, Document, Entity, Mention
+from ubiu_proj.text.zeros import Zero, with_zeros
 
-#: The comments of a document's first sentence that the editor keeps.
-_OWN_COMMENT = re.compile(r"#\s*(checked|entity_name|confirmed|unedited)\s*=")
 _BRIDGE = "Bridge"
 
 
@@ -30,9 +29,20 @@ class Mark(NamedTuple):
     other: str = ""
     links: tuple[Link, ...] = ()
 
+    @property
+    def bridges(self) -> tuple[Link, ...]:
+        return tuple(link for link in self.links if link.attribute == _BRIDGE)
+
+    @property
+    def parts(self) -> tuple[Link, ...]:
+        """They belong to the mark's whole entity."""
+        return tuple(link for link in self.links if link.attribute != _BRIDGE)
+
 
 @dataclass(frozen=True)
 class Draft:
+    #: The words and zeros, without entities.
+    base: Document
     #: In text order.
     marks: tuple[Mark, ...]
     #: By entity.
@@ -54,7 +64,8 @@ class Draft:
         numbers: dict[str, int] = {}
         marks = [(m.words, m.head, m.other, numbers.setdefault(m.entity, len(numbers))) for m in self.marks]
         labels = [(self.types.get(entity, ""), self.names.get(entity, "")) for entity in numbers]
-        return hashlib.sha256(repr((marks, labels, sorted(self.confirmed))).encode()).hexdigest()[:12]
+        links = [(numbers[m.entity], numbers.get(link.source)) for m in self.marks for link in m.links]
+        return hashlib.sha256(repr((marks, labels, sorted(self.confirmed), *links)).encode()).hexdigest()[:12]
 
     @property
     def is_the_models(self) -> bool:
@@ -72,6 +83,35 @@ class Draft:
             return mark._replace(entity=ids.get(mark.entity, mark.entity), links=links)
 
         return replace(self, marks=tuple(map(renamed, self.marks)), types=labels(self.types), names=labels(self.names))
+
+    def leaving_parts_behind(self, leaving: Collection[int]) -> list[Mark]:
+        """The marks, with a group's members handed from those that leave it to its first one that stays."""
+        marks = list(self.marks)
+        for number in (number for number in leaving if marks[number].parts):
+            if staying := [other for other in self.members(marks[number].entity) if other not in leaving]:
+                heir = marks[staying[0]]
+                marks[staying[0]] = heir._replace(links=heir.links + marks[number].parts)
+                marks[number] = marks[number]._replace(links=marks[number].bridges)
+        return marks
+
+    def without(self, gone: Collection[int]) -> "Draft":
+        return self.with_marks(
+            mark for number, mark in enumerate(self.leaving_parts_behind(gone)) if number not in gone
+        )
+
+    def with_zeros(self, added: Sequence[Zero] = (), removed: Collection[int] = ()) -> tuple["Draft", list[int]]:
+        """Also the nodes of the added zeros. A mention takes in those that fall between two of its words."""
+        base, moved, nodes = with_zeros(self.base, added, removed)
+        kept = self.without([number for number, mark in enumerate(self.marks) if mark.head in removed])
+
+        def shifted(mark: Mark) -> Mark:
+            words = {moved[word] for word in mark.words if word in moved}
+            words |= {node for node in nodes if node - 1 in words and node + 1 in words}
+            return mark._replace(words=tuple(sorted(words)), head=moved[mark.head])
+
+        marks = {(mark.words, mark.entity): mark for mark in map(shifted, kept.marks)}
+        confirmed = frozenset(moved[node] for node in self.confirmed if node in moved)
+        return replace(self, base=base, confirmed=confirmed).with_marks(marks.values()), nodes
 
 
 def read_draft(document: Document) -> Draft:
@@ -91,6 +131,7 @@ def read_draft(document: Document) -> Draft:
     ]
     first = document.sentences[0]
     return Draft(
+        replace(document, entities=[], links={}),
         (),
         {entity.id: entity.type for entity in document.entities if entity.type},
         given_names(document),
@@ -100,37 +141,43 @@ def read_draft(document: Document) -> Draft:
     ).with_marks(marks)
 
 
-def annotated(base: Document, draft: Draft) -> tuple[Document, list[Mention]]:
+def annotated(draft: Draft) -> tuple[Document, list[Mention]]:
     """The document as it is saved, and the mention of each mark."""
-    entities: dict[str, Entity] = {}
+    base, entities = draft.base, dict[str, Entity]()
     mentions = [Mention(mark.words, mark.head, mark.other) for mark in draft.marks]
     for mark, mention in zip(draft.marks, mentions, strict=True):
         entities.setdefault(mark.entity, Entity([], mark.entity, draft.types.get(mark.entity, "")))
         entities[mark.entity].mentions.append(mention)
-    own = [f"# checked = {'yes' if draft.checked else 'no'}"]
-    own += [f"{NAME_COMMENT}{entity} {name}" for entity, name in draft.names.items() if entity in entities]
+    decided = [f"# checked = {'yes' if draft.checked else 'no'}"]
+    decided += [f"{NAME_COMMENT}{entity} {name}" for entity, name in draft.names.items() if entity in entities]
     if confirmed := sorted(draft.confirmed.intersection(mark.head for mark in draft.marks)):
-        own.append(f"# confirmed = {' '.join(str(node + 1) for node in confirmed)}")
+        decided.append(f"# confirmed = {' '.join(str(node + 1) for node in confirmed)}")
     if draft.unedited and draft.unedited == draft.digest():
-        own.append(f"# unedited = {draft.unedited}")
+        decided.append(f"# unedited = {draft.unedited}")
     first = base.sentences[0]
-    comments = [comment for comment in first.comments if not _OWN_COMMENT.match(comment)]
+    comments = [comment for comment in first.comments if not EDITORS_COMMENT.match(comment)]
     place = next((n + 1 for n, comment in enumerate(comments) if "newdoc" in comment), 0)
-    sentences = [replace(first, comments=[*comments[:place], *own, *comments[place:]]), *base.sentences[1:]]
+    sentences = [replace(first, comments=[*comments[:place], *decided, *comments[place:]]), *base.sentences[1:]]
     links = _link_cells(draft, entities)
     return replace(base, sentences=sentences, entities=list(entities.values()), links=links), mentions
 
 
 def _link_cells(draft: Draft, entities: dict[str, Entity]) -> dict[int, list[str]]:
     """Links to entities that are gone fall away, and so does a group with one part left. Fills in `Entity.parts`."""
+    holders = [mark for mark in draft.marks if mark.links]
+
+    def living(mark: Mark, links: Iterable[Link]) -> list[Link]:
+        return [link for link in dict.fromkeys(links) if link.source in entities and link.source != mark.entity]
+
+    parts: dict[str, dict[str, Link]] = defaultdict(dict)
+    for mark in holders:
+        parts[mark.entity] |= {link.source: link for link in living(mark, mark.parts)}
     cells: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for mark in (mark for mark in draft.marks if mark.links):
-        links = [own for own in dict.fromkeys(mark.links) if own.source in entities and own.source != mark.entity]
-        parts, group = [link for link in links if link.attribute != _BRIDGE], entities[mark.entity]
-        if len(parts) > 1 and not group.parts:
-            group.parts = [entities[link.source] for link in parts]
-        if [part.id for part in group.parts] != [link.source for link in parts]:
-            links = [link for link in links if link not in parts]
+    for mark in holders:
+        links = living(mark, mark.bridges)
+        if mark.parts and len(parts[mark.entity]) > 1:
+            links += parts[mark.entity].values()
+            entities[mark.entity].parts = [entities[part] for part in parts[mark.entity]]
         for link in links:
             cells[mark.words[0]][link.attribute].append(f"{link.source}<{mark.entity}{link.relation}")
-    return {node: [f"{name}={','.join(values)}" for name, values in own.items()] for node, own in cells.items()}
+    return {node: [f"{name}={','.join(values)}" for name, values in held.items()] for node, held in cells.items()}

@@ -1,81 +1,21 @@
 """The edits that a user can ask for. Each gives a new draft and says what it did, or is refused with the reason."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
+import re
+from dataclasses import replace
+from typing import Annotated, Literal
 
 import msgspec
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.output.layout import Layout
-from ubiu_proj.web.draft import Draft, Mark
-from ubiu_proj.web.opinion import Standing, with_followers
+from ubiu_proj.formats.corefud import unmodelled_fields
+from ubiu_proj.text.passage import attribute
+from ubiu_proj.text.zeros import Zero, has_dependents
+from ubiu_proj.web.desk import Change, Desk
+from ubiu_proj.web.draft import Link, Mark
+from ubiu_proj.web.opinion import with_followers
 
 Number = Annotated[int, msgspec.Meta(ge=0)]
-
-
-class Change(NamedTuple):
-    draft: Draft
-    #: The mark to select afterwards.
-    mark: Mark | None
-    message: str
-
-
-@dataclass
-class Desk:
-    """What an edit works with."""
-
-    draft: Draft
-    layout: Layout
-    standings: list[Standing]
-    new_id: Callable[[], str]
-
-    def mark(self, number: int) -> Mark:
-        if number >= len(self.draft.marks):
-            raise UbiuError("There is no such mention.")
-        return self.draft.marks[number]
-
-    def quoted(self, mark: Mark) -> str:
-        words = self.layout.words(mark.words[0], mark.words[-1])
-        return f"“{words if len(words) < 50 else words[:45] + '…'}”"
-
-    def moved(self, number: int, moving: Collection[int], entity: str) -> tuple[Draft, Mark]:
-        """The links that this cuts are the user's decision, and so no longer in doubt."""
-        marks = [m._replace(entity=entity, links=()) if n in moving else m for n, m in enumerate(self.draft.marks)]
-        cut = {marks[n].head for n in moving if self.standings[n].antecedent not in moving}
-        return self.as_entity(
-            replace(self.draft, confirmed=self.draft.confirmed | cut).with_marks(marks), entity
-        ), marks[number]
-
-    def as_entity(self, draft: Draft, entity: str) -> Draft:
-        """CoNLL-U's brackets cannot tell apart two mentions of one entity that cross or coincide."""
-        around: list[Mark] = []
-        for mark in (mark for mark in draft.marks if mark.entity == entity):
-            around = [other for other in around if other.words[-1] >= mark.words[0]]
-            if other := next((own for own in around if own.words == mark.words or _cross(own, mark)), None):
-                raise UbiuError(f"{self.quoted(other)} and {self.quoted(mark)} overlap, and so cannot be one entity.")
-            around.append(mark)
-        return draft
-
-    def spanning(self, first: int, last: int, entity: str, instead_of: Mark | None = None) -> Mark:
-        """A mark for these pieces, or the one that has them already."""
-        document = self.layout.document
-        if not first <= last < len(self.layout.pieces):
-            raise UbiuError("There are no such words.")
-        words = self.layout.nodes(first, last)
-        if any(words[0] < sentence.start <= words[-1] for sentence in document.sentences):
-            raise UbiuError("A mention must lie within one sentence.")
-        if same := next((other for other in self.draft.marks if other.words == words), None):
-            return same
-        mark = Mark(words, document.head_of(words), entity)
-        if other := next((own for own in self.draft.marks if own is not instead_of and _cross(own, mark)), None):
-            raise UbiuError(f"That would cross the mention {self.quoted(other)}. Change or remove that one first.")
-        return mark
-
-
-def _cross(one: Mark, other: Mark) -> bool:
-    (start, end), (later_start, later_end) = sorted((mark.words[0], mark.words[-1]) for mark in (one, other))
-    return start < later_start <= end < later_end
+Label = Annotated[str, msgspec.Meta(max_length=200)]
 
 
 def _more(count: int, noun: str) -> str:
@@ -120,7 +60,7 @@ class Merge(Edit):
         draft = desk.as_entity(desk.draft.renamed({mark.entity: target.entity}), target.entity)
         size = len(draft.members(target.entity))
         message = f"Merged the entities of {desk.quoted(mark)} and {desk.quoted(target)}: {size:,} mentions."
-        return Change(draft, draft.marks[self.mention], message)
+        return Change(draft, mark.words, message)
 
 
 class Split(Edit):
@@ -145,8 +85,8 @@ class Add(Edit):
     def apply(self, desk: Desk) -> Change:
         mark = desk.spanning(self.first, self.last, desk.new_id())
         if mark in desk.draft.marks:
-            return Change(desk.draft, mark, f"{desk.quoted(mark)} is a mention already.")
-        return Change(desk.draft.with_marks([*desk.draft.marks, mark]), mark, f"Added {desk.quoted(mark)}.")
+            return Change(desk.draft, mark.words, f"{desk.quoted(mark)} is a mention already.")
+        return Change(desk.draft.with_marks([*desk.draft.marks, mark]), mark.words, f"Added {desk.quoted(mark)}.")
 
 
 class Resize(Edit):
@@ -159,33 +99,124 @@ class Resize(Edit):
         spanned = desk.spanning(self.first, self.last, old.entity, old)
         if spanned in desk.draft.marks:
             raise UbiuError(f"Nothing changed: {desk.quoted(spanned)} is a mention already.")
-        new = old._replace(words=spanned.words, head=spanned.head)
-        draft = desk.draft.with_marks(new if mark is old else mark for mark in desk.draft.marks)
-        if old.head in draft.confirmed:
-            draft = replace(draft, confirmed=draft.confirmed | {new.head})
-        return Change(draft, new, f"Changed {desk.quoted(old)} to {desk.quoted(new)}.")
+        was_chosen = old.head in spanned.words and old.head != desk.head_of(old.words)
+        new = old._replace(words=spanned.words, head=old.head if was_chosen else spanned.head)
+        new = new._replace(other=_with_minimal_span(desk.draft.base.entity_fields, old, new))
+        return Change(desk.replaced(old, new), new.words, f"Changed {desk.quoted(old)} to {desk.quoted(new)}.")
+
+
+def _with_minimal_span(fields: str, old: Mark, new: Mark) -> str:
+    """CorefUD's `minspan` counts words from the mention's start."""
+    values = unmodelled_fields(fields, old.other)
+    if places := values.get("minspan"):
+        words = [word for place, word in enumerate(old.words, 1) if str(place) in places.split(",")]
+        kept = [word for word in words if word in new.words] or [new.head]
+        values["minspan"] = ",".join(str(new.words.index(word) + 1) for word in kept)
+    return "-".join(values.values())
+
+
+class Head(Edit):
+    mention: Number
+    word: Number
+
+    def apply(self, desk: Desk) -> Change:
+        old = desk.mark(self.mention)
+        if not (nodes := [node for node in desk.nodes(self.word) if node in old.words]):
+            raise UbiuError(f"The head must be one of the words of {desk.quoted(old)}.")
+        new = old._replace(head=desk.head_of(nodes))
+        message = f"The head of {desk.quoted(old)} is “{desk.layout.words(new.head, new.head)}”."
+        return Change(desk.replaced(old, new), new.words, message)
 
 
 class Remove(Edit):
     mention: Number
 
     def apply(self, desk: Desk) -> Change:
-        gone = desk.mark(self.mention)
-        draft = desk.draft.with_marks(mark for mark in desk.draft.marks if mark is not gone)
-        return Change(draft, gone, f"Removed the mention {desk.quoted(gone)}.")
+        gone, draft = desk.mark(self.mention), desk.draft.without([self.mention])
+        pointing = [link for mark in draft.marks for link in mark.links if link.source == gone.entity]
+        links = _more(len(gone.bridges) + (0 if draft.members(gone.entity) else len(pointing)), "bridge or group link")
+        return Change(draft, gone.words, f"Removed the mention {desk.quoted(gone)}{links}.")
+
+
+class AddZero(Edit):
+    """A pronoun that is left unsaid, before the word that it depends on. It becomes a mention."""
+
+    word: Number
+    relation: Literal["nsubj", "obj", "nmod:poss"]
+
+    def apply(self, desk: Desk) -> Change:
+        document, word = desk.draft.base, desk.head_of(desk.nodes(self.word))
+        sentence = next(sentence for sentence in document.sentences if word < sentence.end)
+        token = next((token for token in document.tokens(sentence) if word in token.nodes), None)
+        if token is None:
+            raise UbiuError("A zero depends on a word. Select that word first.")
+        shown = {"nsubj": "{}", "obj": "{}[obj]", "nmod:poss": "{}[psor]"}[self.relation]
+        agreement = {name: attribute(document.feats[word], shown.format(name)) for name in ("Number", "Person")}
+        feats = "|".join([*(f"{name}={value}" for name, value in agreement.items() if value), "PronType=Prs"])
+        zero = Zero(token.nodes[0], False, word, self.relation, {"upos": "PRON", "feats": feats})
+        draft, (node,) = desk.draft.with_zeros([zero])
+        message = f"Added a zero before “{token.form}”. Move it to its entity."
+        return Change(draft.with_marks([*draft.marks, Mark((node,), node, desk.new_id())]), (node,), message)
+
+
+class RemoveZero(Edit):
+    """With its mention."""
+
+    word: Number
+
+    def apply(self, desk: Desk) -> Change:
+        document, node = desk.draft.base, desk.nodes(self.word)[0]
+        if not document.is_zero(node):
+            raise UbiuError("Only a zero can be removed. To change a word, edit the text and start the editor again.")
+        if has_dependents(document, node) or any(m.head == node and len(m.words) > 1 for m in desk.draft.marks):
+            raise UbiuError("Other words depend on this zero, so it must stay.")
+        return Change(desk.draft.with_zeros(removed=[node])[0], (), "Removed the zero.")
+
+
+class Type(Edit):
+    mention: Number
+    type: Label
+
+    def apply(self, desk: Desk) -> Change:
+        mark, type_ = desk.mark(self.mention), "_".join(self.type.split())
+        if re.search(r"[-()|\[\]<,=\x00-\x1f]", type_):
+            raise UbiuError("A type cannot hold hyphens, brackets, commas or the signs | < and =.")
+        types = {entity: given for entity, given in {**desk.draft.types, mark.entity: type_}.items() if given}
+        message = f"The entity's type is “{type_}”." if type_ else "The entity has no type."
+        return Change(replace(desk.draft, types=types), mark.words, message)
+
+
+class Group(Edit):
+    """The entities of `members` become the split antecedents of the mention's entity."""
+
+    mention: Number
+    members: list[Number]
+
+    def apply(self, desk: Desk) -> Change:
+        mark, marks = desk.mark(self.mention), list(desk.draft.marks)
+        members = {desk.mark(number).entity: desk.quoted(desk.mark(number)) for number in self.members}
+        if len(members) == 1 or mark.entity in members:
+            raise UbiuError("A group has two or more members, and is not one of them.")
+        group = desk.draft.members(mark.entity)
+        holder = next((number for number in group if marks[number].parts), group[0])
+        for number in group:
+            parts = tuple(Link("SplitAnte", member, "") for member in members if number == holder)
+            marks[number] = marks[number]._replace(links=marks[number].bridges + parts)
+        said = f"stands for {' and '.join(members.values())} together" if members else "has no members"
+        return Change(desk.draft.with_marks(marks), mark.words, f"{desk.quoted(mark)} {said}.")
 
 
 class Name(Edit):
     """An empty name gives the entity back the one that is taken from its mentions."""
 
     mention: Number
-    name: Annotated[str, msgspec.Meta(max_length=200)]
+    name: Label
 
     def apply(self, desk: Desk) -> Change:
         mark, name = desk.mark(self.mention), " ".join(self.name.replace("\0", " ").split())
-        names = {entity: own for entity, own in {**desk.draft.names, mark.entity: name}.items() if own}
+        names = {entity: given for entity, given in {**desk.draft.names, mark.entity: name}.items() if given}
         message = f"Named the entity “{name}”." if name else "The entity is named after its mentions."
-        return Change(replace(desk.draft, names=names), mark, message)
+        return Change(replace(desk.draft, names=names), mark.words, message)
 
 
 class Confirm(Edit):
@@ -194,7 +225,7 @@ class Confirm(Edit):
     def apply(self, desk: Desk) -> Change:
         mark = desk.mark(self.mention)
         draft = replace(desk.draft, confirmed=desk.draft.confirmed | {mark.head})
-        return Change(draft, mark, f"Confirmed {desk.quoted(mark)}.")
+        return Change(draft, mark.words, f"Confirmed {desk.quoted(mark)}.")
 
 
 class Check(Edit):
@@ -202,7 +233,9 @@ class Check(Edit):
 
     def apply(self, desk: Desk) -> Change:
         message = "Marked the document as checked." if self.checked else "Marked the document as not checked."
-        return Change(replace(desk.draft, checked=self.checked), None, message)
+        return Change(replace(desk.draft, checked=self.checked), (), message)
 
 
-AnyEdit = Move | Merge | Split | Add | Resize | Remove | Name | Confirm | Check
+AnyEdit = (
+    Move | Merge | Split | Add | Resize | Head | Remove | AddZero | RemoveZero | Type | Group | Name | Confirm | Check
+)

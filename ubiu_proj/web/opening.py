@@ -1,8 +1,11 @@
-"""From the input, and from what an earlier sitting saved, to the documents of a session."""
+"""From the input, and from what an earlier sitting saved, to the sheets of a session."""
 
 import hashlib
+import logging
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import count
+from os.path import getmtime
 from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError, UsageError
@@ -14,41 +17,66 @@ from ubiu_proj.language.module import Language
 from ubiu_proj.output.layout import with_spacing
 from ubiu_proj.parsing.inputs import parsed_documents
 from ubiu_proj.text.document import Document
+from ubiu_proj.text.passage import EMPTY
+from ubiu_proj.web.carrying import Revision
+from ubiu_proj.web.draft import read_draft
+from ubiu_proj.web.sheet import Sheet
+from ubiu_proj.web.verbatim import Verbatim
 
+log = logging.getLogger(__name__)
 #: The comment by which a plain text is known again without being parsed.
 _SOURCE = "source_digest"
+#: From this `Revision.likeness`, a document is a revision of a saved one of its name.
+_REVISED = 0.6
 
 
-def open_documents(
-    input: str, output: str, language: Language, parser: str | None
-) -> tuple[list[Document], list[Document]]:
-    """The documents that `output` holds, and those of the input that it does not hold yet."""
+def open_sheets(input: str, output: str, language: Language, parser: str | None) -> tuple[list[Sheet], list[Sheet]]:
+    """All sheets, and those among them whose words `output` does not hold yet."""
     if output == STANDARD_STREAM or format_of_name(output) not in (None, "conllu") or Path(output).is_dir():
         raise UsageError("the editor saves one CoNLL-U file; give -o a name that ends in .conllu")
-    saved = _saved(output) if Path(output).exists() else []
-    is_own = any(document.sentences[0].comment("checked") is not None for document in saved)
-    with replaceable(output) if is_own else nullcontext():
-        raws = [raw for file in input_files(input, plain_text=True) for raw in split_documents(file)]
-    known = {key for own in saved for key in (own.sentences[0].comment(_SOURCE), own.fingerprint())}
-    fresh = [raw for raw in raws if _key(raw) not in known] if saved else raws
-    if saved and len(fresh) == len(raws):
+    sheets = _saved(output, language) if Path(output).exists() else []
+    is_editors = any(sheet.base.sentences[0].comment("checked") is not None for sheet in sheets)
+    with replaceable(output) if is_editors else nullcontext():
+        files = input_files(input, plain_text=True)
+        raws = [raw for file in files for raw in split_documents(file, use="editing")]
+    given, known = list(map(_key, raws)) if sheets else [], {key for sheet in sheets for key in _keys(sheet)}
+    fresh = [raw for raw, key in zip(raws, given, strict=True) if key not in known] if sheets else raws
+    orphans = [sheet for sheet in sheets if _keys(sheet).isdisjoint(given)]
+    is_related, names = len(orphans) < len(sheets) or not sheets, {sheet.base.name for sheet in sheets}
+    new = []
+    for raw, parsed in zip(fresh, parsed_documents(fresh, language, parser), strict=True):
+        if not len(parsed):
+            continue
+        name = _name(parsed, Path(input))
+        if earlier := _earlier_version(parsed, name, orphans):
+            is_related = True
+            orphans.remove(earlier)
+            if raw.format != "text" and Path(raw.source).is_file() and getmtime(raw.source) < getmtime(output):
+                log.warning("%s has other words in '%s' than %s, which is newer and counts.", input, name, output)
+                continue
+            document = as_saved(_prepared(raw, parsed, earlier.base.name), earlier.number)
+            sheets[earlier.number] = sheet = _revised(earlier, document, Verbatim(raw), language)
+        else:
+            names.add(name := _unused(name, names) if not conllu.newdoc_id(parsed) else name)
+            document = as_saved(_prepared(raw, parsed, name), len(sheets))
+            sheets.append(sheet := Sheet(read_draft(document), len(sheets), language, Verbatim(raw)))
+        new.append(sheet)
+    if not is_related:
         raise UsageError(
             f"{output} holds other documents than {input}, and would be lost; give -o another name, "
             f"or give {output} as the input to go on with it"
         )
-    parsed = zip(fresh, parsed_documents(fresh, language, parser), strict=True)
-    new = [_prepared(raw, document) for raw, document in parsed if len(document)]
-    if not saved and not new:
+    if not sheets:
         raise UbiuError(f"{input}: no documents found; the input is empty")
-    return saved, new
+    return sheets, new
 
 
-def _saved(output: str) -> list[Document]:
+def _saved(output: str, language: Language) -> list[Sheet]:
     with replaceable(output):
-        raws = list(split_documents(output))
+        raws = list(split_documents(output, use="editing"))
     if any(raw.format != "conllu" for raw in raws):
         raise UsageError(f"{output} is not CoNLL-U, and would be lost; give -o another name")
-    return list(map(parse_document, raws))
+    return [Sheet(read_draft(parse_document(raw)), number, language, Verbatim(raw)) for number, raw in enumerate(raws)]
 
 
 def _key(raw: RawDocument) -> str:
@@ -57,18 +85,56 @@ def _key(raw: RawDocument) -> str:
     return parse_document(raw).fingerprint()
 
 
-def _prepared(raw: RawDocument, document: Document) -> Document:
+def _keys(sheet: Sheet) -> set[str | None]:
+    return {sheet.base.sentences[0].comment(_SOURCE), sheet.base.fingerprint()}
+
+
+def _name(document: Document, input: Path) -> str:
+    """A document without an id is named by its path below the input folder."""
+    folder = Path(document.source).parent
+    folders = folder.relative_to(input).parts if folder.is_relative_to(input) else ()
+    return conllu.newdoc_id(document) or "_".join("/".join([*folders, document.name]).split())
+
+
+def _unused(name: str, names: set[str]) -> str:
+    return next(free for number in count(1) if (free := name if number == 1 else f"{name}-{number}") not in names)
+
+
+def _earlier_version(document: Document, name: str, orphans: list[Sheet]) -> Sheet | None:
+    """Among the saved documents that the input no longer has. Its file may have moved to another folder."""
+    stem = name.rpartition("/")[2]
+    namesakes = [s for s in orphans if stem in ((saved := s.base.name.rpartition("/")[2]), saved.rpartition("-")[0])]
+    alike = [(Revision(sheet.base, document).likeness, sheet.base.name == name, sheet) for sheet in namesakes]
+    likeness, _, sheet = max(alike, key=lambda scored: scored[:2], default=(0, False, None))
+    return sheet if likeness >= _REVISED else None
+
+
+def _revised(earlier: Sheet, document: Document, verbatim: Verbatim, language: Language) -> Sheet:
+    before, draft = earlier.draft, read_draft(document)
+    if not before.is_the_models:
+        draft = Revision(before.base, draft.base).carry(before)
+        unticked = ", and it is no longer marked as checked" * (before.checked and not draft.checked)
+        counts = len(draft.marks), len(before.marks)
+        log.warning("%s has changed: %d of its %d mentions are carried over%s.", document.source, *counts, unticked)
+    return Sheet(draft, earlier.number, language, verbatim)
+
+
+def _prepared(raw: RawDocument, document: Document, name: str) -> Document:
     """With all that must be saved for the next sitting to look the same."""
-    comments = document.sentences[0].comments
-    if document.sentences[0].comment("newdoc") is None:
-        comments.insert(0, f"# newdoc id = {'_'.join(document.name.split())}")
+    comments, document.name = document.sentences[0].comments, name
+    if not conllu.newdoc_id(document):
+        comments[:] = [f"# newdoc id = {name}", *(comment for comment in comments if comment.strip("# ") != "newdoc")]
     if raw.format != "text":
         return document
     comments.insert(1, f"# {_SOURCE} = {_key(raw)}")
+    # The user may add a zero, which hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
+    for node in (node for node, deps in enumerate(document.deps) if deps == EMPTY):
+        parent = document.parent[node]
+        document.deps[node] = f"{document.id[parent] if parent >= 0 else 0}:{document.deprel[node]}"
     return with_spacing(document)
 
 
 def as_saved(document: Document, number: int) -> Document:
     """What CoNLL-U keeps of a document, which is what the user must see. Its entities all have ids."""
-    raw = RawDocument("conllu", document.source, 1, conllu.write(document, number + 1))
+    raw = RawDocument("conllu", document.source, 1, conllu.write(document, number + 1), use="editing")
     return replace(parse_document(raw), name=document.name)

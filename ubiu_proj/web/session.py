@@ -3,30 +3,30 @@
 import heapq
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
+from operator import itemgetter
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import write_text
 from ubiu_proj.base.progress import progress
-from ubiu_proj.output.page.content import percent
 from ubiu_proj.output.page.reasons import reason_content
 from ubiu_proj.output.reasons.explanation import Explainer
 from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.text.document import Document
-from ubiu_proj.training.learning import learn
+from ubiu_proj.web.desk import Change, Desk
 from ubiu_proj.web.draft import Draft, read_draft
-from ubiu_proj.web.edits import Change, Desk, Edit
-from ubiu_proj.web.opening import as_saved, open_documents
-from ubiu_proj.web.sheet import Sheet
+from ubiu_proj.web.edits import Edit
+from ubiu_proj.web.opening import as_saved, open_sheets
+from ubiu_proj.web.sheet import DOUBTS_OFFERED, Sheet
+from ubiu_proj.web.teaching import Teacher
 
 log = logging.getLogger(__name__)
-_DOUBTS_OFFERED, _BEYOND_DOUBT = 20, 0.9
+#: So many words are read for doubts in one request, so that an edit never waits long for its turn.
+_WORDS_AT_ONCE = 1000
 
 
 class Session:
@@ -36,45 +36,51 @@ class Session:
         self, resolver: Resolver, input: str, output: str, parser: str | None = None, corpus: Sequence[Document] = ()
     ) -> None:
         """Similar cases are shown in their sentences if these stand in `corpus` or in the open documents."""
-        self.output, self._given, self.resolver = output, resolver, resolver
-        self.learned_path = Path(output.removesuffix(".gz").removesuffix(".conllu") + ".learned.ubiu")
+        self.output, self._corpus, self._teacher = output, corpus, Teacher(resolver, output)
         self._stamp = self._file_stamp()
         self._explainer = lru_cache(2)(self._new_explainer)
-        saved, new = open_documents(input, output, resolver.language, parser)
-        if saved:
+        self.sheets, new = open_sheets(input, output, resolver.language, parser)
+        if self._stamp:
             log.info("Resuming from %s.", output)
-        if saved and self.learned_path.exists():
-            log.info("Using %s, which was learned from it.", self.learned_path)
-            self.resolver = resolver.with_model(load_model(self.learned_path))
-        documents = [*saved, *(as_saved(document, number) for number, document in enumerate(new, len(saved)))]
-        self.sheets = [Sheet(document, number, resolver.language) for number, document in enumerate(documents)]
-        self._corpus = [*corpus, *(sheet.base for sheet in self.sheets)]
-        taken = {entity.id for document in documents for entity in document.entities}
+        checked, unchecked = (
+            {s.base.fingerprint() for s in self.sheets if s.draft.checked == c} for c in (True, False)
+        )
+        self._teacher.resume(checked, unchecked - checked, had_output=bool(self._stamp))
+        taken = {mark.entity for sheet in self.sheets for mark in sheet.draft.marks}
         self._ids = (id_ for id_ in map("e{}".format, count(1)) if id_ not in taken)
-        self._make_ids_unique()
-        fresh = zip(self.sheets[len(saved) :], new, strict=True)
-        bare = [(s, d) for s, d in fresh if not d.entities and d.sentences[0].comment("checked") is None]
-        resolved = progress(self.resolver.resolve(document for _, document in bare), "resolving", len(bare))
-        for (sheet, _), document in zip(bare, resolved, strict=True):
-            sheet.proposed, sheet.draft = list(document.mentions()), self._models_draft(sheet, document)
+        self._make_ids_unique(new)
+        bare = [s for s in new if not (s.draft.marks or s.draft.checked or s.base.sentences[0].comment("checked"))]
+        resolved = progress(self.resolver.resolve(sheet.base for sheet in bare), "resolving", len(bare))
+        for sheet, document in zip(bare, resolved, strict=True):
+            sheet.draft, sheet.proposed = self._models_draft(sheet, document), list(document.mentions())
         if new:
             self._save({})
 
-    def new_id(self) -> str:
-        return next(self._ids)
+    @property
+    def resolver(self) -> Resolver:
+        return self._teacher.resolver
 
-    def _make_ids_unique(self) -> None:
+    def _new_id(self, sheet: Sheet) -> str:
+        """A file that numbers its entities within each document goes on doing so."""
+        if not _numbers_apart(sheet):
+            return next(self._ids)
+        used = (id_ for mark in sheet.draft.marks for id_ in (mark.entity, *(link.source for link in mark.links)))
+        return str(1 + max((int(id_) for id_ in used if id_.isdecimal()), default=0))
+
+    def _make_ids_unique(self, new: Sequence[Sheet]) -> None:
         """CorefUD's ids hold for the whole file, which several inputs may not have kept to."""
-        seen: set[str] = set()
-        for sheet in self.sheets:
-            own = dict.fromkeys(mark.entity for mark in sheet.draft.marks)
-            sheet.draft = sheet.draft.renamed({entity: self.new_id() for entity in own if entity in seen})
-            seen.update(own)
+        sources: dict[str, str] = {}
+        added = set(new)
+        for sheet in sorted(self.sheets, key=added.__contains__):
+            entities = dict.fromkeys(mark.entity for mark in sheet.draft.marks if not _numbers_apart(sheet))
+            clashing = [e for e in entities if sources.setdefault(e, sheet.base.source) != sheet.base.source]
+            sheet.draft = sheet.draft.renamed({entity: next(self._ids) for entity in clashing})
 
     def _models_draft(self, sheet: Sheet, resolved: Document) -> Draft:
         proposal = read_draft(as_saved(resolved, sheet.number))
         entities = dict.fromkeys(mark.entity for mark in proposal.marks)
-        draft = Draft(proposal.marks, proposal.types).renamed({entity: self.new_id() for entity in entities})
+        ids = map(str, count(1)) if _numbers_apart(sheet) else self._ids
+        draft = Draft(sheet.base, proposal.marks, proposal.types).renamed(dict(zip(entities, ids, strict=False)))
         return replace(draft, unedited=draft.digest())
 
     def _file_stamp(self) -> tuple[int, int, int] | None:
@@ -97,10 +103,20 @@ class Session:
         self._stamp = self._file_stamp()
         for sheet in drafts:
             sheet.revision += 1
+        unticked = [sheet.base.fingerprint() for sheet in drafts if before[sheet].checked and not sheet.draft.checked]
+        if self._teacher.withdraw(unticked):
+            self._drop_opinions()
+        if any(sheet.base is not draft.base for sheet, draft in before.items()):
+            self._explainer.cache_clear()
+
+    def _drop_opinions(self) -> None:
+        self._explainer.cache_clear()
+        for sheet in self.sheets:
+            sheet.proposed = None
 
     def edit(self, sheet: Sheet, edit: Edit) -> Change:
         before = sheet.draft
-        change = edit.apply(Desk(before, sheet.layout, sheet.standings(), self.new_id))
+        change = edit.apply(Desk(before, *sheet.views, sheet.standings(), lambda: self._new_id(sheet)))
         if change.draft != before:
             self._save({sheet: change.draft})
             sheet.past.append(change._replace(draft=before))
@@ -120,7 +136,8 @@ class Session:
     def _new_explainer(self, sheet: Sheet) -> Explainer | str:
         """Or why the model cannot read the document, which can be corrected all the same."""
         try:
-            return Explainer(self.resolver, self.resolver.run([sheet.base]), self._corpus)
+            corpus = [*self._corpus, *(other.base for other in self.sheets)]
+            return Explainer(self.resolver, self.resolver.run([sheet.base]), corpus)
         except UbiuError as error:
             return f"The model cannot read this document: {error}"
 
@@ -140,50 +157,43 @@ class Session:
         return reason_content(explainer, [[row]])[0]
 
     def learn(self) -> str:
-        """Always from the model that was given, so that a document which is no longer checked is forgotten."""
         checked = [sheet.document() for sheet in self.sheets if sheet.draft.checked]
         if not checked:
             raise UbiuError("Only checked documents are learned. Correct a document to its end, then tick “Checked”.")
-        resolver = self._given.with_model(learn(self._given, checked))
+        self._teacher.teach(checked)
+        self._drop_opinions()
         rest = [sheet for sheet in self.sheets if not sheet.draft.checked and sheet.base.is_parsed]
-        resolved = dict(zip(rest, resolver.resolve(sheet.base for sheet in rest), strict=True))
+        resolved = dict(zip(rest, self.resolver.resolve(sheet.base for sheet in rest), strict=True))
         untouched = [sheet for sheet in rest if sheet.draft.is_the_models]
         drafts = {sheet: self._models_draft(sheet, resolved[sheet]) for sheet in untouched}
         drafts = {sheet: draft for sheet, draft in drafts.items() if draft.unedited != sheet.draft.unedited}
-        save_model(resolver.model, self.learned_path)
         self._save(drafts)
-        self.resolver = resolver
-        self._explainer.cache_clear()
         for sheet in self.sheets:
             sheet.proposed = list(resolved[sheet].mentions()) if sheet in resolved else None
             sheet.revision += 1  # followers go by the model's links
         for sheet in drafts:
             sheet.past.clear()
             sheet.future.clear()
-        message = f"Learned {_documents(len(checked))}, and saved the model as {self.learned_path}."
+        message = f"Learned {_documents(len(checked))}, and saved the model as {self._teacher.path}."
         if untouched:
             message += f" Resolved {_documents(len(untouched))} again, of which {len(drafts)} changed."
         if len(rest) > len(untouched):
             message += f" Kept your annotation of {_documents(len(rest) - len(untouched))}."
         return message
 
-    def doubts(self) -> list[dict[str, Any]]:
-        """The least certain links of the documents that the model has read and the user has not checked."""
+    def doubts(self) -> dict[str, Any]:
+        """The least certain links of the unchecked documents. The model reads a few more of them at each call."""
+        unchecked, words = [sheet for sheet in self.sheets if not sheet.draft.checked], 0
+        for sheet in (sheet for sheet in unchecked if sheet.proposed is None and words < _WORDS_AT_ONCE):
+            self.consult(sheet)
+            words += len(sheet.base)
+        doubts = (doubt for sheet in unchecked for doubt in sheet.doubts())
+        least = heapq.nsmallest(DOUBTS_OFFERED, doubts, key=itemgetter("confidence"))
+        return {"doubts": least, "unread": sum(sheet.proposed is None for sheet in unchecked)}
 
-        def describe(confidence: float, index: int, number: int) -> dict[str, Any]:
-            sheet = self.sheets[index]
-            words = sheet.draft.marks[number].words
-            text, span = sheet.layout.words(words[0], words[-1]), sheet.layout.span(words)
-            return {"document": index, "words": span, "text": text, "confidence": percent(confidence)}
 
-        return [describe(*doubt) for doubt in heapq.nsmallest(_DOUBTS_OFFERED, _links(self.sheets))]
-
-
-def _links(sheets: Sequence[Sheet]) -> Iterator[tuple[float, int, int]]:
-    for sheet in (sheet for sheet in sheets if sheet.proposed and not sheet.draft.checked):
-        for number, standing in enumerate(sheet.standings()):
-            if standing.confidence is not None and standing.confidence < _BEYOND_DOUBT:
-                yield standing.confidence, sheet.number, number
+def _numbers_apart(sheet: Sheet) -> bool:
+    return "GRP" in sheet.base.entity_fields.split("-")
 
 
 def _documents(number: int) -> str:
