@@ -2,11 +2,27 @@
 # Expects $root. Usage: prepare [EXTRA]
 venv="$root/.venv"
 
+is_new_enough() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+
+# An environment that an old Python made, or whose Python is gone, is made anew.
+make_environment() {
+    [ -x "$venv/bin/pip" ] && is_new_enough "$venv/bin/python" && return
+    for python in "${PYTHON:-python3}" "${PYTHON:-python3.13}" "${PYTHON:-python3.12}" "${PYTHON:-python3.11}"; do
+        is_new_enough "$python" || continue
+        "$python" -m venv --clear "$venv" >&2
+        return
+    done
+    echo "UBIU needs Python 3.11 or later. Install one, or name it: PYTHON=/path/to/python3 $0" >&2
+    exit 1
+}
+
 prepare() {
     stamp="$venv/installed${1:+-$1}"
-    cmp -s "$root/setup.cfg" "$stamp" && return
+    cmp -s "$root/setup.cfg" "$stamp" && [ -x "$venv/bin/python" ] && return
+    make_environment
     echo "Setting up $venv. This happens once." >&2
-    [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$venv" >&2
     "$venv/bin/python" -m pip install --quiet --editable "$root${1:+[$1]}" >&2 </dev/null
     cp "$root/setup.cfg" "$stamp"
     cp "$root/setup.cfg" "$venv/installed"

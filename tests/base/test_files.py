@@ -28,3 +28,11 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
 def test_a_byte_order_mark_tells_the_encoding(tmp_path, encoding):
     (tmp_path / "notes.txt").write_bytes("\ufeffŁukasz 😀\r\n".encode(encoding))
     assert read_text(tmp_path / "notes.txt") == "Łukasz 😀\r\n"
+
+
+def test_a_write_protected_file_is_kept(tmp_path):
+    (tmp_path / "out").write_text("precious")
+    (tmp_path / "out").chmod(0o444)
+    with pytest.raises(UbiuError, match="write-protected"), atomic_output(tmp_path / "out") as stream:
+        stream.write(b"new")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "precious")]

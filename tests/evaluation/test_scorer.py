@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.evaluation.assignment import best_matching, official_assignment
 from ubiu_proj.evaluation.bootstrap import paired_difference
 from ubiu_proj.evaluation.breakdown import error_breakdown
+from ubiu_proj.evaluation.matching import assignment
 from ubiu_proj.evaluation.metrics import REPORTED
 from ubiu_proj.evaluation.scorer import document_counts, score
 from ubiu_proj.formats import read_corpus
@@ -90,6 +90,13 @@ def test_breakdown_has_each_kind_of_error():
     assert error_breakdown([key], [response], load_language("ud"), "head", False) == {"noun": expected}
 
 
+def test_breakdown_classes_a_mention_by_its_own_head():
+    words = sketch("Ann/PROPN/2/nsubj lost/VERB/0/root her/PRON/4/nmod:poss hat/NOUN/2/obj she/PRON/2/dep")
+    key = [with_chains(words, [0, 2, 4])]
+    table = error_breakdown(key, key, load_language("ud"), "head", False)
+    assert {kind: tally["right"] for kind, tally in table.items()} == {"pronoun": 2, "name": 1}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_file_with_spans_in_several_entities_scores_100_against_itself(seed):
     rng = random.Random(seed)
@@ -98,16 +105,13 @@ def test_a_file_with_spans_in_several_entities_scores_100_against_itself(seed):
     assert [scores[metric]["f1"] for metric in REPORTED] == pytest.approx([100] * len(REPORTED))
 
 
-def test_both_solvers_agree_with_scipy():
+def test_the_shortcut_breaks_ties_as_scipy_does():
     rng = np.random.default_rng(0)
     for _ in range(500):
         shape = rng.integers(1, rng.choice([4, 12]), 2)
         scores = rng.integers(0, rng.choice([3, 50]), shape) * (rng.random(shape) < 0.6)
         expected = [cell for cell in zip(*linear_sum_assignment(-scores), strict=True) if scores[cell]]
-        assert sorted(official_assignment(scores.tolist())) == expected
-        best = best_matching((row, column, int(scores[row, column])) for row, column in np.argwhere(scores).tolist())
-        assert len(best) == len({row for row, _ in best})
-        assert sum(scores[cell] for cell in best) == sum(scores[cell] for cell in expected)
+        assert assignment(scores.tolist()) == expected
 
 
 def test_a_key_of_singletons_says_why_it_scores_zero(ubiu, tmp_path):

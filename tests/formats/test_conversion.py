@@ -253,3 +253,13 @@ def test_a_page_shows_the_files_own_chains(tmp_path, format):
     write_documents(read_corpus([TRAIN])[:2], tmp_path / "input", format)
     assert run(["convert", str(tmp_path / "input"), "-o", str(tmp_path / "out.htm"), "--lang", "en"]) == 0
     assert (tmp_path / "out.htm").read_text() == annotated_page(read_corpus([tmp_path / "input"]), load_language("en"))
+
+
+def test_a_plain_texts_own_keys_keep_their_values(read):
+    given = {"id": 1, "text": "Ann left", "speakers": ["Ann", "Bob"], "clusters": [7]}
+    document = with_chains(read({"sentences": [["Ann", "left"]]})[0], [0])
+    document = replace(document, format="text", original=given, text="Ann left", offsets=[(0, 3), (4, 8)])
+    record = json.loads(jsonl.write(document, 1))
+    assert record.items() >= given.items() and record["ubiu_clusters"] == [[[0, 0]]]
+    again = json.loads(jsonl.write(with_chains(read(record)[0], [1]), 1))
+    assert again.items() >= given.items() and again["ubiu_clusters"] == [[[1, 1]]]

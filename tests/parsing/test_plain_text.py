@@ -11,6 +11,7 @@ from ubiu_proj.parsing.paragraphs import pieces
 from ubiu_proj.parsing.prose import Prose
 
 ENGLISH = load_language("en")
+GUTENBERG_END = "*** END OF THE PROJECT GUTENBERG EBOOK A ***"
 
 
 def read(text):
@@ -42,6 +43,7 @@ def read(text):
         ("Put it in `<head>` now.\n\nShe left.", "¶Put it in XYZ now. ¶She left."),
         ("Use a <script> or <pre> tag.\n\nShe <a title='it'>left</a>.", "¶Use a or tag. ¶She left."),
         ("<html>\n<head><title>it</title></head>\n\n    <p>A `b` <code>it\nis</code>.</p>", "¶A `b` XYZ."),
+        ("Title: A\n*** START OF THE PROJECT GUTENBERG EBOOK A ***\nHi.\n" + GUTENBERG_END + "\nTerms", "¶Hi."),
         ("# Sums\nTake $x_1 + it$ for $5 or US$6.", "¶Sums ¶Take XYZ for $5 or US$6."),
         ("- A list:\n\n  ~~~\n  it = 1\n  ~~~\n\n[Ann] left.\n\n[ann]: /her", "¶A list: ¶Ann left."),
     ],
@@ -93,6 +95,12 @@ def test_prose_and_its_paragraphs_are_kept(text, expected):
 )
 def test_speakers(text):
     assert read(text) == "¶<Osric>Osric <Osric>I won. ¶<Jo Vane>Jo Vane <Jo Vane>You did."
+
+
+def test_a_play_names_its_speakers_in_capitals():
+    turns = read("ACT I.\n\nANNA. Where?\n\nTOM. Here.\n\nANNA. Why?\n\nTOM. So.\n\nANNA. Oh.\n\nTOM. Yes.")
+    assert turns.startswith("¶ACT I. ¶<ANNA>ANNA <ANNA>Where? ¶<TOM>TOM <TOM>Here.")
+    assert "<" not in read("NOTE. It is hot.\n\nNOTE. It is cold.\n\nII. It rains.")
 
 
 def test_a_turn_runs_on_to_the_next_but_not_past_the_last():

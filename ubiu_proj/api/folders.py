@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -47,7 +48,7 @@ def _output_name(name: Path, format: str | None) -> Path:
 
 
 class _Entry(NamedTuple):
-    #: Digests of the input's state with the options, and of the output as it was written.
+    #: Digests of the input with the options, and of the output as it was written.
     origin: str
     content: str
 
@@ -64,7 +65,8 @@ class Ledger:
                 self._entries[name] = _Entry(origin, content)
 
     def origin(self, file: Path) -> str:
-        state = (file.stat().st_size, file.stat().st_mtime_ns) if file.exists() else None
+        # A size and a time can stay the same through a change. A pipe can be read only once, and is never current.
+        state = digest(file) if file.is_file() and os.access(file, os.R_OK) else uuid.uuid4().hex
         return hashlib.sha256(json.dumps([self._signature, str(file.resolve()), state]).encode()).hexdigest()
 
     def is_current(self, target: Path, origin: str) -> bool:

@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import shutil
+import stat
 import sys
 import uuid
 import zlib
@@ -18,6 +19,7 @@ from ubiu_proj.base.overwriting import note_input, note_output, note_replaced
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def shipped(folder: str) -> Path:
@@ -108,6 +110,9 @@ def atomic_output(path: PathLike) -> Iterator[IO[bytes]]:
                 yield stream
             return
         target = target.resolve()
+        # Replacing a file needs no leave to write to it, and an administrator always has that.
+        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITABLE):
+            raise UbiuError(f"{path}: is write-protected; give the output another name, or allow writing to it")
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.part")
         with open(partial, "xb") as stream:

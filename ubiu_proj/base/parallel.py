@@ -1,5 +1,6 @@
 """Running tasks in order: in this process, in local worker processes, or on a Dask cluster."""
 
+import logging
 import os
 import uuid
 from collections import deque
@@ -13,6 +14,8 @@ from ubiu_proj.base import threads
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.extras import require_extra
 
+log = logging.getLogger(__name__)
+_SECONDS_FOR_A_WORKER = 30
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -92,6 +95,7 @@ def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> 
     except (OSError, ValueError) as error:
         raise UbiuError(f"cannot reach the Dask scheduler at {address}: {error}") from None
     with client:
+        _wait_for_a_worker(client, address)
         client.register_plugin(Delivery(), name=token)
         try:
             yield partial(client.submit, _call, token, function, pure=False), max(1, sum(client.nthreads().values()))
@@ -99,6 +103,16 @@ def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> 
             raise UbiuError("one task killed several Dask workers, perhaps for lack of memory") from None
         finally:
             client.unregister_worker_plugin(token)
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
+    if client.nthreads():
+        return
+    log.warning("the Dask scheduler at %s has no workers; waiting %d seconds for one", address, _SECONDS_FOR_A_WORKER)
+    try:
+        client.wait_for_workers(1, _SECONDS_FOR_A_WORKER)
+    except TimeoutError:
+        raise UbiuError(f"no worker has joined; start one with: dask worker {address}") from None
 
 
 def _store(token: str, shared: Any) -> None:

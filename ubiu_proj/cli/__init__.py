@@ -1,6 +1,7 @@
 """The command line. Each module lists its COMMANDS. They import what they need when they run, so `--help` is quick."""
 
 import gc
+import io
 import logging
 import os
 import pkgutil
@@ -62,6 +63,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial outputs are cleared away
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output would get the system's code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = run()
     gc.freeze()  # the last collection would walk all of spaCy and Numba, for nothing
     sys.exit(status)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ubiu_proj.evaluation.matching import Placed
+from ubiu_proj.evaluation.matching import Placed, in_key_order
 from ubiu_proj.evaluation.scorer import Comparison, compare
 from ubiu_proj.language.module import Language
 from ubiu_proj.text.document import Document, Mention
@@ -43,12 +43,13 @@ def error_breakdown(
     key: Sequence[Document], response: Sequence[Document], language: Language, match: str, singletons: bool
 ) -> dict[str, dict[str, int]]:
     """For each type of mention, how many are right and how many have each error."""
+    response = in_key_order(key, response)
     words = Words(response, [language] * len(response))
     tally: dict[str, Counter[str]] = defaultdict(Counter)
     for number, comparison in enumerate(compare(key, response, match, singletons)):
         overt = words.document_start[number] + response[number].overt_nodes()
         for verdict, placed in judge(comparison):
-            flags = (flag for flag in ("pronoun", "name", "noun") if words.flag(flag)[overt[int(placed.head) - 1]])
+            flags = (flag for flag in ("pronoun", "name", "noun") if words.flag(flag)[overt[int(placed.head)]])
             tally["zero" if placed.arcs is not None else next(flags, "other")][verdict] += 1
     kinds = (kind for kind in ("pronoun", "zero", "name", "noun", "other") if kind in tally)
     return {kind: {verdict: tally[kind][verdict] for verdict in (RIGHT, *ERRORS)} for kind in kinds}

@@ -8,7 +8,6 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.evaluation.assignment import official_assignment
 from ubiu_proj.formats.conll2012 import document_key, plain_word
 from ubiu_proj.text.document import Document, Entity, Mention
 
@@ -151,7 +150,22 @@ def _best_assignment(
     keys.sort(key=lambda index: order(key[index]))
     responses.sort(key=lambda index: order(response[index]))
     scores = [[score(key[ours], response[theirs]) for theirs in responses] for ours in keys]
-    return [(keys[row], responses[column]) for row, column in official_assignment(scores)]
+    return [(keys[row], responses[column]) for row, column in assignment(scores)]
+
+
+def assignment(scores: list[list[float]]) -> list[tuple[int, int]]:
+    """The cells with a positive score in the best one-to-one choice. Ties fall as in the official scorer."""
+    is_tall = len(scores) > len(scores[0])
+    favourites = [line.index(max(line)) for line in (zip(*scores, strict=True) if is_tall else scores)]
+    # Importing SciPy takes longer than most scoring does, so it is left for when two want the same partner.
+    if len(set(favourites)) == len(favourites):
+        chosen = [(other, one) if is_tall else (one, other) for one, other in enumerate(favourites)]
+    else:
+        from scipy.optimize import linear_sum_assignment
+
+        rows, columns = linear_sum_assignment(scores, maximize=True)
+        chosen = list(zip(rows.tolist(), columns.tolist(), strict=True))
+    return sorted((row, column) for row, column in chosen if scores[row][column] > 0)
 
 
 def _overlap(key: Placed, response: Placed) -> float:

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ubiu_proj.evaluation.assignment import best_matching
-
 Array = NDArray[Any]
 COUNTED = ("muc", "bcub", "ceafe", "ceafm", "lea", "mentions", "links", "non_links")
 REPORTED = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
+_RESOLUTION = 2.0**30
 
 
 @dataclass
@@ -71,12 +70,19 @@ def count(key: Side, response: Side, documents: int) -> Array:
 def _best_matching(rows: Array, columns: Array, scores: Array) -> Array:
     """Which cells make up the one-to-one matching with the highest total score."""
     chosen = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
-    contested = np.flatnonzero(~chosen)
-    cells = list(zip(rows[contested].tolist(), columns[contested].tolist(), strict=True))
-    # Whole numbers keep the solver's sums exact.
-    weights = np.round(scores[contested] * 2.0**30).astype(np.int64).tolist()
-    best = best_matching((*cell, weight) for cell, weight in zip(cells, weights, strict=True))
-    chosen[contested] = [cell in best for cell in cells]
+    if chosen.all():  # importing SciPy takes longer than most scoring does
+        return chosen
+    from scipy import sparse
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    # The solver matches every row, so each gets a spare column. It takes no score of zero, so all are raised by one.
+    rows, columns = (np.unique(side[~chosen], return_inverse=True)[1] for side in (rows, columns))
+    # Whole numbers keep its sums exact; with fractions it may never end.
+    weights = sparse.csr_array((1 + np.round(scores[~chosen] * _RESOLUTION), (rows, columns)))
+    graph = sparse.hstack([weights, sparse.eye_array(weights.shape[0])], format="csr")
+    graph.indices, graph.indptr = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)
+    _, partner = min_weight_full_bipartite_matching(graph, maximize=True)
+    chosen[~chosen] = partner[rows] == columns
     return chosen
 
 

@@ -8,8 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ubiu_proj.evaluation.assignment import best_matching
-from ubiu_proj.evaluation.matching import Placed, check_same_words, identity, in_key_order, match_mentions, place
+from ubiu_proj.evaluation.matching import (
+    Placed,
+    assignment,
+    check_same_words,
+    identity,
+    in_key_order,
+    match_mentions,
+    place,
+)
 from ubiu_proj.evaluation.metrics import Array, Side, count, summarise
 from ubiu_proj.text.document import Document, Entity
 
@@ -74,13 +81,13 @@ def _with_copies_paired(
         common = Counter((a.entity, b.entity) for k, r in matched for a in key[k] for b in response[r])
         sizes = [Counter(copy.entity for copies in side for copy in copies) for side in (key, response)]
 
-        def likeness(a: int, b: int) -> int:
-            return 1 + (common[a, b] << 30) // (sizes[0][a] + sizes[1][b])
+        def likeness(a: int, b: int) -> float:
+            return 1 + common[a, b] / (sizes[0][a] + sizes[1][b])
 
         for k, r in shared:
             ours, theirs = key[k], response[r]
-            cells = ((i, j, likeness(a.entity, b.entity)) for i, a in enumerate(ours) for j, b in enumerate(theirs))
-            (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in sorted(best_matching(cells)))
+            scores = [[likeness(a.entity, b.entity) for b in theirs] for a in ours]
+            (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in assignment(scores))
             for own, other in others:
                 matched.append((len(key), len(response)))
                 key.append(own)

@@ -23,14 +23,19 @@ log = logging.getLogger(__name__)
 Record = dict[str, Any]
 Clusters = list[list[list[int]]]
 #: Keys of UBIU's, e2e-coref's and fastcoref's that describe a line's clusters, and so do not outlive them.
-_OF_CLUSTERS = ("types", "char_clusters", "chains", "edits", "clusters_strings", "top_spans", "head_scores")
+_OF_CLUSTERS = (
+    *("types", "char_clusters", "chains", "singletons", "edits", "chunks"),
+    *("clusters_strings", "top_spans", "head_scores"),
+)
+#: Where a line of plain text has a key of UBIU's already, it keeps it, and UBIU's gets this before its name.
+PREFIX = "ubiu_"
 
 
 def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             raw = RawDocument("jsonl", source, number, line.lstrip("\ufeff"))
-            if ('"text"' in line or raw.text.startswith("[")) and _is_plain_text(record := _load(raw)):
+            if ('"text"' in line or raw.text.startswith("[")) and _is_plain_text(_ours(record := _load(raw))):
                 name = _name(record) or f"{document_name(source)}-{number}"
                 raw = RawDocument("text", source, number, record["text"], name=name, record=record)
             yield raw
@@ -48,6 +53,19 @@ def _load(raw: RawDocument) -> Record:
     if not isinstance(record, dict):
         raise raw.error(raw.first_line, "this is no JSON object; give one whole document a line, in { }")
     return record
+
+
+def _ours(record: Record) -> Record:
+    """The record with UBIU's values under their usual keys."""
+    return record | {key.removeprefix(PREFIX): value for key, value in record.items() if key.startswith(PREFIX)}
+
+
+def with_given_keys(record: Record, document: Document) -> Record:
+    """`record` as it is to be written: it replaces no value that came with a plain text."""
+    given: Record = document.original if isinstance(document.original, dict) else {}
+    is_plain = document.text is not None and "char_clusters" not in given
+    taken = [key for key in given if PREFIX + key in given or (is_plain and record.get(key) != given[key])]
+    return record | {PREFIX + key: record.get(key) for key in taken} | {key: given[key] for key in taken}
 
 
 def _is_plain_text(record: Record) -> bool:
@@ -71,8 +89,9 @@ def _one_line(text: str) -> str:
 
 
 def parse(raw: RawDocument) -> Document:
-    line, record = raw.first_line, _load(raw)
-    document = Document(_name(record) or f"document{line}", raw.source, "jsonl", original=record)
+    line, given = raw.first_line, _load(raw)
+    record = _ours(given)
+    document = Document(_name(record) or f"document{line}", raw.source, "jsonl", original=given)
     sentences, speakers = _words(raw, record)
     for index, words in enumerate(sentences):
         raw.check_length(len(words), line)
@@ -130,8 +149,8 @@ def _sentence_starts(tokens: list[str]) -> Iterator[int]:
 
 
 def record_of(document: Document) -> Record:
-    """The document's line, as a new dict that the caller may extend and give to `line_of`."""
-    given: Record = document.original if isinstance(document.original, dict) else {}
+    """The document's line, as a new dict that the caller may extend and must give to `with_given_keys`."""
+    given: Record = _ours(document.original) if isinstance(document.original, dict) else {}
     position = {node: index for index, node in enumerate(document.overt_nodes())}
     chains = word_ranges(document)
     clusters = [[[position[first], position[last]] for first, last in chain] for _, chain in chains]
@@ -139,7 +158,7 @@ def record_of(document: Document) -> Record:
     has_words = document.format == "jsonl" and bool(given)
     if has_words and not document.has_new_chains and _is_as_read(given, clusters, types):
         return {**given, "clusters": given.get("clusters") or clusters}
-    is_annotated = "clusters" in given or "predicted_clusters" in given
+    is_annotated = ("clusters" in given or "predicted_clusters" in given) and (has_words or "char_clusters" in given)
     record = {key: value for key, value in given.items() if not (is_annotated and key in _OF_CLUSTERS)}
     if not has_words:
         record.setdefault("doc_key", document_key(document))
@@ -157,8 +176,7 @@ def record_of(document: Document) -> Record:
         record["text"] = document.text
     if offsets or document.text is not None:
         record["char_clusters"] = [[[offsets[first][0], offsets[last][1]] for first, last in c] for _, c in chains]
-    replaced = () if has_words or is_annotated else ("sentences", "speakers", "types", "char_clusters")
-    if lost := [key for key in given if key not in record or (key in replaced and given[key] != record[key])]:
+    if lost := [key for key in given if key not in record]:
         log.warning(
             "%s: these keys do not fit the new clusters, and lose their values: %s", document.name, ", ".join(lost)
         )
@@ -206,4 +224,4 @@ def line_of(record: Record) -> str:
 
 
 def write(document: Document, number: int) -> str:
-    return line_of(record_of(document))
+    return line_of(with_given_keys(record_of(document), document))

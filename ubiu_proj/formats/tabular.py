@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
+from ubiu_proj.formats import numbered
 from ubiu_proj.formats.brackets import BracketMatcher, bracket_cells
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.formats.spans import Span, set_chains, word_ranges
@@ -20,6 +21,10 @@ BEGIN = re.compile(r"\ufeff?#\s*begin document\b\s*(.*)")
 _END = re.compile(r"#\s*end document\b")
 # A label with no bracket marks a word inside a mention in some corpora, and says nothing new.
 _BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)|([()])")
+# SACR's converter joins a cell's brackets by an underscore, and not by a bar.
+_UNDERSCORE = re.compile(r"(?<=\))_|_(?=\()")
+#: The ID of a line for a multiword token, such as French "du". Its words follow.
+_TOKEN_RANGE = re.compile(r"(\d+)-\d+\s+\S")
 _NAMED_ENTITY = re.compile(r"\(([^()|*]+)|(\))")
 _CHAINS_THEN_TAB = re.compile(r"(?:\([^\t\n()*]{0,40}\d|\d\))\t[\t ]*$", re.MULTILINE)
 _PART = re.compile(r"\((.*)\);?\s*(?:part\s+(\d{1,9})|.*)")
@@ -42,7 +47,7 @@ class Table:
     header: str = ""
     part: int | None = None
     rows: Rows = field(default_factory=list)
-    #: By the node that they precede.
+    #: Comments and the lines of multiword tokens, by the node that they precede.
     comments: dict[int, list[str]] = field(default_factory=dict)
     #: Those before `#begin document`, and the lines from `#end document` on.
     opening: list[str] = field(default_factory=list)
@@ -85,6 +90,11 @@ def _is_comment(line: str) -> bool:
     return line.startswith(("#", "\ufeff#")) and "\t" not in line.strip()
 
 
+def _is_multiword_token(line: str, below: str) -> bool:
+    found = _TOKEN_RANGE.match(line)
+    return found is not None and below.split()[:1] == [found[1]]
+
+
 def cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().split("\t")] if "\t" in line.strip() else line.split()
 
@@ -106,12 +116,18 @@ def parse(raw: RawDocument, read_sentence: SentenceReader, unread_cells: UnreadC
             comments.append(line.strip().lstrip("\ufeff"))
             table.comments.setdefault(len(lines), []).append(comments[-1])
             continue
+        elif _is_multiword_token(line, text[min(number - raw.first_line + 1, len(text) - 1)]):
+            table.comments.setdefault(len(lines), []).append(line)
+            document.multiword[len(lines)] = "\t".join([*cells(line)[:2], *[EMPTY] * 8])
+            continue
         elif line.strip():
             lines.append(number)
             continue
         if own := lines[len(document) :]:
             raw.check_length(len(own), own[0])
             rows = _rows([text[line - raw.first_line] for line in own], is_padded, table.rows)
+            if not table.rows and numbered.is_numbered(rows, raw.format):
+                read_sentence, table.unread_cells = numbered.read_sentence, numbered.unread
             read_sentence(raw, document, rows, own)
             table.rows += rows
             document.sentences[-1].comments[:0], comments = comments, []
@@ -152,7 +168,7 @@ def _read_chains(raw: RawDocument, column: list[str], lines: list[int]) -> dict[
     matcher = BracketMatcher(error)
     labels: dict[Span, str] = {}
     for node, cell in enumerate(column):
-        for opener, closed, closer, stray in _BRACKET.findall(cell.lstrip("-")):
+        for opener, closed, closer, stray in _BRACKET.findall(_UNDERSCORE.sub("|", cell.lstrip("-"))):
             if stray:
                 raise error(node, f"cannot read the coreference cell '{cell}'; write (7, 7) or (7)")
             if opener:
@@ -223,6 +239,6 @@ def write(
 def _labels(ids: list[str], are_own: bool) -> list[str]:
     """The entities' own labels or numbers, if each has one, and else new numbers."""
     labels = [
-        numbered[1] if (numbered := _NUMBERED_ID.fullmatch(id_)) else id_ * (are_own or id_.isdecimal()) for id_ in ids
+        found[1] if (found := _NUMBERED_ID.fullmatch(id_)) else id_ * (are_own or id_.isdecimal()) for id_ in ids
     ]
     return labels if all(labels) and len(set(labels)) == len(ids) else list(map(str, range(len(ids))))

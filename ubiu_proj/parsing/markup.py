@@ -21,6 +21,7 @@ _SILENT = re.compile(
 )
 _ENTITY = re.compile(r"&(?:\w{2,8}|#x?[0-9a-fA-F]{1,6});")
 _RUN = re.compile(r"([^\w\s\0-\2]|_)\1{8,}")
+_GUTENBERG = re.compile(r"\*\*\* ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG [^*]{0,300}\*\*\*")
 _SETTING = re.compile(r"""["']?[\w-]+["']? *[:=]""")
 
 
@@ -29,8 +30,8 @@ def mask(text: str) -> str:
     text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\xad\n", "-\n").replace("\xad \n", "- \n")
     text = _UNPRINTED.sub(lambda found: GONE * len(found[0]) if len(found[0]) > 1 else " ", text)
     text = _DECOMPOSED.sub(lambda found: _instead(found, unicodedata.normalize("NFC", found[0])), text)
-    body = _front_matter_length(text)
-    text = BREAK * body + _without_marks(text[body:])
+    start, end = _body(text)
+    text = BREAK * start + _without_marks(text[start:end]) + BREAK * (len(text) - end)
     text = _ADDRESS.sub(lambda found: " " * len(found[0]), text)
     text = _SILENT.sub(lambda found: GONE * len(found[0]), text)
     text = _ENTITY.sub(lambda found: _instead(found, html.unescape(found[0])), text)
@@ -39,6 +40,14 @@ def mask(text: str) -> str:
 
 def _instead(found: re.Match[str], text: str) -> str:
     return text.ljust(len(found[0]), TAIL) if len(text) <= len(found[0]) else found[0]
+
+
+def _body(text: str) -> tuple[int, int]:
+    """All but the front matter, or Project Gutenberg's header and licence."""
+    edges = list(_GUTENBERG.finditer(text))
+    if [edge[1] for edge in edges] == ["START", "END"]:
+        return edges[0].end(), edges[1].start()
+    return _front_matter_length(text), len(text)
 
 
 def _front_matter_length(text: str) -> int:

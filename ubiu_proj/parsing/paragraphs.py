@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from ubiu_proj.language.module import Language
 from ubiu_proj.parsing.fillers import BREAK, GONE, TAIL
-from ubiu_proj.parsing.speakers import Label, find_labels, without_times
+from ubiu_proj.parsing.speakers import Label, find_labels, with_colons, without_times
 
 _LONGEST_PIECE = 5_000
 _BLANK = f" \t\xa0\f{GONE}{TAIL}{BREAK}"
@@ -34,6 +34,7 @@ def pieces(masked: str, language: Language | None = None) -> Iterator[Piece]:
     """`masked` comes from `markup.mask`. Without a language, nobody is taken for a speaker."""
     if len(masked) <= _LONGEST_PIECE and not re.search(f"[\n:{BREAK}]", masked):
         return iter([Piece(0, len(masked))] if _VISIBLE.search(masked) else [])
+    masked = with_colons(masked) if language else masked
     if ":" in masked:
         masked = without_times(masked, BREAK)
     starts = accumulate((len(line) + 1 for line in masked.split("\n")), initial=0)

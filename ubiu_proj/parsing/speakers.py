@@ -20,6 +20,8 @@ _LABEL = (
     rf"(?:(?<time>{_TIME}){_GAP}(?:(?<colon>:)|$)|(?:\([^()\n]{{1,40}}\){_GAP})?(?<colon>:)(?=\0*(?:\s|$)))"
     rf"\0*(?: (?<time>[\[(]{_CLOCK}[\])]))?"
 )
+# A play's speaker may stand in capitals with a full stop.
+_PART = r"(?m)^[ \t\0\2]*+(?<name>\p{Lu}{2,20}+(?:\.? \p{Lu}{2,20}+){0,2})\0*(?<stop>\.)\0*(?=\s+\S)"
 _TIME_LINE = rf"(?m)^(?:\d{{1,5}} ?\n(?=.{{0,20}}-->))?{_TIME}[ \t]*$"
 _compiled = cache(regex.compile)
 _LONGEST_LABEL = 200
@@ -39,6 +41,19 @@ class Label:
 def without_times(text: str, filler: str) -> str:
     """Overwrite each line that has nothing but a time, and a subtitle's number before it."""
     return _compiled(_TIME_LINE).sub(lambda found: filler * len(found[0]), text)
+
+
+def with_colons(text: str) -> str:
+    """In a play, write `ANNA.` as `ANNA:`. There at least two names each begin several lines of text."""
+    parts = list(_compiled(_PART).finditer(text))
+    counts = Counter(found["name"] for found in parts)
+    is_play = sum(count > 1 for count in counts.values()) > 1 and 2 * len(counts) <= len(parts)
+    if not is_play or _LINES_PER_TURN * len(parts) < text.count("\n"):
+        return text
+    characters = list(text)
+    for found in parts:
+        characters[found.start("stop")] = ":"
+    return "".join(characters)
 
 
 def find_labels(text: str, lines: list[tuple[int, int]], language: Language) -> dict[int, Label]:

@@ -110,7 +110,9 @@ def choose_translator(name: str | None, language: Language, from_english: bool =
         return HuggingFace(detail or f"Helsinki-NLP/opus-mt-{source[1]}-{target[1]}", source, target)
     try:
         if kind == "command" and detail.strip():
-            return Command(tuple(shlex.split(detail)))
+            words = shlex.shlex(detail, posix=True)
+            words.whitespace_split, words.commenters, words.escape = True, "", ""  # a backslash parts Windows' folders
+            return Command(tuple(words))
     except ValueError as error:
         raise UsageError(f"cannot read the translator's command: {error}") from None
     raise UsageError(f"unknown translator '{name}'; give apertium[:MODE], hf[:NAME or FOLDER] or command:COMMAND")
