@@ -1,6 +1,6 @@
 """Small documents for tests."""
 
-from ubiu_proj.formats import conllu
+from ubiu_proj.formats import ONE_DOCUMENT, WRITERS, conllu
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
 from ubiu_proj.text.batch import Batch
@@ -9,6 +9,7 @@ from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 from .needs import REPOSITORY
 
 TRAIN, STORY = (REPOSITORY / "examples" / name for name in ("train.conllu", "story.conllu"))
+CORPUS_FORMATS = [format for format in WRITERS if format not in ONE_DOCUMENT]
 PHRASE = "1\tAnn\t_\tPROPN\t_\t_\t2\tnsubj\t_\t{}\n2\tleft\t_\tVERB\t_\t_\t0\troot\t_\t{}\n"
 
 

@@ -17,7 +17,7 @@ from ubiu_proj.output.page.building import annotated_page
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
 from ..cli.test_commands import validate
-from ..helpers import PHRASE, TRAIN, chains_of, parse, random_document, with_chains
+from ..helpers import CORPUS_FORMATS, PHRASE, TRAIN, chains_of, parse, random_document, with_chains
 
 ONTO = """#begin document (nw/a); part 000
 nw/a 0 0 Ann NNP (TOP(S(NP*) - - - Speaker#1 (PERSON) (ARG0*) (0)
@@ -83,7 +83,7 @@ def reported(caplog, action):
     return sum(int(count) for count in re.findall(rf"{action} (\d+) ", caplog.text))
 
 
-@pytest.mark.parametrize(("first", "second"), list(itertools.product(WRITERS, repeat=2)))
+@pytest.mark.parametrize(("first", "second"), list(itertools.product(CORPUS_FORMATS, repeat=2)))
 def test_a_conversion_keeps_every_mention_or_says_what_it_dropped(through, caplog, first, second):
     for seed in (f"{first} {second} {n}" for n in range(20)):
         source = awkward_document(random.Random(seed))
@@ -248,7 +248,7 @@ def test_bad_input_leaves_the_old_output(tmp_path, bad):
     assert (tmp_path / "out.jsonl").read_text() == "good"
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", CORPUS_FORMATS)
 def test_a_page_shows_the_files_own_chains(tmp_path, format):
     write_documents(read_corpus([TRAIN])[:2], tmp_path / "input", format)
     assert run(["convert", str(tmp_path / "input"), "-o", str(tmp_path / "out.htm"), "--lang", "en"]) == 0

@@ -7,7 +7,7 @@ import pytest
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats import WRITERS, read_corpus, read_documents, write_documents
 
-from ..helpers import PHRASE, TRAIN, chains_of, parse, random_document
+from ..helpers import CORPUS_FORMATS, PHRASE, TRAIN, chains_of, parse, random_document
 from ..needs import SHARED, needs_shared
 
 ODD = """# newdoc id = odd
@@ -43,7 +43,7 @@ def test_new_chains_drop_the_links_to_the_old_ones():
     assert "Bridge" not in written and "Entity=" not in written and "Gloss=of" in written
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", CORPUS_FORMATS)
 @pytest.mark.parametrize("seed", range(25))
 def test_every_format_reads_what_it_wrote(tmp_path, format, seed):
     rng = random.Random(seed)
@@ -69,7 +69,7 @@ SAVED_AS = {
 }
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", CORPUS_FORMATS)
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_files_as_people_save_them(tmp_path, format, way):
     clean = "".join(WRITERS[format](d, n) for n, d in enumerate(read_corpus([TRAIN])[:2], 1))
@@ -152,7 +152,7 @@ def test_gzip_and_empty_files(tmp_path):
         read(tmp_path, gzip.compress(TRAIN.read_bytes())[:500], "x.conllu.gz")
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", CORPUS_FORMATS)
 def test_damaged_files_give_a_result_or_a_clear_error(tmp_path, format):
     rng, survivors = random.Random(0), 0
     clean = ODD if format == "conllu" else WRITERS[format](random_document(rng), 1)
@@ -176,7 +176,7 @@ def test_other_peoples_files_keep_their_chains_in_every_format(tmp_path):
     for path in sorted((SHARED / "formats").glob("*/*")):
         documents = read_corpus([path])
         assert documents[0].entities
-        for format in WRITERS:
+        for format in CORPUS_FORMATS:
             write_documents(documents, tmp_path / "out", format)
             sizes = [
                 sorted(len(e.mentions) for e in d[0].entities) for d in (documents, read_corpus([tmp_path / "out"]))

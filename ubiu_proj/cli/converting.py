@@ -11,16 +11,28 @@ from ubiu_proj.cli import options
 
 @click.command()
 @click.argument("input")
-@options.output("The converted file.", required=True)
-@click.option("--to", type=click.Choice([*options.ANNOTATED_FORMATS, "html"]), help="The output's format.")
+@options.output("The converted file. For webanno and sacr, FOLDER/ takes a file for each document.", required=True)
+@click.option(
+    "--to",
+    type=click.Choice([*dict.fromkeys([*options.ANNOTATED_FORMATS, "webanno", "sacr"]), "html"]),
+    help="The output's format.",
+)
 @click.option(
     "--lang", metavar="L", default="ud", help=f"For html, to name entities and space words. {options.LANGUAGE}"
 )
 @options.columns
 def convert(input: str, output: str, to: str | None, lang: str, columns: str) -> None:
-    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012 and jsonlines, or show a file's chains as a page."""
+    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012, jsonlines, WebAnno TSV and SACR, or show chains as a page."""
     from ubiu_proj.base.files import display_name, write_text
-    from ubiu_proj.formats import WRITERS, input_files, output_format, read_documents, write_documents
+    from ubiu_proj.formats import (
+        ONE_DOCUMENT,
+        WRITERS,
+        input_files,
+        output_format,
+        read_documents,
+        write_documents,
+        write_folder,
+    )
 
     documents = (document for file in input_files(input) for document in read_documents(file, columns))
     first = list(islice(documents, 1))
@@ -32,6 +44,8 @@ def convert(input: str, output: str, to: str | None, lang: str, columns: str) ->
         from ubiu_proj.output.page.building import annotated_page
 
         write_text(output, annotated_page(chain(first, documents), load_language(lang)))
+    elif format in ONE_DOCUMENT and (output.endswith(("/", os.sep)) or os.path.isdir(output)):
+        write_folder(chain(first, documents), output, format)
     elif format in WRITERS:
         write_documents(chain(first, documents), output, format)
     else:

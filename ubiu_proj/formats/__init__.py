@@ -1,19 +1,31 @@
 """Reading and writing annotated documents. An input's format is known by its content."""
 
 import logging
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines
-from ubiu_proj.formats import conll2012, conllu, corefud, jsonl, semeval, tabular
+from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines, write_text
+from ubiu_proj.formats import conll2012, conllu, corefud, jsonl, sacr, semeval, tabular, webanno
 from ubiu_proj.formats.losses import dropped_layers
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.formats.recognition import SUFFIXES, format_of_name, head_of, input_files, output_format, recognise
+from ubiu_proj.formats.recognition import (
+    SUFFIXES,
+    format_of_name,
+    head_of,
+    input_files,
+    is_sacr_text,
+    output_format,
+    recognise,
+)
 from ubiu_proj.text.document import Document
 
 __all__ = [
+    "ONE_DOCUMENT",
     "SUFFIXES",
     "WRITERS",
     "format_of_name",
@@ -24,16 +36,22 @@ __all__ = [
     "read_documents",
     "split_documents",
     "write_documents",
+    "write_folder",
 ]
 
 log = logging.getLogger(__name__)
 _PARSERS = {"conllu": conllu.parse, "semeval": semeval.parse, "conll2012": conll2012.parse, "jsonl": jsonl.parse}
+_PARSERS |= {"webanno": webanno.parse, "sacr": sacr.parse}
+#: The formats that hold one document a file.
+ONE_DOCUMENT = ("webanno", "sacr")
 #: Each takes a document and its number in the output file, from 1.
 WRITERS: dict[str, Callable[[Document, int], str]] = {
     "conllu": conllu.write,
     "semeval": semeval.write,
     "conll2012": conll2012.write,
     "jsonl": jsonl.write,
+    "webanno": webanno.write,
+    "sacr": sacr.write,
 }
 
 
@@ -45,8 +63,10 @@ def split_documents(path: PathLike, columns: str = "gold", use: str = "any") -> 
     if not any(map(str.strip, head)):
         return
     format = recognise(head, path)
-    if format == "text":
-        yield RawDocument(format, source, 1, "".join(chain(head, lines)))
+    if format in ("text", *ONE_DOCUMENT):
+        text = "".join(chain(head, lines))
+        format = "sacr" if format == "text" and is_sacr_text(text, path) else format
+        yield RawDocument(format, source, 1, text if format == "text" else re.sub(r"\r\n?", "\n", text))
         return
     if format == "conllu":
         raws = conllu.split(chain(head, lines), source)
@@ -61,7 +81,7 @@ def parse_document(raw: RawDocument) -> Document:
         raise raw.error(raw.first_line, 'this line has "text" but no words; give "sentences" too, or resolve it first')
     if raw.format not in _PARSERS:
         raise UbiuError(
-            f"{raw.source}: this looks like plain text; give CoNLL-U, SemEval-2010, CoNLL-2012 or jsonlines"
+            f"{raw.source}: this looks like plain text; give CoNLL-U, SemEval, CoNLL-2012, jsonlines, WebAnno or SACR"
         )
     return _PARSERS[raw.format](raw)
 
@@ -91,6 +111,23 @@ def write_documents(documents: Iterable[Document], path: PathLike, format: str) 
                     document = _with_other_ids(document, labels, number)
                 used_ids.update(labels)
             stream.write(WRITERS[format](document, number).encode())
+    _report(dropped, format)
+
+
+def write_folder(documents: Iterable[Document], folder: PathLike, format: str) -> None:
+    """A file for each document, named after it."""
+    suffix, bearers = next(suffix for suffix, named in SUFFIXES.items() if named == format), Counter[str]()
+    dropped: dict[str, None] = {}
+    for document in list(documents):  # bad input must stop this before the first file
+        dropped |= dict.fromkeys(dropped_layers(document, format))
+        name = re.sub(r"[^-\w.]|^\.", "_", document.name)
+        bearers[name.lower()] += 1
+        name += f"~{count}" if (count := bearers[name.lower()]) > 1 else ""
+        write_text(Path(folder, name + suffix), WRITERS[format](document, 1))
+    _report(dropped, format)
+
+
+def _report(dropped: Iterable[str], format: str) -> None:
     if dropped:
         log.warning("left out, since %s cannot hold them: %s", format, ", ".join(dropped))
 

@@ -158,7 +158,7 @@ def _escaped(value: str) -> str:
 def entity_labels(document: Document, number: int) -> list[str]:
     """Ids are unique in a file, so new ones, and those of a format that restarts them, hold the document's `number`."""
     ids = [entity.id for entity in document.entities]
-    if document.format in ("semeval", "conll2012"):
+    if document.format in ("semeval", "conll2012", "webanno", "sacr"):
         ids = [id_ and f"d{number}.{'e' * id_.isdecimal()}{_escaped(id_)}" for id_ in ids]
     used = set(ids)
     fresh = (label for index in range(1, 2 * len(ids) + 1) if (label := f"d{number}.e{index}") not in used)

@@ -35,22 +35,23 @@ def _has_comments(document: Document) -> bool:
 _LAYERS: dict[str, tuple[Callable[[Document], object], tuple[str, ...]]] = {
     "lemmas": (lambda d: _filled(d.lemma), ("semeval", "conll2012")),
     "tags": (lambda d: _filled(d.upos) or _filled(d.xpos), ("semeval", "conll2012")),
-    "one of the two tag sets": (lambda d: _filled(d.upos) and _filled(d.xpos), ("jsonl",)),
+    "one of the two tag sets": (lambda d: _filled(d.upos) and _filled(d.xpos), ("jsonl", "webanno", "sacr")),
     "features": (lambda d: _filled(d.feats), ("semeval",)),
     "dependencies": (lambda d: d.is_parsed, ("semeval",)),
     "enhanced dependencies": (lambda d: _filled(d.deps), ()),
     "empty nodes": (lambda d: len(d.overt_nodes()) < len(d), ()),
     "multiword tokens": (lambda d: d.multiword, ()),
     "named entities": (lambda d: "NER" in _misc_names(d), ("semeval", "conll2012")),
-    "other attributes of MISC": (lambda d: _misc_names(d) - {"NER", "Speaker"}, ()),
+    "spacing": (lambda d: "SpaceAfter" in _misc_names(d), ("webanno", "sacr")),
+    "other attributes of MISC": (lambda d: _misc_names(d) - {"NER", "Speaker", "SpaceAfter"}, ()),
     "speakers": (
         lambda d: any(s.comment("speaker") for s in d.sentences) or "Speaker" in _misc_names(d),
         ("conll2012", "jsonl"),
     ),
     "comments": (_has_comments, ()),
-    "mention heads": (lambda d: d.entities and d.has_heads and d.format == "conllu", ()),
+    "mention heads": (lambda d: d.entities and d.has_heads and d.format in ("conllu", "sacr"), ("sacr",)),
     "mention attributes": (lambda d: any(mention.other for mention in d.mentions()), ()),
-    "entity types": (lambda d: any(entity.type for entity in d.entities), ("jsonl",)),
+    "entity types": (lambda d: any(entity.type for entity in d.entities), ("jsonl", "webanno", "sacr")),
     "bridging and split antecedents": (lambda d: d.links or any(entity.parts for entity in d.entities), ()),
 }
 

@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.base.files import PathLike, read_lines
-from ubiu_proj.formats import semeval, tabular
+from ubiu_proj.base.files import PathLike, read_lines, read_text
+from ubiu_proj.formats import sacr, semeval, tabular, webanno
 
 log = logging.getLogger(__name__)
-ANNOTATED = ("conllu", "semeval", "conll2012", "jsonl")
+ANNOTATED = ("conllu", "semeval", "conll2012", "jsonl", "sacr")
 #: A format's first suffix is the one that its outputs get.
 SUFFIXES = {
     ".conllu": "conllu",
@@ -26,6 +26,8 @@ SUFFIXES = {
     ".jsonlines": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
+    ".tsv": "webanno",
+    ".sacr": "sacr",
     ".txt": "text",
     ".text": "text",
     ".md": "text",
@@ -46,9 +48,10 @@ def format_of_name(path: PathLike) -> str | None:
 
 
 def output_format(path: PathLike, input_format: str) -> str:
-    """The format that the output's name asks for, and else the input's. SemEval files are named .conll too."""
+    """The format that the output's name asks for, and else the input's. Tables of words bear several names."""
     named = format_of_name(path)
     ambiguous = _suffix(path) in (".conll", ".txt") and input_format == "semeval"
+    ambiguous |= _suffix(path) == ".tsv" and input_format in ("semeval", "conll2012")
     return input_format if ambiguous or not named else named
 
 
@@ -67,6 +70,10 @@ def recognise(head: list[str], path: PathLike) -> str:
     row = tabular.cells(first)
     begins = any(tabular.BEGIN.match(line) for line in head)
     named = format_of_name(path)
+    if any(line.startswith(webanno.SIGNATURE) for line in head):
+        return "webanno"
+    if named == "sacr":
+        return named
     if first.startswith("{") and (named == "jsonl" or _RECORD_KEY.search(first)):
         return "jsonl"
     if not begins and _is_conllu_row(row, "\t" in first):
@@ -78,6 +85,11 @@ def recognise(head: list[str], path: PathLike) -> str:
     if any(line.startswith(("# sent_id", "# newdoc")) for line in head):
         return "conllu"
     return named if named in ANNOTATED else "text"
+
+
+def is_sacr_text(text: str, path: PathLike) -> bool:
+    """A page of Markdown or HTML may merely quote SACR's marks."""
+    return _suffix(path) not in (".md", ".markdown", ".html", ".htm") and sacr.is_sacr(text)
 
 
 def _is_conllu_row(row: list[str], has_tabs: bool) -> bool:
@@ -115,6 +127,8 @@ def _is_readable(file: Path, plain_text: bool) -> bool:
     try:
         with closing(read_lines(file)) as lines:  # type: ignore[type-var]
             head = head_of(lines)
+        if named == "text" and is_sacr_text(read_text(file), file):
+            return True
     except UbiuError:
         return False
     # Source code and tables are text too, so prose is taken only from a file whose name claims nothing else.
