@@ -18,7 +18,7 @@ from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats import read_corpus
 from ubiu_proj.language.module import Language, load_language
-from ubiu_proj.parsing.inputs import with_parser
+from ubiu_proj.parsing.spacy_parser import SpacyParser
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.model import Model
@@ -61,8 +61,7 @@ def kept_model(name: str, make: Callable[[], Model]) -> Model:
 
 
 def open_resolver(model: Model | str | None, lang: str) -> Resolver:
-    """It keeps an encoder's vectors for the next run."""
-    return load_resolver(model, lang, force=True).keeping_vectors()
+    return load_resolver(model, lang, force=True)
 
 
 @dataclass
@@ -80,7 +79,7 @@ class Corpus:
         return read_corpus([self.path(split)])
 
     def reparsed(self, name: str, documents: list[Document]) -> list[Document]:
-        return cached_parses(f"{self.folder.name}.{name}", lambda: with_parser(documents, self.language, "spacy"))
+        return cached_parses(f"{self.folder.name}.{name}", lambda: SpacyParser(self.language).words(documents))
 
     def parsed(self, split: str) -> list[Document]:
         """With spaCy's parse in place of the given one."""
@@ -94,7 +93,7 @@ class Corpus:
 def resolved(
     model: Model, language: Language, documents: list[Document], gold_mentions: bool = False
 ) -> list[Document]:
-    return list(Resolver(model, language, force=True).keeping_vectors().resolve(documents, gold_mentions))
+    return list(Resolver(model, language, force=True).resolve(documents, gold_mentions))
 
 
 def conll(model: Model, language: Language, key: list[Document], inputs: list[Document] | None = None) -> float:

@@ -3,15 +3,16 @@ from types import SimpleNamespace
 import pytest
 
 import ubiu_proj
+from ubiu_proj.base.files import cache_folder
 from ubiu_proj.cli import run
 
 from .helpers import TRAIN
 
 
 @pytest.fixture(scope="session")
-def encoders(tmp_path_factory):
-    """Converting the real encoder takes a while, so all tests share the result."""
-    return tmp_path_factory.mktemp("encoders")
+def encoders():
+    """Converting the real encoder takes a while, so all tests use the user's own converted ones."""
+    return cache_folder("encoders")
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +76,6 @@ def neural_model(tmp_path_factory, tiny_encoder):
     path = tmp_path_factory.mktemp("models") / "accurate.ubiu"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UBIU_CACHE", str(tmp_path_factory.mktemp("cache")))
-        settings = {"encoder": str(tiny_encoder), "start_from": "none", "k": 8, "effort": 0.3}
+        settings = {"encoder": str(tiny_encoder), "start_from": "none", "k": 8, "size": 64, "rate": 0.004, "epochs": 60}
         ubiu_proj.train(ubiu_proj.read(TRAIN)[:9], "en", config="accurate", settings=settings).save(path)
     return path

@@ -27,12 +27,10 @@ def needs_program(name):
 
 needs_shared = _needs((SHARED / "corpora").is_dir(), "../shared")
 needs_timbl = needs_module("timblapi")
-needs_neural = needs_module("torch", "transformers", "onnxruntime", "faiss")
+needs_neural = needs_module("torch", "transformers")
 
 
 def _has_encoder():
-    if not all(map(find_spec, ("onnxruntime", "faiss", "huggingface_hub"))):
-        return False
     from huggingface_hub import try_to_load_from_cache
 
     return isinstance(try_to_load_from_cache(Scoring().encoder, "model.safetensors"), str)

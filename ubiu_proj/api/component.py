@@ -16,12 +16,22 @@ if TYPE_CHECKING:
     from ubiu_proj.api.model import Ubiu
 
 log = logging.getLogger(__name__)
-_DEFAULTS = {"model": None, "lang": None, "force": False, "min_confidence": MIN_CONFIDENCE, "only_distant": False}
+_DEFAULTS = {
+    "model": None,
+    "lang": None,
+    "force": False,
+    "min_confidence": MIN_CONFIDENCE,
+    "only_distant": False,
+    "pronouns_only": False,
+    "device": None,
+}
 _FILE = "model.ubiu"
 _BATCH = 256
+#: spaCy's code for a pipeline of many languages.
+_ANY_LANGUAGE = "xx"
 
 
-@Language.factory("ubiu", default_config=_DEFAULTS, assigns=["doc.spans"], requires=["token.dep"])
+@Language.factory("ubiu", default_config=_DEFAULTS, assigns=["doc.spans"])
 def make_component(
     nlp: Language,
     name: str,
@@ -30,15 +40,20 @@ def make_component(
     force: bool,
     min_confidence: float,
     only_distant: bool,
+    pronouns_only: bool,
+    device: str | None,
 ) -> "Component":
-    return Component(model, lang or nlp.lang, force, RewriteSettings(min_confidence, only_distant))
+    settings = RewriteSettings(min_confidence, only_distant, pronouns_only=pronouns_only)
+    return Component(model, lang or (None if nlp.lang == _ANY_LANGUAGE else nlp.lang), force, device, settings)
 
 
 class Component:
     """spaCy imports this module whenever it starts, so the rest of UBIU is imported only on first use."""
 
-    def __init__(self, model: str | None, lang: str, force: bool, settings: RewriteSettings) -> None:
-        self._model, self._lang, self._force, self._settings = model, lang, force, settings
+    def __init__(
+        self, model: str | None, lang: str | None, force: bool, device: str | None, settings: RewriteSettings
+    ) -> None:
+        self._model, self._lang, self._force, self._device, self._settings = model, lang, force, device, settings
         self._data: bytes | None = None
         self._ubiu: Ubiu | None = None
         extensions.register()
@@ -50,8 +65,6 @@ class Component:
         """`resolve_text` is fastcoref's switch. Here the text is always resolved."""
         extensions.register()  # a worker process may have got this component as a pickle
         for batch in minibatch(docs, min(batch_size, _BATCH)):
-            if not all(doc.has_annotation("DEP") for doc in batch):
-                raise UbiuError("the ubiu component needs a dependency parse; add it after the parser")
             self._annotate(self._load(), batch)
             yield from batch
 
@@ -70,20 +83,22 @@ class Component:
 
     def _load(self) -> "Ubiu":
         from ubiu_proj.api.model import Ubiu
-        from ubiu_proj.resolve.loading import load_resolver
+        from ubiu_proj.resolve.loading import Resolvers
         from ubiu_proj.store.model_file import model_from_bytes
 
         if self._ubiu is None:
-            model = model_from_bytes(self.to_bytes(), self._model or self._lang)
-            self._ubiu = Ubiu(load_resolver(model, self._lang, force=self._force))
+            data = self.to_bytes()
+            model = model_from_bytes(data, self._model or _FILE) if data else self._model
+            self._ubiu = Ubiu(Resolvers(model, self._lang, force=self._force, device=self._device))
         return self._ubiu
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from ubiu_proj.store.bundled import model_path
+        """Empty where a bundled model is chosen for each document."""
+        from ubiu_proj.store.bundled import FAST, model_path
         from ubiu_proj.store.model_file import read_model_bytes
 
         if self._data is None:
-            self._data = read_model_bytes(model_path(self._model, self._lang))
+            self._data = b"" if self._model in (None, FAST) else read_model_bytes(model_path(self._model))
         return self._data
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":

@@ -4,7 +4,6 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ubiu_proj.api.folders import Ledger, digest, output_paths
-from ubiu_proj.api.parser_process import ParseAhead
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
 from ubiu_proj.base.overwriting import note_input, replaceable
@@ -23,10 +21,8 @@ from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.table import FORMATS, Order
-from ubiu_proj.parsing.inputs import parsed_documents
+from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.resolve.resolver import Resolution, Resolver
-from ubiu_proj.text.batch import Batch
-from ubiu_proj.text.document import Document
 
 if TYPE_CHECKING:
     from ubiu_proj.output.reasons.explanation import Explainer
@@ -38,15 +34,13 @@ _TASK_CHARACTERS = 1_600_000
 
 @dataclass
 class Job:
-    resolver: Resolver
+    resolvers: Resolvers
     #: An output format, or None to follow the output's name and else each input's own.
     format: str | None
-    parser: str | None = None
     columns: str = "gold"
     #: The output's name, which may ask for a format.
     name: str = ""
     rewriting: RewriteSettings = field(default_factory=RewriteSettings)
-    parse_ahead: ParseAhead | None = None
 
 
 class _Piece(NamedTuple):
@@ -65,13 +59,15 @@ class _Done(NamedTuple):
     error: str = ""
 
 
-def _render(job: Job, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]) -> list[str]:
+def _render(
+    job: Job, resolver: Resolver, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]
+) -> list[str]:
     """Each document of a resolution in its output format."""
 
     def explainer() -> "Explainer":
         from ubiu_proj.output.reasons.explanation import Explainer
 
-        return Explainer(job.resolver, resolution)
+        return Explainer(resolver, resolution)
 
     texts: list[str] = []
     for format, run in groupby(zip(Findings.of(resolution), numbers, formats, strict=True), lambda own: own[2]):
@@ -80,13 +76,15 @@ def _render(job: Job, resolution: Resolution, numbers: Sequence[int], formats: S
     return texts
 
 
-def _resolve(job: Job, pieces: list[_Piece], parsed: Future[list[Document]] | None = None) -> list[_Done]:
+def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
     raws = [piece.raw for piece in pieces if piece.raw]
     formats = [job.format or output_format(job.name, raw.file_format) for raw in raws]
+    numbers, texts = [piece.number for piece in pieces if piece.raw], [""] * len(raws)
     try:
-        documents = parsed.result() if parsed else parsed_documents(raws, job.resolver.language, job.parser)
-        numbers = [piece.number for piece in pieces if piece.raw]
-        texts = _render(job, job.resolver.run(documents), numbers, formats) if raws else []
+        for resolver, resolution, places in job.resolvers.run(raws):
+            written = _render(job, resolver, resolution, [numbers[n] for n in places], [formats[n] for n in places])
+            for place, text in zip(places, written, strict=True):
+                texts[place] = text
     except UsageError:
         raise
     except UbiuError as error:
@@ -96,21 +94,6 @@ def _resolve(job: Job, pieces: list[_Piece], parsed: Future[list[Document]] | No
         return [done for own in files for done in _resolve(job, own)]
     outputs = zip(formats, texts, strict=True)
     return [_Done(p.file, *next(outputs)) if p.raw else _Done(p.file, "", "", p.error) for p in pieces]
-
-
-def _resolve_behind(job: Job, parse: ParseAhead, tasks: Iterable[list[_Piece]]) -> Iterator[list[_Done]]:
-    """Each task is resolved while the next is parsed."""
-    language = job.resolver.language
-    started = ((task, parse(([piece.raw for piece in task if piece.raw], language, job.parser))) for task in tasks)
-    waiting = next(started)
-    # Numba's first call takes as long as its import, and the parser is still loading.
-    warming = Document("")
-    warming.add_sentence(["."])
-    _ = Batch([warming], [language]).phrases
-    for following in started:
-        yield _resolve(job, *waiting)
-        waiting = following
-    yield _resolve(job, *waiting)
 
 
 def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[list[_Piece]]:
@@ -146,7 +129,7 @@ def _resolved_files(
     """Each good file's index, output format and whole output. A bad file is reported and gives nothing."""
     failed: set[int] = set()
     tasks = _tasks(job, files, one_output, failed)
-    results = _resolve_behind(job, job.parse_ahead, tasks) if job.parse_ahead else workers.map(_resolve, job, tasks)
+    results = workers.map(_resolve, job, tasks)
     stream = progress((done for task in results for done in task), "resolving", unit=" documents")
     for index, own in groupby(stream, lambda done: done.file):
         with tempfile.SpooledTemporaryFile(1 << 22) as spool:

@@ -1,23 +1,28 @@
 """The Python API. docs/python.md shows it in use."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from os import PathLike as OsPath
 from pathlib import Path
 from typing import Any
 
 from ubiu_proj.api.results import Origin, Result
-from ubiu_proj.api.sources import Source, documents_of
+from ubiu_proj.api.sources import Source, in_batches
 from ubiu_proj.base.files import PathLike
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.formats import read_corpus, split_documents
+from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
-from ubiu_proj.parsing.inputs import annotated_corpora, parsed_documents, with_parser
-from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.parsing.inputs import annotated_corpora
+from ubiu_proj.resolve.loading import Resolvers, load_resolver
 from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.store.bundled import ACCURATE, FAST
+from ubiu_proj.store.model import Model
 from ubiu_proj.store.model_file import save_model
-from ubiu_proj.text.batch import BATCH_WORDS, batches
+from ubiu_proj.text.batch import BATCH_WORDS
 from ubiu_proj.text.document import Document
 from ubiu_proj.training import learning
 
@@ -25,15 +30,14 @@ from ubiu_proj.training import learning
 class Ubiu:
     """A model that is ready to resolve. It never changes, and is safe to use from several threads."""
 
-    def __init__(
-        self, resolver: Resolver, parser: str | None = None, reload: Callable[[], Resolver] | None = None
-    ) -> None:
-        self._resolver, self._parser, self._reload = resolver, parser, reload
+    def __init__(self, resolvers: Resolvers, reload: Callable[[str, bool], Resolver] | None = None) -> None:
+        """`reload` serves results that have been pickled. It takes a language, and whether the model has a reader."""
+        self._resolvers, self._reload = resolvers, reload
         #: The last batch's features, so that explaining what was just resolved need not resolve it again.
-        self._latest: Resolution | None = None
+        self._latest: list[Resolution] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ubiu, (self._resolver, self._parser, self._reload)
+        return Ubiu, (self._resolvers, self._reload)
 
     def resolve(self, source: Source, speakers: Sequence[Any] | None = None) -> Result:
         """Resolve a text, a spaCy Doc, sentences of tokens with their `speakers`, a dict or a parsed document."""
@@ -41,35 +45,44 @@ class Ubiu:
 
     def resolve_file(self, path: PathLike) -> list[Result]:
         """A file in any format that UBIU reads, plain text included."""
-        return list(self._results(parsed_documents(split_documents(path), self._resolver.language, self._parser)))
+        return list(self.stream(split_documents(path)))
 
     def stream(self, sources: Iterable[Source]) -> Iterator[Result]:
         """Resolve many, lazily and in order. This is much faster than one call for each."""
         is_one = isinstance(sources, str | bytes | Mapping) or hasattr(sources, "has_annotation")
         many = [sources] if is_one or not isinstance(sources, Iterable) else sources
-        return self._results(documents_of(many, self._resolver.language, self._parser))
+        return chain.from_iterable(map(self._results, in_batches(many, self._resolvers)))
 
-    def _results(self, documents: Iterable[Document]) -> Iterator[Result]:
-        for batch in batches(documents):
-            self._latest = None
-            resolution = self._resolver.run(batch)
-            origin = Origin.of(self._resolver, self._reload, resolution)
-            results = [Result(findings.detached(), origin) for findings in Findings.of(resolution)]
-            self._latest = resolution if sum(map(len, batch)) <= 2 * BATCH_WORDS else None
-            del resolution
-            yield from results
+    def _results(self, batch: list[Document | RawDocument]) -> list[Result]:
+        self._latest = []
+        results: dict[int, Result] = {}
+        for resolver, resolution, places in self._resolvers.run(batch):
+            reload = self._reload and partial(self._reload, resolver.language.code, bool(resolver.model.reader))
+            origin = Origin.of(resolver, reload, resolution)
+            results |= zip(places, (Result(found.detached(), origin) for found in Findings.of(resolution)), strict=True)
+            if len(resolution.analysis.heads.batch) <= 2 * BATCH_WORDS:
+                self._latest.append(resolution)
+        return [results[place] for place in range(len(batch))]
 
-    def learn(self, corrected: PathLike | Iterable[Document]) -> "Ubiu":
+    def learn(self, corrected: PathLike | Iterable[Document], keep_sentences: bool = False) -> "Ubiu":
         """A new model whose memory also holds these corrected documents."""
         documents = read(corrected) if isinstance(corrected, str | OsPath) else list(corrected)
-        return Ubiu(self._resolver.with_model(learning.learn(self._resolver, documents)), self._parser)
+        resolver = self._resolvers.for_corrected(documents)
+        return self._with_model(learning.learn(resolver, resolver.parsed(documents), keep_sentences))
 
     def forget(self, *names: str) -> "Ubiu":
         """A new model without what was learned from the documents of these names."""
-        return Ubiu(self._resolver.with_model(learning.forget(self._resolver.model, names)), self._parser)
+        return self._with_model(learning.forget(self._model, names))
 
     def save(self, path: PathLike) -> None:
-        save_model(self._resolver.model, path)
+        save_model(self._model, path)
+
+    @property
+    def _model(self) -> Model:
+        return self._resolvers.for_input(None).model
+
+    def _with_model(self, model: Model) -> "Ubiu":
+        return Ubiu(replace(self._resolvers, model=model))
 
 
 def load(
@@ -79,10 +92,17 @@ def load(
     parser: str | None = None,
     engine: str = "native",
     force: bool = False,
+    device: str | None = None,
 ) -> Ubiu:
-    """A model file, a bundled model by name such as "en", or the bundled model that suits `lang`."""
+    """A model file, or "fast", "accurate" or "large". By default plain text gets accurate, and parsed input fast."""
     file = Path(model).resolve() if model is not None and Path(model).is_file() else model
-    return Ubiu(load_resolver(model, lang, engine, force), parser, partial(load_resolver, file, lang, engine, force))
+    return Ubiu(Resolvers(file, lang, engine, force, parser, device), partial(_reloaded, file, lang, engine, force))
+
+
+def _reloaded(
+    model: PathLike | None, lang: str | None, engine: str, force: bool, code: str, has_reader: bool
+) -> Resolver:
+    return load_resolver(model or (ACCURATE if has_reader else FAST), lang or code, engine, force)
 
 
 def train(
@@ -92,6 +112,7 @@ def train(
     config: str = "default",
     settings: Mapping[str, Any] | None = None,
     parser: str | None = None,
+    device: str | None = None,
 ) -> Ubiu:
     """Train on files, with one language for all or one for each, or on documents in one language.
 
@@ -101,13 +122,14 @@ def train(
 
     items = [data] if isinstance(data, str | OsPath) else list(data)
     langs = [lang] if isinstance(lang, str) else list(lang)
+    corpora: Sequence[training.Corpus]
     if documents := [item for item in items if isinstance(item, Document)]:
-        language = load_language(langs[0])
-        corpora = [(with_parser(documents, language, parser), language)]
+        corpora = [(documents, load_language(langs[0]))]
     else:
-        corpora = annotated_corpora([item for item in items if not isinstance(item, Document)], langs, parser)
-    model = training.train(corpora, with_values(load_config(config), settings or {}))
-    return Ubiu(Resolver(model, corpora[0][1]), parser)
+        corpora = annotated_corpora([item for item in items if not isinstance(item, Document)], langs)
+    chosen = with_values(load_config(config), settings or {})
+    model = training.train(training.parsed_corpora(corpora, parser, device), chosen, device=device)
+    return Ubiu(Resolvers(model, langs[0], parser=parser, device=device))
 
 
 def read(path: PathLike) -> list[Document]:

@@ -1,48 +1,48 @@
-"""From what a program holds, such as texts, records, tokens or spaCy's documents, to parsed documents."""
+"""From what a program holds, such as texts, records, tokens or spaCy's documents, to the pipeline's documents."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.inputs import parsed_documents, with_parser
-from ubiu_proj.parsing.spacy_parser import from_doc, from_tokens
+from ubiu_proj.language.module import load_language
+from ubiu_proj.parsing.given_words import from_tokens
+from ubiu_proj.parsing.spacy_parser import from_doc
+from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.text.batch import BATCH_WORDS
 from ubiu_proj.text.document import Document
 
 #: A text, a Document, a spaCy Doc, sentences of tokens, or a dict with "text" or with "sentences" and "speakers".
 Source = Any
-_BATCH_CHARACTERS = 6 * BATCH_WORDS
+_CHARACTERS_A_WORD = 6
+_module = cache(partial(load_language, quietly=True))
 _SENTENCE_END = re.compile(r"[.!?…。！？]+")
 
 
-def documents_of(sources: Iterable[Source], language: Language, parser: str | None) -> Iterator[Document]:
-    """Lazily and in order. Texts that follow each other are parsed together."""
-    waiting: list[RawDocument] = []
-    size = 0
+def in_batches(sources: Iterable[Source], resolvers: Resolvers) -> Iterator[list[Document | RawDocument]]:
+    """Lazily and in order."""
+    batch: list[Document | RawDocument] = []
+    words = 0
     for number, source in enumerate(sources, 1):
-        given = _accepted(source, f"text{number}", language, parser)
-        if isinstance(given, RawDocument):
-            waiting.append(given)
-            size += len(given.text) + 1
-        if waiting and (size >= _BATCH_CHARACTERS or isinstance(given, Document)):
-            yield from parsed_documents(waiting, language, parser)
-            waiting, size = [], 0
-        if isinstance(given, Document):
-            yield given
-    yield from parsed_documents(waiting, language, parser)
+        batch.append(given := _accepted(source, f"text{number}", resolvers))
+        words += 1 + (len(given) if isinstance(given, Document) else len(given.text) // _CHARACTERS_A_WORD)
+        if words >= BATCH_WORDS:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
 
 
-def _accepted(source: Source, name: str, language: Language, parser: str | None) -> Document | RawDocument:
-    if isinstance(source, Document):
-        return with_parser([source], language, parser)[0]
+def _accepted(source: Source, name: str, resolvers: Resolvers) -> Document | RawDocument:
+    if isinstance(source, Document | RawDocument):
+        return source
     if hasattr(source, "has_annotation"):
-        if source.has_annotation("DEP") and not parser:
-            return from_doc(source, language)
+        if source.has_annotation("DEP") and not resolvers.parser:
+            return from_doc(source, _module(resolvers.lang or source.lang_))
         source = source.text
     if isinstance(source, str):
         return RawDocument("text", name, 1, _checked(source, name), name=name)
@@ -54,7 +54,7 @@ def _accepted(source: Source, name: str, language: Language, parser: str | None)
         raise UbiuError(f"{name}: cannot resolve {type(source).__name__}; {remedy}")
     name = next((" ".join(str(record[key]).split()) for key in ("doc_key", "id") if record.get(key) is not None), name)
     if (tokens := record.get("sentences", record.get("tokens"))) is not None:
-        document = from_tokens(*_sentences(tokens, record.get("speakers"), name), language, parser)
+        document = from_tokens(*_sentences(tokens, record.get("speakers"), name))
         document.name = document.source = name
         document.original = dict(record)
         return document

@@ -59,8 +59,9 @@ def check(language: str, data: str, top: int, parser: str | None, columns: str, 
     from ubiu_proj.evaluation.module_check import check_language
     from ubiu_proj.output.terminal import printable
     from ubiu_proj.parsing.inputs import annotated_corpora
+    from ubiu_proj.training.fitting import parsed_corpora
 
-    documents, module = annotated_corpora([data], [language], parser, columns)[0]
+    documents, module = parsed_corpora(annotated_corpora([data], [language], columns), parser)[0]
     result = check_language(module, documents, top)
     if as_json:
         click.echo(json.dumps(asdict(result), ensure_ascii=False))

@@ -31,10 +31,10 @@ def instances(
     """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
     from ubiu_proj.memory.instances import tabbed_lines
     from ubiu_proj.parsing.inputs import annotated_corpora
-    from ubiu_proj.training.fitting import prepare
+    from ubiu_proj.training.fitting import parsed_corpora, prepare
     from ubiu_proj.training.learning import labelled_instances
 
-    corpora = annotated_corpora([data], [lang], None, columns)
+    corpora = parsed_corpora(annotated_corpora([data], [lang], columns), None)
     if model:
         found = labelled_instances(options.chosen_resolver(model, lang, False), corpora[0][0])
     else:

@@ -17,10 +17,11 @@ log = logging.getLogger(__name__)
     "--lang", "langs", metavar="L", multiple=True, required=True, help=f"{options.LANGUAGE} One, or one an input."
 )
 @options.config
-@click.option("--from", "start", metavar="MODEL|none", help="For --config accurate: the model to go on from.")
+@click.option("--from", "start", metavar="MODEL|none", help="For --config accurate or large: the model to go on from.")
 @click.option("--keep-sentences", is_flag=True, help="Store the examples' sentences, to show with precedents.")
 @options.engine
 @options.parser
+@options.device
 @options.columns
 @options.output("The model file.", required=True)
 def train(
@@ -32,6 +33,7 @@ def train(
     keep_sentences: bool,
     engine: str,
     parser: str | None,
+    device: str | None,
     columns: str,
     output: str,
 ) -> None:
@@ -47,7 +49,8 @@ def train(
     if start:
         config = with_values(config, {"scorer.start_from": start})
     languages = [name for given in langs for name in given.split(",")]
-    model = training.train(annotated_corpora(data, languages, parser, columns), config, engine, keep_sentences)
+    corpora = training.parsed_corpora(annotated_corpora(data, languages, columns), parser, device)
+    model = training.train(corpora, config, engine, keep_sentences, device)
     save_model(model, output)
     log.info("wrote %s: trained on %s", output, model.about["trained on"])
 

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -26,12 +25,6 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def _check_parser(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
-    if value and not re.fullmatch(r"spacy(:.+)?", value):
-        raise click.BadParameter("give spacy, or spacy:NAME for a pipeline of your choice")
-    return value
-
-
 def _announce(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     if value and value != STANDARD_STREAM:
         note_output(value)
@@ -44,7 +37,10 @@ def output(help: str, **settings: Any) -> Decorator:
 
 LANGUAGE = "A language code, or the path of a language module."
 engine = click.option("--engine", type=click.Choice(["native", "timbl"]), default="native", help="The k-NN engine.")
-parser = click.option("--parser", metavar="spacy[:NAME]", callback=_check_parser, help="Parse the words afresh.")
+parser = click.option("--parser", metavar="reader|spacy[:NAME]", help="Parse the words afresh.")
+device = click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), help="Where the encoder runs. By default a GPU, if one works."
+)
 columns = click.option(
     "--columns", type=click.Choice(["gold", "predicted"]), default="gold", help="Which SemEval-2010 columns to read."
 )
@@ -56,9 +52,12 @@ gold_mentions = click.option("--gold-mentions", is_flag=True, help="Use the data
 force = click.option("--force", is_flag=True, help="Accept input that does not look like the model's language or tags.")
 model = _together(
     click.option(
-        "-m", "--model", metavar="MODEL", help="A model file, or accurate. By default the fast one for --lang."
+        "-m",
+        "--model",
+        metavar="MODEL",
+        help="fast, accurate, large or a model file. By default accurate for plain text, and fast for parsed input.",
     ),
-    click.option("--lang", metavar="L", help=LANGUAGE),
+    click.option("--lang", metavar="L", help=f"{LANGUAGE} By default it is identified."),
     force,
 )
 config = _together(
@@ -87,3 +86,14 @@ def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: st
     from ubiu_proj.resolve.loading import load_resolver
 
     return load_resolver(model, lang, engine, force)
+
+
+def resolver_for(
+    input: str, model: str | None, lang: str | None, force: bool, parser: str | None, device: str | None
+) -> "Resolver":
+    """The one that suits the first document of a file or folder."""
+    from ubiu_proj.formats import input_files, split_documents
+    from ubiu_proj.resolve.loading import Resolvers
+
+    raws = (raw for file in input_files(input, plain_text=True) for raw in split_documents(file))
+    return Resolvers(model, lang, force=force, parser=parser, device=device).for_input(next(raws, None))

@@ -14,30 +14,34 @@ if TYPE_CHECKING:
     from ubiu_proj.text.document import Document
 
 
-def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
-    """Setting 1 uses no tools. Setting 2 parses plain text, and else needs a parse unless mentions are given."""
+def _read(input: str, plan: "Plan") -> "list[Document]":
+    """Setting 1 uses no tools. Setting 2 parses what has no parse, unless the mentions are given and no model runs."""
     from ubiu_proj.formats import input_files, read_corpus, split_documents
-    from ubiu_proj.parsing.inputs import parsed_document, with_parser
+    from ubiu_proj.parsing.inputs import opened
     from ubiu_proj.parsing.tokenising import tokenised
-    from ubiu_proj.text.passage import require_parse
+    from ubiu_proj.resolve.parsers import choose_parsing
+    from ubiu_proj.text.document import Document
 
     if plan.from_english:
         documents = read_corpus([input])
         if not any(len(entity.mentions) > 1 for document in documents for entity in document.entities):
             raise UbiuError(f"{input}: there are no chains to carry across; --from-english takes annotated English")
         return documents
-    documents = []
-    for raw in (raw for file in input_files(input, plain_text=True) for raw in split_documents(file)):
-        if raw.format == "text" and (plan.setting == 1 or plan.translation or plan.english_chains):
-            document = tokenised(raw.text, document_name(raw.source), raw.source, not plan.translator)
-            documents += [document] if plan.setting == 1 else with_parser([document], plan.language, parser or "spacy")
-        else:
-            documents.append(parsed_document(raw, plan.language, parser))
-    if not documents:
+    parsing = choose_parsing(plan.parser, plan.language, plan.model, plan.device)
+    sources = [opened(raw) for file in input_files(input, plain_text=True) for raw in split_documents(file)]
+    for number, raw in enumerate(sources):
+        if isinstance(raw, Document):
+            continue
+        name = raw.name or document_name(raw.source)
+        if plan.setting == 1:
+            sources[number] = tokenised(raw.text, name, raw.source, by_line=not plan.translator)
+        elif plan.translation or plan.english_chains:
+            sources[number] = parsing.parser().lines(list(filter(str.strip, raw.text.splitlines())), name)
+    if not sources:
         raise UbiuError(f"{input}: no documents found; the input is empty")
-    if plan.setting == 2 and (plan.model or not plan.gold_mentions):
-        require_parse(documents, "Setting 2")
-    return documents
+    if plan.setting == 1 or (plan.gold_mentions and not plan.model and not plan.parser):
+        return [source for source in sources if isinstance(source, Document)]
+    return [document for document in parsing.documents(sources) if len(document)]
 
 
 @click.command()
@@ -47,7 +51,7 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
     "--setting", type=click.IntRange(1, 2), default=2, help="1: no tools for the language. 2 (default): a parse."
 )
 @options.config
-@click.option("-m", "--model", metavar="MODEL", help="What weighs the language's own side; by default a bundled one.")
+@click.option("-m", "--model", metavar="MODEL", help="What weighs the language's own side; by default accurate.")
 @click.option(
     "--from-english", is_flag=True, help="INPUT is annotated English: translate it and carry its chains over."
 )
@@ -60,6 +64,7 @@ def _read(input: str, plan: "Plan", parser: str | None) -> "list[Document]":
 @click.option("--save-english", metavar="FILE", help="Also write the resolved English, for another tool or to look at.")
 @options.gold_mentions
 @options.parser
+@options.device
 @options.workers
 @options.output("The annotated corpus.", required=True)
 @options.as_json
@@ -80,6 +85,7 @@ def project(
     save_english: str | None,
     gold_mentions: bool,
     parser: str | None,
+    device: str | None,
     jobs: int | None,
     scheduler: str | None,
     output: str,
@@ -99,7 +105,7 @@ def project(
     from ubiu_proj.projection import projector
     from ubiu_proj.projection.alignment import choose_aligner
     from ubiu_proj.projection.translation import choose_translator
-    from ubiu_proj.store.bundled import model_path
+    from ubiu_proj.store.bundled import ACCURATE, model_path
     from ubiu_proj.store.model_file import load_model
 
     if sum(map(bool, (translator, translation, english_chains))) > 1:
@@ -110,10 +116,13 @@ def project(
         raise UsageError(
             "with --from-english the chains come from INPUT; leave out --gold-mentions and --english-chains"
         )
-    language, config = load_language(lang), options.chosen_config(config_name, settings)
+    language, config = (
+        load_language(lang, quietly=config_name == "default"),
+        options.chosen_config(config_name, settings),
+    )
     own = None
     if setting == 2 and config.projection.combine:
-        own = load_model(model_path(model)) if model else projector.bundled_model(language)
+        own = load_model(model_path(model or ACCURATE, lang))
     elif model:
         raise UsageError("the paper's settings use no model of the language; leave out -m")
     # A model gains nothing from a translation that nobody asked for; see docs/projection.md.
@@ -123,7 +132,7 @@ def project(
         language,
         config,
         setting,
-        choose_aligner(aligner, dictionary, parallel, own.networks.encoder if own and own.networks else None),
+        choose_aligner(aligner, dictionary, parallel, own.reader if own else None),
         own,
         choose_translator(translator, language, from_english) if translates else None,
         translation,
@@ -131,9 +140,10 @@ def project(
         gold_mentions,
         pretokenised=(aligner or "").startswith("pharaoh"),
         parser=parser,
+        device=device,
         from_english=from_english,
     )
-    result = projector.project(_read(input, plan, parser), plan, Workers(jobs, scheduler))
+    result = projector.project(_read(input, plan), plan, Workers(jobs, scheduler))
     for path, documents in ((output, result.documents), (save_english, result.english)):
         if path:
             named = format_of_name(path) or ""

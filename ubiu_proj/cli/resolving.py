@@ -40,13 +40,15 @@ def demo() -> None:
     help="Replace a pronoun only if the replacement is at least this likely right.",
 )
 @click.option("--only-distant", is_flag=True, help="Leave a pronoun whose name is in its sentence.")
+@click.option("--pronouns-only", is_flag=True, help="Replace no descriptions or short names.")
 @click.option(
     "--chunk",
     multiple=True,
     metavar="SIZE|START-END,...",
-    help="Name each entity once a chunk: of whole sentences up to SIZE characters, or of these character ranges.",
+    help="Name each entity once a chunk: of up to SIZE characters, of a sentence if SIZE is 1, or of these ranges.",
 )
 @options.parser
+@options.device
 @options.columns
 @options.engine
 @options.workers
@@ -59,33 +61,27 @@ def resolve(
     to: str | None,
     min_confidence: float,
     only_distant: bool,
+    pronouns_only: bool,
     chunk: tuple[str, ...],
     parser: str | None,
+    device: str | None,
     columns: str,
     engine: str,
     jobs: int | None,
     scheduler: str | None,
 ) -> int:
     """Find the chains in files, folders or standard input (-): parsed documents or plain text."""
-    from ubiu_proj.api.parser_process import parser_process
-
-    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk))
-    process = parser_process(inputs[0], parser, None if model else lang)
-    ahead = None if jobs or scheduler else click.get_current_context().with_resource(process)
-
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
     from ubiu_proj.base.parallel import Workers
+    from ubiu_proj.resolve.loading import Resolvers
 
-    job = Job(options.chosen_resolver(model, lang, force, engine), to, parser, columns, rewriting=rewriting)
-    job.parse_ahead, workers = ahead, Workers(jobs, scheduler)
+    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk), pronouns_only)
+    job = Job(Resolvers(model, lang, engine, force, parser, device), to, columns, rewriting=rewriting)
+    workers = Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
     if output.endswith("/") or Path(output).is_dir() or (several and unnamed):
-        from ubiu_proj.store.bundled import model_path
-
-        stat = model_path(model, lang).stat()
-        settings = [__version__, job.resolver.language.sources, to, parser, columns, vars(rewriting)]
-        signature = json.dumps([stat.st_size, stat.st_mtime_ns, *settings])
+        signature = json.dumps([__version__, job.resolvers.signature(), to, columns, vars(rewriting)])
         failures = resolve_to_folder(job, inputs, Path(output), workers, signature)
         outcome = "the others are written"
     else:

@@ -67,6 +67,7 @@ def score(key: str, response: str, other: str | None, match: str, singletons: bo
 @options.scoring
 @click.option("--errors", is_flag=True, help="Add the error breakdown to the JSON.")
 @options.parser
+@options.device
 @options.columns
 @options.engine
 @options.as_json
@@ -81,6 +82,7 @@ def test(
     singletons: bool,
     errors: bool,
     parser: str | None,
+    device: str | None,
     columns: str,
     engine: str,
     as_json: bool,
@@ -92,14 +94,16 @@ def test(
     from ubiu_proj.evaluation.scorer import compare, usable_match
     from ubiu_proj.evaluation.scorer import score as score_documents
     from ubiu_proj.formats import WRITERS, output_format, read_corpus, write_documents
-    from ubiu_proj.parsing.inputs import split_file, with_parser
+    from ubiu_proj.parsing.inputs import split_file
+    from ubiu_proj.resolve.loading import Resolvers
 
-    resolver = options.chosen_resolver(model, lang, force, engine)
+    resolvers = Resolvers(model, lang, engine, force, parser, device)
     key = read_corpus([split_file(data, "dev") or data], columns)
     format, match = output_format(output or "", key[0].format), usable_match(key, match)
     if format not in (*WRITERS, "html"):
         raise UsageError(f"test cannot write {format}; give -o a name that ends in .conllu or .html")
-    inputs = with_parser(key, resolver.language, parser)
+    resolver = resolvers.for_input(key[0])
+    inputs = resolver.parsed(key)
     if output and format == "html":
         from ubiu_proj.output.page.building import sections, whole_page
         from ubiu_proj.output.reasons.explanation import Explainer

@@ -21,22 +21,39 @@ def _within(name: str, value: float, low: float, high: float) -> None:
 class Scoring(Section, frozen=True):
     #: What scores mentions, pairs and spans before the memory votes.
     kind: str = "none"
-    #: For the neural scorer: a Hugging Face name or a folder, and how many of its layers read the text.
+    #: For the reader: a Hugging Face name or a folder, and how many of its layers read the text.
     encoder: str = "FacebookAI/xlm-roberta-base"
     layers: int = 8
     #: The model that training goes on from: a bundled name, a file, or none.
     start_from: str = "none"
     epochs: int = 8
-    #: What each network sees besides the vectors.
+    #: Whether training changes the encoder too, and not only the network on top of it.
+    tune_encoder: bool = False
+    #: The learning rates of the network and of the encoder, and the subwords of one step and of one stretch in it.
+    rate: float = 4e-4
+    encoder_rate: float = 2e-4
+    step_size: int = 2048
+    stretch: int = 1536
+    #: The share of the subwords that are masked when the encoder is tuned.
+    masked: float = 0.0
+    #: For a network that starts from nothing: the size of its vectors.
+    size: int = 384
+    #: For `frozen`, which is what `neural` meant in a model of format 2: what each network sees besides the vectors.
     head_features: tuple[str, ...] = ()
     mention_features: tuple[str, ...] = ()
     pair_features: tuple[str, ...] = ()
     edge_features: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _one_of("scorer.kind", self.kind, ("none", "trees", "neural"))
+        _one_of("scorer.kind", self.kind, ("none", "trees", "neural", "frozen"))
         _within("scorer.layers", self.layers, 1, 48)
-        _within("scorer.epochs", self.epochs, 1, 1000)
+        _within("scorer.epochs", self.epochs, 0, 1000)
+        _within("scorer.rate", self.rate, 0, 1)
+        _within("scorer.encoder_rate", self.encoder_rate, 0, 1)
+        _within("scorer.step_size", self.step_size, 64, 1_000_000)
+        _within("scorer.stretch", self.stretch, 16, 20_000)
+        _within("scorer.masked", self.masked, 0, 0.5)
+        _within("scorer.size", self.size, 32, 4096)
 
 
 class Markables(Section, frozen=True):
@@ -186,9 +203,7 @@ class Config(Section, frozen=True):
             raise UsageError(
                 "scorer.kind is 'none', so nothing would read the features of markables and helper; set it to trees"
             )
-        if self.scorer.kind == "neural" and not (self.markables.features and self.helper.first_pass):
-            raise UsageError("the neural scorer needs markables.features and helper.first_pass, for its trees")
-        if self.learner.kind == "vectors" and self.scorer.kind != "neural":
+        if self.learner.kind == "vectors" and self.scorer.kind not in ("neural", "frozen"):
             raise UsageError("learner.kind is 'vectors', which needs scorer.kind = 'neural'")
 
     def as_dict(self) -> dict[str, Any]:

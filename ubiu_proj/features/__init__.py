@@ -12,7 +12,7 @@ from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
 
 Table = Mentions | Pairs | Edges
 _HOLDS_A_WORD = re.compile(
-    r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats|context|possessor)\b"
+    r"(?<![\w.])(?!same\.)([\w.]+\.)?(form|word|lemma|stem|ending|suffix|nominative|xpos|feats|context|possessor|last_name)\b"
 )
 
 

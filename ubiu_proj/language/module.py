@@ -22,7 +22,7 @@ ENTRY_POINTS = "ubiu.lang_modules"
 INHERITED = "..."
 #: Any module may declare a flag whose name begins so, as a step towards other rules.
 PRIVATE = "_"
-_KEYS = ("name", "extends", "spacy", "apertium", "flags", "lists", "tagsets", "text", "clitics")
+_KEYS = ("name", "extends", "spacy", "apertium", "flags", "lists", "tagsets", "text", "clitics", "spacing", "endings")
 T = TypeVar("T")
 _toml = lru_cache(64)(tomllib.loads)
 
@@ -54,6 +54,10 @@ class Language:
     text: dict[str, str] = field(default_factory=dict)
     #: The FEATS of each pronoun that may be attached to a verb.
     clitics: dict[str, str] = field(default_factory=dict)
+    #: For the reader. Patterns, one a line, whose groups are spaces that real text would not have.
+    spacing: dict[str, str] = field(default_factory=dict)
+    #: For the reader. By parts of speech, a pattern for the endings that are words of their own.
+    endings: dict[str, str] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return compile_language, (self.code, self.sources)
@@ -89,11 +93,12 @@ def language_code(name: str) -> str:
     return code[0].lower() if code else GENERIC
 
 
-def load_language(name: str) -> Language:
-    """By code or by path."""
+def load_language(name: str, quietly: bool = False) -> Language:
+    """By code or by path. A language that has no module gets the generic one."""
     path = _locate(name, Path()) or _locate(language_code(name), Path())
     if path is None:
-        log.warning("there is no module for '%s', so the generic UD module is used", name)
+        if not quietly:
+            log.warning("there is no module for '%s', so the generic UD module is used", name)
         path = shipped("lang_modules") / f"{GENERIC}.toml"
     elif not path.is_file():
         raise UsageError(f"{path}: no such language module; give a code or the path of a .toml file")
@@ -167,7 +172,8 @@ def _extend(language: Language, source: "_Source", names: Names) -> None:
     language.name = source.string("name") or language.code
     language.spacy = source.string("spacy").split() or language.spacy
     language.apertium = source.string("apertium") or language.apertium
-    for name, strings in (("text", language.text), ("clitics", language.clitics)):
+    for name in ("text", "clitics", "spacing", "endings"):
+        strings = getattr(language, name)
         strings |= {key: source.string(key, source.table(name)) for key in source.table(name)}
     for flag, value in source.table("flags").items():
         if flag not in language.flags:

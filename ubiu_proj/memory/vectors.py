@@ -1,12 +1,10 @@
-"""The memory that compares meanings: an exact search among the pairs' keys, by Faiss."""
+"""The memory that compares meanings: an exact search among the pairs' keys, by a matrix product."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
-from ubiu_proj.base.threads import thread_count
+from ubiu_proj.base.columns import Array, rank_in_run
 from ubiu_proj.configuration.settings import Learner
 from ubiu_proj.memory.instances import Instances, Verdicts
 from ubiu_proj.memory.interface import COREFERENT, Neighbours, instance_columns, pair_labels
@@ -17,6 +15,10 @@ from ubiu_proj.mentions.tables import Pairs
 _UNIT = 100
 #: All of a book's neighbours at once would fill half a gigabyte.
 _AT_ONCE = 16_384
+#: So many distances are computed at a time, which then stay in the processor's cache.
+_DISTANCES_AT_ONCE = 1 << 20
+#: A kind of example is searched alone if there are so many times k of them.
+_ENOUGH = 4
 
 
 class VectorMemory:
@@ -25,7 +27,7 @@ class VectorMemory:
     def __init__(self, memory: Instances, keys: Array, learner: Learner) -> None:
         self._kinds, self._keys, self._learner = memory.columns[0], keys, learner
         self._coreferent = memory.labels.equals(COREFERENT)
-        self._indexes: dict[str, tuple[Array, Any]] = {}
+        self._indexes: dict[str, tuple[Array, Array]] = {}
 
     def vote(self, pairs: Pairs) -> Verdicts:
         return self.vote_with(pairs, [(self._learner.k, self._learner.voting)])[0]
@@ -47,28 +49,24 @@ class VectorMemory:
         return list(map(Neighbours, rows, distances, vote_weights(distances, self._learner.voting)))
 
     def _search(self, pairs: Pairs, k: int) -> tuple[Array, Array]:
-        import faiss
-
-        faiss.omp_set_num_threads(thread_count())
         k, kinds = min(k, len(self._keys)), instance_columns(pairs, self._learner, first=1)[0]
         rows, distances = np.zeros((len(pairs), k), np.int64), np.zeros((len(pairs), k))
         for code in np.unique(kinds.codes).tolist() if pairs.key is not None else ():
-            stored, index = self._index(kinds.names[code], k)
-            asked = np.flatnonzero(kinds.codes == code)
-            squared, found = index.search(self._points(np.asarray(pairs.key)[asked]), k)
-            rows[asked], distances[asked] = stored[found], np.sqrt(np.maximum(squared, 0)) / _UNIT
+            stored, table = self._index(kinds.names[code], k)
+            asked, step = np.flatnonzero(kinds.codes == code), max(1, _DISTANCES_AT_ONCE // len(stored))
+            for part in np.split(asked, range(step, len(asked), step)):
+                found, squared = _nearest(self._points(np.asarray(pairs.key)[part]), table, k)
+                rows[part], distances[part] = stored[found], np.sqrt(squared) / _UNIT
         return rows, distances
 
-    def _index(self, kind: str, k: int) -> tuple[Array, Any]:
-        import faiss
-
+    def _index(self, kind: str, k: int) -> tuple[Array, Array]:
+        """The examples to search, and the table that `_nearest` takes."""
         stored = np.flatnonzero(self._kinds.equals(kind))
-        if len(stored) < 4 * k:
+        if len(stored) < _ENOUGH * k:
             kind, stored = "", np.arange(len(self._keys))
         if kind not in self._indexes:
-            index = faiss.IndexFlatL2(self._keys.shape[1])
-            index.add(self._points(self._keys[stored]))
-            self._indexes[kind] = stored, index
+            points = self._points(self._keys[stored])
+            self._indexes[kind] = stored, np.vstack([-2 * points.T, (points**2).sum(1)])
         return self._indexes[kind]
 
     def _points(self, keys: Array) -> Array:
@@ -77,3 +75,16 @@ class VectorMemory:
         if self._learner.metric == "cosine":
             points = np.round(points * (2 * _UNIT / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1)))
         return points
+
+
+def _nearest(queries: Array, table: Array, k: int) -> tuple[Array, Array]:
+    """For each query, its k nearest examples and their squared distances. Of equals, the earlier comes first.
+
+    `table` is (dimensions + 1, examples): the keys times -2, and below them their squared lengths.
+    """
+    partial = np.pad(queries, ((0, 0), (0, 1)), constant_values=1) @ table
+    near = np.flatnonzero(partial <= np.partition(partial, k - 1, 1)[:, k - 1 : k])
+    query, example = np.divmod(near, table.shape[1])
+    values = partial.ravel()[near]
+    chosen = np.lexsort((values, query))[rank_in_run(query) < k].reshape(-1, k)
+    return example[chosen], values[chosen] + (queries**2).sum(1, keepdims=True)

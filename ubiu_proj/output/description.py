@@ -25,8 +25,8 @@ def describe(model: Model) -> dict[str, str]:
         facts["memory"] = f"{len(labels):,} examples, {labels.equals(COREFERENT).sum():,} of them coreferent"
     facts["features"] = ", ".join(learner.features)
     facts["scorer"] = model.config.scorer.kind
-    if model.networks:
-        encoder = model.networks.encoder
+    if neural := model.reader or model.networks:
+        encoder = neural.encoder
         facts["encoder"] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
     if boosters := {stage: own for stage, own in vars(model.trees).items() if isinstance(own, Booster)}:
         trees = {stage: sum(len(forest.left) for forest in own.forests) for stage, own in boosters.items()}

@@ -1,6 +1,6 @@
 """Choosing each mention's candidate antecedents. Their number is bounded, so time is linear in a document's length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -18,9 +18,10 @@ _ALIKE_AMONG = 800
 Candidates = tuple[Array, Array]
 
 
-def make_pairs(mentions: Mentions, settings: Pairing) -> Pairs:
+def make_pairs(mentions: Mentions, settings: Pairing, proposed: Iterable[Candidates] = ()) -> Pairs:
+    """`proposed` has further anaphors with their antecedents."""
     sources = [*settings.sources, *([Source(sentences=settings.window)] if settings.window >= 0 else [])]
-    parts = [_from_source(mentions, source) for source in sources]
+    parts = [*proposed, *(_from_source(mentions, source) for source in sources)]
     if settings.related:
         parts += _related(mentions)
     size = max(1, len(mentions))

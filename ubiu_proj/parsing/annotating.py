@@ -1,45 +1,17 @@
-"""From spaCy's arrays to a document's columns, with no Python object made for a token."""
+"""A parser's findings for a piece of text, and how they enter a document."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY, ROOT, Sentence
 
-_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP", "ENT_TYPE", "ENT_IOB", "SPACY", "IS_SPACE")
-#: A module's tag sets know spaCy's parses by this label.
-SPACY_ROOT = "ROOT"
-_NUMBERS = ("HEAD", "SENT_START", "IDX", "LENGTH")
+NO_SPACE = "SpaceAfter=No"
 
 
-class _Cells(dict[Any, str]):
-    """Each distinct value becomes a string once, which all of its words then share."""
-
-    def __init__(self, make: Callable[[Any], str]) -> None:
-        self.make = make
-
-    def __missing__(self, key: Any) -> str:
-        self[key] = self.make(key)
-        return self[key]
-
-
-class Columns:
-    """Reads the parses that share one vocabulary."""
-
-    def __init__(self, vocab: Any) -> None:
-        from spacy.attrs import IDS
-
-        strings = vocab.strings
-        self.attributes = [IDS[name] for name in _ATTRIBUTES + _NUMBERS]
-        self.cell = _Cells(lambda key: " ".join(strings[key].split()) or EMPTY)
-        self.feats = _Cells(lambda key: _sorted(strings[key].split("|")))
-        self.upos = _Cells(lambda key: strings[key] if strings[key] not in ("", "SPACE") else "X")
-        self.misc = _Cells(lambda key: _misc(strings[key[0]], *key[1:]))
-
-
-def _sorted(attributes: Iterable[str]) -> str:
+def in_order(attributes: Iterable[str]) -> str:
     """In UD's order, which unlike spaCy's ignores case."""
     return "|".join(sorted(filter(None, attributes), key=str.lower)) or EMPTY
 
@@ -47,37 +19,31 @@ def _sorted(attributes: Iterable[str]) -> str:
 def with_attribute(cell: str, name: str, value: str) -> str:
     """A FEATS or MISC cell with this value, or without the attribute if it is empty."""
     others = (own for own in cell.split("|") if own != EMPTY and not own.startswith(f"{name}="))
-    return _sorted([*others, value and f"{name}={value}"])
+    return in_order([*others, value and f"{name}={value}"])
 
 
-def _misc(entity: str, iob: int, has_space: int) -> str:
-    attributes = [f"NER={'B' if iob == 3 else 'I'}-{entity}"] * bool(entity) + ["SpaceAfter=No"] * (not has_space)
-    return "|".join(attributes) or EMPTY
-
-
+@dataclass
 class Parse:
-    """A spaCy document as lists with one entry a word. White space is no word."""
+    """Lists with one entry a word. A root is its own head."""
 
-    def __init__(self, doc: Any, columns: Columns) -> None:
-        table = doc.to_array(columns.attributes).reshape(len(doc), len(columns.attributes)).T
-        orth, lemma, pos, tag, morph, dep, entity, iob, has_space, is_space = table[: len(_ATTRIBUTES)].tolist()
-        head, begins, self.starts, self.lengths = table[len(_ATTRIBUTES) :].view("int64").tolist()
-        cell = columns.cell.__getitem__
-        self.form, self.lemma, self.feats = (
-            list(map(cell, orth)),
-            list(map(cell, lemma)),
-            [columns.feats[m] for m in morph],
-        )
-        self.upos, self.deprel = list(map(columns.upos.__getitem__, pos)), list(map(cell, dep))
-        self.xpos = [EMPTY if own == upos else own for own, upos in zip(map(cell, tag), self.upos, strict=True)]
-        spaced = map(max, has_space, [*is_space[1:], 1])
-        self.misc = list(map(columns.misc.__getitem__, zip(entity, iob, spaced, strict=False)))
-        self.head = [word + distance for word, distance in enumerate(head)]
-        self.bounds = [word for word, begin in enumerate(begins) if begin == 1 or word == 0] + [len(doc)]
-        if any(is_space):
-            self._drop(is_space)
+    form: list[str]
+    lemma: list[str]
+    upos: list[str]
+    xpos: list[str]
+    feats: list[str]
+    deprel: list[str]
+    misc: list[str]
+    head: list[int]
+    #: The parser's relation for a root.
+    root: str
+    #: Each word's characters in the text that was parsed.
+    starts: list[int] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)
+    #: The first word of each sentence, and then the number of words.
+    bounds: list[int] = field(default_factory=list)
 
-    def _drop(self, is_space: list[int]) -> None:
+    def drop(self, is_space: Sequence[object]) -> None:
+        """Take out the tokens that are no words."""
         place = {old: new for new, old in enumerate(old for old, space in enumerate(is_space) if not space)}
         heads = []
         for word in place:
@@ -110,7 +76,7 @@ class Parse:
                 parents.append(nodes[head - start])
                 continue
             parents.append(root)
-            relations[word - start] = SPACY_ROOT if root == ROOT else "dep"
+            relations[word - start] = self.root if root == ROOT else "dep"
             root = nodes[word - start] if root == ROOT else root
         return parents, relations
 

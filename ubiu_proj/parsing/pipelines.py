@@ -2,17 +2,15 @@
 
 import re
 import sys
-from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.extras import importable, install, own_clone, require_extra
-from ubiu_proj.base.importing import hidden
 from ubiu_proj.language.module import Language
 
-#: spaCy's own pipelines that need no PyTorch.
+#: spaCy's own pipelines, which bin/ubiu may fetch.
 _OFFICIAL = re.compile(r"[a-z]{2,3}_core_(news|web)_(sm|md|lg)")
 
 
@@ -21,7 +19,7 @@ def pipeline(language: Language, parser: str | None) -> Any:
     names = [parser.partition(":")[2]] if parser and ":" in parser else language.spacy
     if not names:
         raise UbiuError(
-            f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or give CoNLL-U"
+            f"no spaCy model is known for '{language.code}'; give one with --parser spacy:NAME, or use --parser reader"
         )
     return load_pipeline(tuple(names))
 
@@ -32,7 +30,7 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
     download = ["spacy", "download", names[0]]
     advice = f"{sys.executable} -m {' '.join(download)}"
     try:
-        require_extra("spacy", ["spacy"], "Plain text")
+        require_extra("spacy", ["spacy"], "Plain text with a fast model")
     except UbiuError as error:
         raise UbiuError(f"{error}\n  {advice}") from None
 
@@ -45,7 +43,8 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
         install(lambda: bool(present()), download, f"Plain text needs spaCy's parser {names[0]}")
     if not (found := present()):
         raise UbiuError(f"the spaCy model {names[0]} is not installed. Run:\n  {advice}")
-    spacy = _import_spacy(needs_torch=not _OFFICIAL.fullmatch(found[0]))
+    import spacy
+
     try:
         nlp = spacy.load(found[0])
     except (OSError, ImportError, ValueError, AttributeError) as error:
@@ -53,10 +52,3 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise UbiuError(f"the spaCy pipeline {found[0]} has no parser; name a trained one, such as en_core_web_md")
     return nlp
-
-
-def _import_spacy(needs_torch: bool) -> Any:
-    """spaCy imports PyTorch wherever that is installed, which takes seconds and hundreds of megabytes."""
-    with nullcontext() if needs_torch else hidden("torch"):
-        import spacy
-    return spacy

@@ -16,9 +16,22 @@ _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 
 
 @dataclass
-class _Zero:
+class Zero:
     parent: int
-    feats: str
+    relation: str
+    feats: str = "PronType=Prs"
+
+
+def dropped_subject(document: Document, parent: int, verb: int) -> Zero:
+    """It agrees with the finite `verb`."""
+    feats = document.feats[verb]
+    agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(feats, name))]
+    return Zero(parent, "nsubj", "|".join([*agreement, "PronType=Prs"]))
+
+
+def with_zeros(document: Document, zeros: dict[int, list[Zero]]) -> Document:
+    """A copy with these zeros, by the word that they precede."""
+    return _rebuild(document, zeros, {})
 
 
 @dataclass
@@ -59,12 +72,10 @@ def _restored(documents: list[Document], language: Language, clitics: bool) -> l
     words = Words(overt, [language] * len(overt))
     old = [node for document in documents for node in document.overt_nodes()]
     finite = words.first_child(words.flag("auxiliary") & ~words.column("Person").equals(""))
-    zeros: list[dict[int, _Zero]] = [{} for _ in documents]
+    zeros: list[dict[int, list[Zero]]] = [{} for _ in documents]
     for node in np.flatnonzero(words.flag("dropped_subject")).tolist():
         verb, number = old[finite[node] if finite[node] >= 0 else node], words.document[node]
-        feats = documents[number].feats[verb]
-        agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(feats, name))]
-        zeros[number][min(verb, old[node])] = _Zero(old[node], "|".join([*agreement, "PronType=Prs"]))
+        zeros[number][min(verb, old[node])] = [dropped_subject(documents[number], old[node], verb)]
     attached: list[dict[int, list[_Clitic]]] = [{} for _ in documents]
     for node in np.flatnonzero(words.flag("clitic_host") & clitics).tolist():
         if found := _clitics(words.column("word").at(node), language):
@@ -72,13 +83,14 @@ def _restored(documents: list[Document], language: Language, clitics: bool) -> l
     return list(map(_rebuild, documents, zeros, attached))
 
 
-def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, list[_Clitic]]) -> Document:
+def _rebuild(old: Document, zeros: dict[int, list[Zero]], attached: dict[int, list[_Clitic]]) -> Document:
     """A copy of the overt words, with a zero before some and clitics split off others."""
     new = replace(old, sentences=[], id=[], parent=[], multiword={}, offsets=None if old.offsets is None else [])
     for name in _COLUMNS:
         setattr(new, name, [])
     moved: dict[int, int] = {}
     zero_of: dict[int, int] = {}
+    relations: dict[int, str] = {}
 
     def add(id_: str, parent: int, cells: list[str], span: tuple[int, int]) -> None:
         new.id.append(id_)
@@ -93,14 +105,10 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, list[_C
         for node in old.overt_nodes(sentence):
             first, last = old.offsets[node] if old.offsets else (0, 0)
             cells = [getattr(old, name)[node] for name in _COLUMNS]
-            if zero := zeros.get(node):
-                zero_of[zero.parent] = len(new)
-                add(
-                    f"{count}.1",
-                    zero.parent,
-                    [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY],
-                    (first, first),
-                )
+            for number, zero in enumerate(zeros.get(node, ()), 1):
+                zero_of[zero.parent], relations[len(new)] = len(new), zero.relation
+                zero_cells = [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY]
+                add(f"{count}.{number}", zero.parent, zero_cells, (first, first))
             moved[node], count = len(new), count + 1
             if node in old.multiword:
                 new.multiword[len(new)] = old.multiword[node]
@@ -128,9 +136,10 @@ def _rebuild(old: Document, zeros: dict[int, _Zero], attached: dict[int, list[_C
     new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]
     # A zero hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
     for node, (parent, relation) in enumerate(zip(new.parent, new.deprel, strict=True)):
-        new.deps[node] = f"{new.id[parent] if parent >= 0 else 0}:{'nsubj' if new.is_zero(node) else relation}"
+        new.deps[node] = f"{new.id[parent] if parent >= 0 else 0}:{relations.get(node, relation)}"
     moved |= {n: zero_of[p] for n, p in enumerate(old.parent) if old.is_zero(n) and p in zero_of}
-    new.entities = sort_entities(_moved_entity(entity, old, new, moved) for entity in old.entities)
+    new = new.with_each_entity(lambda entity: _moved_entity(entity, old, new, moved))
+    new.entities, new.links = sort_entities(new.entities), {moved[n]: old.links[n] for n in old.links if n in moved}
     return new
 
 
@@ -143,4 +152,4 @@ def _moved_entity(entity: Entity, old: Document, new: Document, moved: dict[int,
             mentions.append(
                 Mention(tuple(sorted(own | inner | {moved[mention.head]})), moved[mention.head], mention.other)
             )
-    return Entity(mentions, entity.id, entity.type)
+    return replace(entity, mentions=mentions)

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.annotating import Columns, Parse
+from ubiu_proj.parsing.annotating import NO_SPACE, Parse
+from ubiu_proj.parsing.given_words import ready_to_parse, with_heads
 from ubiu_proj.parsing.markup import mask
 from ubiu_proj.parsing.paragraphs import pieces
 from ubiu_proj.parsing.pipelines import pipeline
 from ubiu_proj.parsing.prose import Prose
 from ubiu_proj.parsing.restoring import restore
+from ubiu_proj.parsing.spacy_arrays import Columns
 from ubiu_proj.parsing.universal import make_universal
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
@@ -21,6 +23,28 @@ from ubiu_proj.text.passage import EMPTY
 _WORDS_AT_ONCE = 2_000
 _lock = threading.RLock()
 T = TypeVar("T")
+
+
+@dataclass
+class SpacyParser:
+    language: Language
+    #: "spacy" for the language's pipeline, or "spacy:" and a pipeline's name or folder.
+    name: str | None = None
+
+    def texts(self, texts: Sequence[str], names: Sequence[str]) -> list[Document]:
+        return parse_texts(texts, names, self.language, self.name)
+
+    def lines(self, lines: Sequence[str], name: str) -> Document:
+        nlp, document = pipeline(self.language, self.name), Document(name, name, "text")
+        for line in lines:
+            tokens = list(nlp.make_doc(" ".join(line.split())))
+            for node, token in enumerate(tokens[:-1], document.add_sentence([token.text for token in tokens]).start):
+                if not token.whitespace_:
+                    document.add_misc(node, NO_SPACE)
+        return self.words([document])[0]
+
+    def words(self, documents: Iterable[Document]) -> list[Document]:
+        return list(reparse(documents, self.language, self.name))
 
 
 def _parses(nlp: Any, items: Iterable[T], tokens: Callable[[T], Any]) -> Iterator[tuple[T, Parse]]:
@@ -35,7 +59,7 @@ def _parses(nlp: Any, items: Iterable[T], tokens: Callable[[T], Any]) -> Iterato
                     break
             if not batch:
                 return
-            parses = [Parse(doc, columns) for doc in nlp.pipe(docs, batch_size=len(docs))]
+            parses = [columns.parse(doc) for doc in nlp.pipe(docs, batch_size=len(docs))]
         yield from zip(batch, parses, strict=True)
 
 
@@ -70,38 +94,10 @@ def parse_texts(
     return _finished(documents, language, clitics=True)
 
 
-def from_tokens(
-    sentences: Sequence[Sequence[str]], speakers: Sequence[str | None] | None, language: Language, parser: str | None
-) -> Document:
-    """Parse words that are split already. `speakers` has one name, or None, for each sentence."""
-    document = Document("text", "text", "text")
-    for words, speaker in zip(sentences, speakers or [None] * len(sentences), strict=True):
-        if words:
-            comments = [f"# speaker = {' '.join(speaker.split())}"] if speaker else []
-            document.add_sentence([" ".join(word.split()) or EMPTY for word in words], comments, 1)
-    return next(reparse([document], language, parser))
-
-
-def tokenise_lines(
-    lines: Sequence[str], name: str, language: Language, at_spaces: bool, parser: str | None
-) -> Document:
-    """A document with one sentence a line, ready for `reparse`."""
-    nlp, document = pipeline(language, parser), Document(name, name, "text")
-    for line in lines:
-        if at_spaces:
-            document.add_sentence(line.split())
-            continue
-        tokens = list(nlp.make_doc(" ".join(line.split())))
-        for node, token in enumerate(tokens[:-1], document.add_sentence([token.text for token in tokens]).start):
-            if not token.whitespace_:
-                document.add_misc(node, "SpaceAfter=No")
-    return document
-
-
 def from_doc(doc: Any, language: Language) -> Document:
     """A spaCy document that is parsed already."""
     document = Document("text", "text", "text", text=doc.text, offsets=[])
-    parse, text = Parse(doc, Columns(doc.vocab)), document.text or ""
+    parse, text = Columns(doc.vocab).parse(doc, mask(doc.text)), doc.text
     offsets = [(start, start + size) for start, size in zip(parse.starts, parse.lengths, strict=True)]
 
     def comments(word: int) -> list[str]:
@@ -119,31 +115,12 @@ def reparse(documents: Iterable[Document], language: Language, parser: str | Non
 
     def words(document: Document, nodes: list[int]) -> Any:
         forms = [document.form[node].strip() or EMPTY for node in nodes]
-        spaces = ["SpaceAfter=No" not in document.misc[node] for node in nodes]
+        spaces = [NO_SPACE not in document.misc[node] for node in nodes]
         return Doc(nlp.vocab, forms, spaces, sent_starts=[node == nodes[0] for node in nodes])
 
-    for batch in batches(map(_unparsed, documents)):
+    for batch in batches(map(ready_to_parse, documents)):
         sentences = [(own, nodes) for own in batch for s in own.sentences if (nodes := own.overt_nodes(s))]
         for (document, nodes), parse in _parses(nlp, sentences, lambda sentence: words(*sentence)):
             parse.annotate(document, nodes)
         make_universal(batch, language)
-        yield from restore(list(map(_with_heads, batch)), language, clitics=False)
-
-
-def _unparsed(given: Document) -> Document:
-    """A copy whose parse can be overwritten."""
-    columns = {name: list(getattr(given, name)) for name in ("lemma", "upos", "xpos", "feats", "parent", "deprel")}
-    misc = ["|".join(a for a in m.split("|") if not a.startswith("NER=")) or EMPTY for m in given.misc]
-    deps = [deps if given.is_zero(node) else EMPTY for node, deps in enumerate(given.deps)]
-    return replace(given, misc=misc, deps=deps, **columns)  # type: ignore[arg-type]
-
-
-def _with_heads(document: Document) -> Document:
-    if document.has_heads:
-        return document
-    return document.with_entities(
-        [
-            replace(entity, mentions=[replace(m, head=document.head_of(m.words)) for m in entity.mentions])
-            for entity in document.entities
-        ]
-    )
+        yield from restore(list(map(with_heads, batch)), language, clitics=False)

@@ -14,16 +14,17 @@ from ubiu_proj.base.errors import UsageError, error_at
 from ubiu_proj.base.files import read_lines
 from ubiu_proj.base.progress import progress
 from ubiu_proj.configuration.settings import Scoring
+from ubiu_proj.encoding.checkpoint import Changes, Checkpoint, pin
+from ubiu_proj.encoding.encoder import load_encoder
 from ubiu_proj.features.meaning import unit
 from ubiu_proj.features.word import stem_of
 from ubiu_proj.language.module import GENERIC, load_language
 from ubiu_proj.parsing.tokenising import tokens
 from ubiu_proj.projection.hmm import link_chances
-from ubiu_proj.scorers.neural.checkpoint import Checkpoint, pin
-from ubiu_proj.scorers.neural.encoder import load_encoder
+from ubiu_proj.reader.scripts import script_of
+from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.words import Words
 
 log = logging.getLogger(__name__)
 SentencePair = tuple[list[str], list[str]]
@@ -79,6 +80,7 @@ class Embedding:
     """Two words are linked as far as each is the other's most alike, by the encoder's vectors."""
 
     encoder: Checkpoint
+    changes: Changes = field(default_factory=dict)
 
     def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]:
         links: list[Links] = []
@@ -88,12 +90,17 @@ class Embedding:
         return links
 
     def _sentences(self, documents: Sequence[Document]) -> list[Array]:
-        words = Words(documents, [load_language(GENERIC)] * len(documents))
-        overt = np.flatnonzero(~words.is_zero)
-        vectors = load_encoder(self.encoder).encode(words, keep=True)[overt].astype(np.float32)
+        encoder, generic = load_encoder(self.encoder, self.changes), load_language(GENERIC)
+        scripts = [script_of(document, generic) for document in documents]
+        subwords = [encoder.vocabulary.subwords(script.text) for script in scripts]
+        words = zip(scripts, subwords, encoder.read([text.ids for text in subwords]), strict=True)
+        vectors = np.concatenate(
+            [states[text.covering(script.words)].mean(1, np.float32) for script, text, states in words]
+        )
         # The mean is mostly the language, and a few dimensions are far larger than the rest.
         vectors = unit((vectors - vectors.mean(0)) / (vectors.std(0) + 1e-3))
-        return np.split(vectors, np.searchsorted(overt, words.sentence_start[1:-1]))
+        lengths = [len(document.overt_nodes(sentence)) for document in documents for sentence in document.sentences]
+        return np.split(vectors, np.cumsum(lengths)[:-1])
 
 
 def _mutual_links(ours: Array, theirs: Array) -> Links:
@@ -157,16 +164,20 @@ def read_pairs(path: str) -> Iterator[SentencePair]:
             raise error_at(path, number, "expected the source, then a tab or |||, then the English")
 
 
-def choose_aligner(name: str | None, dictionary: str | None, parallel: str | None, own: Checkpoint | None) -> Aligner:
-    """`own` is the encoder that reads both sides in any case, if one does."""
-    name = name or ("embedding" if own and not (dictionary or parallel) else "statistical")
+def choose_aligner(
+    name: str | None, dictionary: str | None, parallel: str | None, reader: StoredReader | None
+) -> Aligner:
+    """`reader` reads both sides in any case, if there is one."""
+    name = name or ("embedding" if reader and not (dictionary or parallel) else "statistical")
     kind, _, detail = name.partition(":")
     if name == "statistical":
         return Statistical(*(list(read_pairs(path)) if path else [] for path in (dictionary, parallel)))
     if dictionary or parallel:
         raise UsageError("--dictionary and --parallel aid the statistical aligner alone")
     if kind == "embedding":
-        return Embedding(own if own and not detail else pin(detail or Scoring().encoder, Scoring().layers))
+        if reader and not detail:
+            return Embedding(reader.encoder, reader.changes)
+        return Embedding(pin(detail or Scoring().encoder, Scoring().layers))
     if kind == "pharaoh" and detail:
         return Pharaoh(detail)
     raise UsageError(f"unknown aligner '{name}'; give statistical, embedding[:MODEL] or pharaoh:FILE")

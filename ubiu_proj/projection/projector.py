@@ -16,17 +16,17 @@ from ubiu_proj.language.module import GENERIC, Language
 from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.mentions.labelling import PROJECTED, with_heading
 from ubiu_proj.mentions.spans import spanned_mentions
-from ubiu_proj.parsing.spacy_parser import reparse, tokenise_lines
+from ubiu_proj.parsing.given_words import from_tokens
 from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Aligner, Statistical, one_line_each
 from ubiu_proj.projection.combining import combine
 from ubiu_proj.projection.mapping import REPORT, Bitext, carry_back, map_mentions, project_chains
 from ubiu_proj.projection.translation import Apertium, Translator, translate
-from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.resolve.loading import Resolvers
+from ubiu_proj.resolve.parsers import choose_parsing
 from ubiu_proj.resolve.resolver import Resolver
-from ubiu_proj.store.bundled import ACCURATE, TRANSFER, model_path
+from ubiu_proj.store.bundled import ACCURATE, FAST
 from ubiu_proj.store.model import Model
-from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.document import Document, Entity, Mention, spans_only
 from ubiu_proj.text.passage import EMPTY
@@ -51,6 +51,7 @@ class Plan:
     #: Split the translation at spaces alone, as ready alignments count it.
     pretokenised: bool = False
     parser: str | None = None
+    device: str | None = None
     #: The input is annotated English, and the translation is what gets chains.
     from_english: bool = False
 
@@ -75,18 +76,12 @@ class _Tools:
     own: Resolver | None
 
 
-def bundled_model(language: Language) -> Model:
-    """`accurate`, unless it has seen labels of a language of which `transfer` has seen none."""
-    accurate, transfer = (load_model(model_path(name)) for name in (ACCURATE, TRANSFER))
-    return transfer if language.code in accurate.modules.keys() - transfer.modules.keys() else accurate
-
-
 def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Projected:
     resolves_english = plan.translates and not (plan.english_chains or plan.from_english)
     tools = _Tools(
         replace(plan, aligner=Statistical(), model=None),
         _english_resolver(plan) if resolves_english else None,
-        Resolver(plan.model, plan.language, force=True) if plan.model else None,
+        Resolver(plan.model, plan.language, force=True, device=plan.device) if plan.model else None,
     )
     bitexts = _bitexts(documents, plan, tools, workers)
     waiting = iter(bitexts)
@@ -116,7 +111,10 @@ def _bitexts(documents: Sequence[Document], plan: Plan, tools: _Tools, workers: 
 
 
 def _english_resolver(plan: Plan) -> Resolver:
-    return load_resolver(bundled_model(plan.language) if plan.model and plan.model.networks else None, "en", force=True)
+    """A reader that has not been taught another language is as good for English."""
+    reader = plan.model and plan.model.reader
+    model = plan.model if reader and not reader.taught else ACCURATE if reader else FAST
+    return Resolvers(model, "en", force=True, device=plan.device).for_input(None)
 
 
 def _aligner(sources: Sequence[Document], plan: Plan, workers: Workers) -> Aligner:
@@ -162,14 +160,18 @@ def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) ->
     batch = [(original, [line or EMPTY for line in lines]) for original, lines in batch]
     if plan.from_english and plan.setting == 1:
         return [tokenised("\n".join(lines), own.name, own.source, by_line=True) for own, lines in batch]
-    language, parser = (tools.english.language, None) if tools.english else (plan.language, plan.parser)
+    parsing = (
+        tools.english.parsing if tools.english else choose_parsing(plan.parser, plan.language, plan.model, plan.device)
+    )
     for original, lines in batch:
-        document = tokenise_lines(lines, original.name, language, plan.pretokenised, parser)
+        if plan.pretokenised:
+            (document,) = parsing.documents([from_tokens([line.split() for line in lines], [None] * len(lines))])
+        else:
+            document = parsing.parser().lines(lines, original.name)
         for sentence, own in zip(document.sentences, original.sentences, strict=True):
-            sentence.comments += [c for c in own.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
-        documents.append(document)
-    parsed = list(reparse(documents, language, parser))
-    return tools.english.keeping_vectors().run(parsed).chains.documents if tools.english else parsed
+            sentence.comments = [c for c in own.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
+        documents.append(replace(document, name=original.name, source=original.name))
+    return tools.english.run(documents).chains.documents if tools.english else documents
 
 
 def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counter[str]]:
@@ -177,13 +179,13 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
     if tools.own and not plan.translates and _knows_scheme(tools.own):
-        return tools.own.keeping_vectors().run([b.source for b in bitexts], plan.gold_mentions).chains.documents, report
+        return tools.own.run([b.source for b in bitexts], plan.gold_mentions).chains.documents, report
     if tools.own:
         settings = plan.config.projection
         if plan.from_english:
             weight = settings.gold_weight
             settings = structs.replace(settings, english_weight=weight, pronoun_weight=weight)
-        return combine(bitexts, tools.own.keeping_vectors(), settings, plan.gold_mentions, report), report
+        return combine(bitexts, tools.own, settings, plan.gold_mentions, report), report
     mentions = _source_mentions([bitext.source for bitext in bitexts], plan)
     mapped = [map_mentions(bitext, own, report) for bitext, own in zip(bitexts, mentions, strict=True)]
     resolved = [bitext.english for bitext in bitexts]
@@ -195,8 +197,8 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
 
 def _knows_scheme(resolver: Resolver) -> bool:
     """A model that has seen true labels of the language needs no advice from its module."""
-    networks = resolver.model.networks
-    return bool(networks and resolver.language.code in {*networks.schemes} - {GENERIC})
+    neural = resolver.model.reader or resolver.model.networks
+    return bool(neural and resolver.language.code in {*neural.schemes} - {GENERIC})
 
 
 def _source_mentions(documents: list[Document], plan: Plan) -> list[list[Mention]]:

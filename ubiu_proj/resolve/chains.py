@@ -1,12 +1,12 @@
 """The last stage: linked heads get their spans and become the documents' entities."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.discourse.steps import revise
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.gold import GoldMentions
@@ -48,6 +48,10 @@ def build_chains(
         members[document][labels[row]].mentions.append(mention)
         if antecedents[row] >= 0 or row in entities.parts:
             mention.antecedent, mention.confidence = written.get(antecedents[row]), confidences[row]
+    if isinstance(types := heads.learned.get("type"), Symbols):
+        for label, name in _entity_types(entity[rows], types[rows]).items():
+            if found := members[heads.document[label]].get(label):
+                found.type = name
     for group, parts in entities.parts.items():
         own = members[heads.document[group]]
         if written.keys() >= {group, *parts}:
@@ -55,4 +59,12 @@ def build_chains(
     resolved = [
         document.with_entities(sort_entities(own.values())) for document, own in zip(documents, members, strict=True)
     ]
+    for document in resolved:
+        document.reading = None
     return Chains(resolved, entities, written)
+
+
+def _entity_types(entity: Array, types: Symbols) -> dict[int, str]:
+    """The commonest among each entity's mentions."""
+    counts = Counter(zip(entity.tolist(), types.strings(), strict=True))
+    return dict(pair for pair, _ in reversed(counts.most_common()))

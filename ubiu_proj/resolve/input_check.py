@@ -1,14 +1,12 @@
 """Whether input suits a model. Text with no parse, or with another tag set or language, would get poor chains."""
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 import regex
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.features.word import relation
+from ubiu_proj.language.identifying import NO_LANGUAGE, language_chances
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.store.model import Profile
 from ubiu_proj.text.batch import Batch
@@ -21,8 +19,8 @@ _SAMPLE_WORDS, _ENOUGH_BYTES = 300, 200
 _LOWER_CASE_WORD = regex.compile(r"[\p{Ll}\p{Lo}][\p{L}\p{M}'’，。、]*")
 #: A text of n words is plainly right if it has so many times √n different ones of the commonest words.
 _PLAINLY_RIGHT = 1.6
-#: Bounds on the identifier's probabilities of the model's language and of another, and its code for none at all.
-_POSSIBLE, _LIKELY, _NO_LANGUAGE = 0.005, 0.3, "zxx"
+#: Bounds on the identifier's probabilities of the model's language and of another.
+_POSSIBLE, _LIKELY = 0.005, 0.3
 
 
 def _is_word(batch: Batch) -> Array:
@@ -43,12 +41,13 @@ def profile_of(batch: Batch, gold: GoldMentions, words: bool) -> Profile:
         relations=sorted(relation(batch).names),
         common_words=common,
         has_singletons=bool(np.mean(~gold.chained) > 0.02),
+        has_lemmas=any(document.has_lemmas for document in batch.documents),
     )
 
 
-def check_fit(batch: Batch, profile: Profile) -> None:
+def check_fit(batch: Batch, profile: Profile, any_language: bool) -> None:
     """Each document is judged alone, so that none passes or fails by its neighbours."""
-    for index, problem in sorted(misfits(batch, profile).items())[:1]:
+    for index, problem in sorted(misfits(batch, profile, any_language).items())[:1]:
         document = batch.documents[index]
         raise UbiuError(
             f"{document.source}:{document.sentences[0].line}: '{document.name}' {problem}, "
@@ -56,7 +55,7 @@ def check_fit(batch: Batch, profile: Profile) -> None:
         )
 
 
-def misfits(batch: Batch, profile: Profile) -> dict[int, str]:
+def misfits(batch: Batch, profile: Profile, any_language: bool = False) -> dict[int, str]:
     """By index, the documents that do not suit the model, each with its problem and the remedy."""
     found: dict[int, str] = {}
     sizes = np.bincount(batch.document[~batch.is_zero], minlength=len(batch.documents))
@@ -67,7 +66,7 @@ def misfits(batch: Batch, profile: Profile) -> dict[int, str]:
         hits = np.bincount(batch.document[column.test({*known}.__contains__) & ~batch.is_zero], minlength=len(sizes))
         for index in np.flatnonzero(hits + _ODD_LABELS < _FEWEST_KNOWN_LABELS * sizes).tolist():
             found.setdefault(index, f"has {what} that the model does not know; add its tag set to the language module")
-    for index, document in enumerate(batch.documents):
+    for index, document in enumerate(() if any_language else batch.documents):
         code = batch.languages[index].code
         # A model without words takes any language, but a parser does not.
         matters = code in profile.common_words or document.text is not None
@@ -91,16 +90,9 @@ def _other_language(forms: list[str], code: str, common_words: list[str]) -> str
             return None
         samples.append(text)
     for text in samples:
-        chances = dict(_identifier().rank(text))
+        chances = language_chances(text)
         guess = max(chances, key=chances.__getitem__)
-        if chances.get(code, 1) > _POSSIBLE or chances[guess] < _LIKELY or guess == _NO_LANGUAGE:
+        if chances.get(code, 1) > _POSSIBLE or chances[guess] < _LIKELY or guess == NO_LANGUAGE:
             return None
         guesses.append(guess)
     return guesses[0] if guesses else None
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

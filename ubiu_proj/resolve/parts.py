@@ -13,7 +13,7 @@ from ubiu_proj.memory.vectors import VectorMemory
 from ubiu_proj.scorers.boosting.booster import Booster
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import TreeScorer
-from ubiu_proj.scorers.interface import NoScorer, Scorer
+from ubiu_proj.scorers.interface import Scorer
 from ubiu_proj.store.model import Model
 
 
@@ -22,16 +22,21 @@ def pruning_less(config: Config) -> Config:
     return replace(config, helper=replace(config.helper, prune_below=config.helper.prune_below / 4))
 
 
-def build_scorer(model: Model, language: Language) -> Scorer:
+def build_scorer(model: Model, language: Language, device: str | None = None) -> Scorer:
+    if model.reader:
+        from ubiu_proj.reader.reading import Reader
+        from ubiu_proj.scorers.reading.scorer import ReaderScorer
+
+        return ReaderScorer(Reader(model.reader, language, device), model.config)
     config, trees = model.config, model.trees
     if (adapter := model.adapters.get(language.code)) and (second := trees.second_pass):
         config, trees = pruning_less(config), copy(trees)
         trees.second_pass = Booster(second.binners, [Forest.sum([second.forests[0], adapter])])
-    if config.scorer.kind == "neural" and model.networks:
-        from ubiu_proj.scorers.neural.scorer import NeuralScorer
+    if model.networks:
+        from ubiu_proj.scorers.frozen.scorer import FrozenScorer
 
-        return NeuralScorer(model.networks, trees, config)
-    return TreeScorer(trees, config.helper) if config.scorer.kind == "trees" else NoScorer()
+        return FrozenScorer(model.networks, trees, config, device)
+    return TreeScorer(trees, config) if config.scorer.kind == "trees" else Scorer(config)
 
 
 def build_memory(model: Model, engine: str) -> Memory:

@@ -1,6 +1,5 @@
 """The stages from words to scored pairs, which training and resolving share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -8,12 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.gold import GoldMentions
-from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.mentions.tables import Mentions, Pairs
-from ubiu_proj.pairing.candidates import make_pairs
-from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores
+from ubiu_proj.scorers.interface import Scorer, all_mentions
 from ubiu_proj.text.batch import Batch
 
 
@@ -51,23 +47,22 @@ class Analysis:
 
 def analyse(
     batch: Batch,
-    config: Config,
-    score_mentions: Callable[[Mentions], MentionScores],
-    score_pairs: Callable[[Pairs, Array], PairScores],
+    scorer: Scorer,
     given: GoldMentions | None = None,
     overrides: Overrides | None = None,
 ) -> Analysis:
-    """The scores come from a scorer's methods or, held out, from a trainer's."""
-    heads = given.mentions if given else propose_heads(batch, config.markables.heads, bool(config.markables.features))
-    rated = score_mentions(heads)
+    """In training the scorer is a trainer, which fits each stage and gives its held-out scores."""
+    batch.vectors, batch.first_subword = scorer.encode(batch)
+    heads = given.mentions if given else scorer.heads(batch)
+    rated = scorer.mentions(heads)
     if given:
-        rated = NoScorer().mentions(heads)
+        rated = all_mentions(heads)
     elif overrides:
         overrides.markables(heads, rated.markable, rated.chained)
-    paired_rows = np.flatnonzero(rated.chained >= config.markables.min_chance)
+    paired_rows = np.flatnonzero(rated.chained >= scorer.config.markables.min_chance)
     heads.features.clear()  # in a book they would fill a tenth of the memory
-    candidates = make_pairs(heads[paired_rows], config.pairing)
-    scored = score_pairs(candidates, overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool))
+    candidates = scorer.candidates(heads[paired_rows])
+    scored = scorer.pairs(candidates, overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool))
     return Analysis(
         heads,
         rated.markable >= 0.5,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.errors import UsageError
+from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.entities import linked_entities
 from ubiu_proj.linking.linker import Linker, Links
@@ -17,6 +18,7 @@ from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.resolve.chains import Chains, build_chains
 from ubiu_proj.resolve.corrections import Corrections
 from ubiu_proj.resolve.input_check import check_fit
+from ubiu_proj.resolve.parsers import choose_parsing
 from ubiu_proj.resolve.parts import build_memory, build_scorer
 from ubiu_proj.resolve.pipeline import Analysis, Overrides, analyse
 from ubiu_proj.resolve.recalling import recall
@@ -39,26 +41,31 @@ class Resolution:
 class Resolver:
     """Safe to use from several threads."""
 
-    def __init__(self, model: Model, language: Language, engine: str = "native", force: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        language: Language,
+        engine: str = "native",
+        force: bool = False,
+        parser: str | None = None,
+        device: str | None = None,
+    ) -> None:
         if engine not in ("native", "timbl"):
             raise UsageError(f"unknown engine '{engine}'; choose from native, timbl")
         self.model, self.language, self.engine, self.force = model, language, engine, force
-        self.scorer = build_scorer(model, language)
+        self._options = engine, force, parser, device
+        self.scorer = build_scorer(model, language, device)
+        self.parsing = choose_parsing(parser, language, model, device)
         self._learned = {document.fingerprint: document for document in model.learned}
         self._corrections = Corrections(model.corrections)
         self._memory: Memory | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Resolver, (self.model, self.language, self.engine, self.force)
+        return Resolver, (self.model, self.language, *self._options)
 
     def with_model(self, model: Model) -> "Resolver":
-        return Resolver(model, self.language, self.engine, self.force)
-
-    def keeping_vectors(self) -> "Resolver":
-        """From now on an encoder's vectors are cached on disk, for text that will be read again."""
-        self.scorer.keeps_vectors = True
-        return self
+        return Resolver(model, self.language, *self._options)
 
     @property
     def memory(self) -> Memory:
@@ -66,6 +73,10 @@ class Resolver:
             if self._memory is None:
                 self._memory = build_memory(self.model, self.engine)
             return self._memory
+
+    def parsed(self, sources: Iterable[RawDocument | Document]) -> list[Document]:
+        """Plain text and bare words get the parse that suits the model."""
+        return self.parsing.documents(sources)
 
     def resolve(self, documents: Iterable[Document], given_mentions: bool = False) -> Iterator[Document]:
         for batch in batches(documents):
@@ -83,11 +94,9 @@ class Resolver:
         batch = Batch(documents, [self.language] * len(documents))
         batch.report_repairs()
         if not self.force:
-            check_fit(batch, self.model.profile)
+            check_fit(batch, self.model.profile, any_language=bool(self.model.reader))
         given = gold_mentions(batch, list(map(spans_only, documents))) if given_mentions else None
-        return analyse(
-            batch, self.model.config, self.scorer.mentions, self.scorer.pairs, given, overrides or self._corrections
-        )
+        return analyse(batch, self.scorer, given, overrides or self._corrections)
 
     def link(self, documents: Sequence[Document], analysis: Analysis, verdicts: Verdicts) -> Resolution:
         """From the votes to the documents' chains."""

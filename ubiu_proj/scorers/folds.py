@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.labelling import heading
@@ -26,14 +24,7 @@ def make_folds(batch: Batch, config: Config) -> Folds:
     """Two parses of one text are one document, and so is a stretch that names its source in `# part_of`."""
     identity = Symbols.of(heading(document, "part_of") or document.fingerprint() for document in batch.documents)
     count = config.helper.folds
-    if config.scorer.kind == "neural":
-        # By its words alone, so that a document is held out of the same network whenever training goes on from a model.
-        by_words = Folds(
-            count, (identity.codes * count + (identity.name_hashes() % count)[identity.codes])[batch.document]
-        )
-        if np.bincount(by_words.part % count, minlength=count).min() > len(batch) / count / 3:
-            return by_words
-    elif len(batch) < _SMALL_CORPUS and config.helper.first_pass:
+    if len(batch) < _SMALL_CORPUS and config.helper.first_pass:
         count *= 2  # a small corpus can spare fewer documents, and can afford more folds
     if len(identity.names) >= count:
         return Folds(count, identity.codes[batch.document])

@@ -1,12 +1,15 @@
 """What every scorer does. The configuration's `scorer.kind` chooses one."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.mentions.tables import Mentions, Pairs
+from ubiu_proj.pairing.candidates import make_pairs
+from ubiu_proj.text.batch import Batch
 
 
 @dataclass
@@ -25,39 +28,36 @@ class PairScores:
     first_pass_probability: Array | None = None
 
 
-class Scorer(Protocol):
-    #: Whether an encoder's vectors are cached on disk, for text that will be read again.
-    keeps_vectors: bool
+class Scorer:
+    """The stages before the vote, in their order. Other scorers replace some of these.
 
-    def mentions(self, heads: Mentions) -> MentionScores: ...
+    As in the papers, every head is a mention here, every candidate gets a vote, and a span is its head's yield.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+
+    def encode(self, batch: Batch) -> tuple[Array | None, Array | None]:
+        """What an encoder finds for `Batch.vectors` and `Batch.first_subword`."""
+        return None, None
+
+    def heads(self, batch: Batch) -> Mentions:
+        return propose_heads(batch, self.config.markables.heads, bool(self.config.markables.features))
+
+    def mentions(self, heads: Mentions) -> MentionScores:
+        return all_mentions(heads)
+
+    def candidates(self, mentions: Mentions) -> Pairs:
+        return make_pairs(mentions, self.config.pairing)
 
     def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
         """`spared` candidates are never pruned."""
-
-    def spans(self, mentions: Mentions) -> Array:
-        """(2, mentions): the first and the last word."""
-
-
-class Trainer(Protocol):
-    """Fits a scorer stage by stage. Each fit returns held-out scores, which are what the next stage learns from."""
-
-    def fit_mentions(self, heads: Mentions) -> MentionScores: ...
-
-    def fit_pairs(self, candidates: Pairs, spared: Array) -> PairScores: ...
-
-    def fit_spans(self, mentions: Mentions) -> None: ...
-
-
-class NoScorer:
-    """As in the papers: every head is a mention, every candidate gets a vote, and a span is its head's yield."""
-
-    keeps_vectors = False
-
-    def mentions(self, heads: Mentions) -> MentionScores:
-        return MentionScores(np.ones(len(heads)), np.ones(len(heads)))
-
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
         return PairScores(candidates)
 
     def spans(self, mentions: Mentions) -> Array:
+        """(2, mentions): the first and the last word."""
         return mentions.batch.phrases.dependency_yield[:, mentions.head]
+
+
+def all_mentions(heads: Mentions) -> MentionScores:
+    return MentionScores(np.ones(len(heads)), np.ones(len(heads)))

@@ -10,9 +10,8 @@ from ubiu_proj.language.module import language_code
 log = logging.getLogger(__name__)
 FOLDER = Path(__file__).with_name("models")
 UNIVERSAL = "universal"
-ACCURATE = "accurate"
-#: Like `accurate`, but it has seen no Spanish or Catalan, so that projection can be measured on those.
-TRANSFER = "transfer"
+#: The tiers. The fast one is a model for each language.
+FAST, ACCURATE = "fast", "accurate"
 
 
 def bundled_models() -> dict[str, Path]:
@@ -20,12 +19,12 @@ def bundled_models() -> dict[str, Path]:
 
 
 def model_path(model: PathLike | None, lang: str | None = None) -> Path:
-    """A model file, a bundled model by name, or else the bundled model that suits `lang`."""
+    """A model file, a bundled model by name, or else the fast model that suits `lang`."""
     bundled = bundled_models()
-    if model is not None:
+    if model is not None and (model != FAST or Path(model).is_file()):
         return Path(model) if Path(model).is_file() else bundled.get(str(model), Path(model))
     if lang is None:
-        raise UsageError("give --lang for a bundled model, or -m for your own")
+        raise UsageError("the fast tier has a model for each language; give --lang")
     if language_code(lang) in bundled:
         return bundled[language_code(lang)]
     log.info("no model comes with UBIU for '%s', so the universal one is used", language_code(lang))

@@ -14,5 +14,11 @@ def _from_format_1(model: dict[str, Any]) -> None:
         model["trees"][stage] = {"binners": booster["encoders"], "forests": booster["forests"]}
 
 
+def _from_format_2(model: dict[str, Any]) -> None:
+    scorer = model["config"]["scorer"]
+    if scorer.get("kind") == "neural":
+        scorer["kind"] = "frozen"
+
+
 #: The step at index n leads from format n + 1.
-STEPS: list[Callable[[dict[str, Any]], None]] = [_from_format_1]
+STEPS: list[Callable[[dict[str, Any]], None]] = [_from_format_1, _from_format_2]

@@ -10,9 +10,10 @@ from ubiu_proj.configuration.settings import Config
 from ubiu_proj.linking.linker import Tuning
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.svm import LinearSvm
+from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import Trees
-from ubiu_proj.scorers.neural.network import Networks
+from ubiu_proj.scorers.frozen.stored import Networks
 from ubiu_proj.store.learned import LearnedDocument
 
 
@@ -25,6 +26,8 @@ class Profile:
     #: For each language, its commonest words. Empty for a model without words.
     common_words: dict[str, list[str]]
     has_singletons: bool
+    #: False if it had the reader's parse, which plain text must then get too.
+    has_lemmas: bool = True
 
 
 @dataclass
@@ -41,12 +44,18 @@ class Model:
     about: dict[str, str]
     #: What format 1 kept of corrected documents: heads whose status or span was corrected, and pairs not to prune.
     corrections: dict[str, Examples] = field(default_factory=dict)
+    #: Of an `accurate` model of format 2.
     networks: Networks | None = None
+    reader: StoredReader | None = None
     learned: list[LearnedDocument] = field(default_factory=list)
     #: By language: trees that were fitted to its learned documents, and add to the second pass.
     adapters: dict[str, Forest] = field(default_factory=dict)
     #: With `train --keep-sentences`: by document and sentence id, the words of the stored examples' sentences.
     sentences: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    #: By document in `sentences`: whom to credit for them, and their licence.
+    credits: dict[str, str] = field(default_factory=dict)
+    #: Weights of the steps after linking, by table and name. A table that is missing here comes from a bundled model.
+    tables: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         config, width = self.config, len(self.config.learner.features)
@@ -56,13 +65,13 @@ class Model:
             (config.helper.first_pass, self.trees.first_pass),
             (config.helper.first_pass, self.trees.second_pass),
         ):
-            if features and not booster:
+            if features and not booster and not self.reader:
                 raise ValueError("a stage lacks its trees")
         if not (self.svm and len(self.svm.values) == width) and not (
             self.memory and len(self.memory.instances.columns) == width
         ):
             raise ValueError("the learner does not have the configuration's features")
-        if (config.scorer.kind == "neural") != bool(self.networks):
+        if (config.scorer.kind == "frozen", config.scorer.kind == "neural") != (bool(self.networks), bool(self.reader)):
             raise ValueError("the networks do not fit the scorer")
         if not self.modules:
             raise ValueError("there is no language module")

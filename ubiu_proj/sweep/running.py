@@ -71,7 +71,7 @@ def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
         if key not in sweep._prepared:
             sweep._prepared.clear()
             training = prepare([(split.train, split.language)], key[1])
-            resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True).keeping_vectors()
+            resolver = Resolver(finish(training, key[1], untuned()), split.language, force=True)
             sweep._prepared[key] = training, resolver, resolver.analyse(split.test, sweep.gold_mentions)
         training, resolver, analysis = sweep._prepared[key]
     all_verdicts = classify_all(training, slice(None), analysis.pairs, configs, sweep.engine)

@@ -23,8 +23,9 @@ class Batch(Words):
         super().__init__(documents, languages)
         #: Word features that have been computed, by name.
         self.features: dict[str, Column] = {}
-        #: (nodes, width), once an encoder has read the batch.
+        #: Once an encoder has read the batch: (nodes, width), and from a reader each node's first subword.
         self.vectors: Array | None = None
+        self.first_subword: Array | None = None
 
     @cached_property
     def phrases(self) -> Phrases:

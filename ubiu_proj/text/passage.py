@@ -8,9 +8,12 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
+
+if TYPE_CHECKING:
+    from ubiu_proj.base.columns import Array
 
 ROOT = -1
 UNPARSED = -2
@@ -42,6 +45,17 @@ class Token(NamedTuple):
 
 
 @dataclass
+class Reading:
+    """What a reader has made of a passage, for each word that is no zero."""
+
+    #: Equal for readers that give the same vectors.
+    reader: str
+    #: (words, size) and (words,)
+    vectors: "Array"
+    first_subword: "Array"
+
+
+@dataclass
 class Passage:
     name: str
     source: str = ""
@@ -64,6 +78,8 @@ class Passage:
     #: For plain text: the text, and each node's character range in it.
     text: str | None = None
     offsets: list[tuple[int, int]] | None = None
+    #: From the reader that parsed it, until it is resolved.
+    reading: Reading | None = field(default=None, repr=False, compare=False)
 
     def passage(self) -> "Passage":
         """These fields alone, whatever else a subclass holds."""
@@ -75,6 +91,11 @@ class Passage:
     @property
     def is_parsed(self) -> bool:
         return any(parent != UNPARSED and "." not in id_ for parent, id_ in zip(self.parent, self.id, strict=True))
+
+    @property
+    def has_lemmas(self) -> bool:
+        """The reader finds none. A speaker's name or a piece of code is its own lemma with any parser."""
+        return 2 * self.lemma.count(EMPTY) < len(self)
 
     def is_zero(self, node: int) -> bool:
         return "." in self.id[node]
@@ -150,5 +171,5 @@ def require_parse(documents: Iterable[Passage], purpose: str) -> None:
         if len(document) and not document.is_parsed:
             raise UbiuError(
                 f"{document.source}:{document.sentences[0].line}: '{document.name}' has no dependency parse "
-                f"(HEAD and DEPREL), which {purpose} needs; parse it first, or add --parser spacy"
+                f"(HEAD and DEPREL), which {purpose} needs; parse it first, or add --parser reader"
             )

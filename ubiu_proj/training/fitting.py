@@ -15,7 +15,7 @@ from ubiu_proj.features.mention import numbers
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Tuning, untuned
 from ubiu_proj.memory.engines import build_engine
-from ubiu_proj.memory.examples import with_origin
+from ubiu_proj.memory.examples import Examples, join, select, with_origin
 from ubiu_proj.memory.instances import Instances, Verdicts
 from ubiu_proj.memory.interface import COREFERENT, instance_columns, pair_labels, verdicts_from
 from ubiu_proj.memory.native import NativeEngine
@@ -25,22 +25,28 @@ from ubiu_proj.mentions.gold import GoldMentions, gold_mentions
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.pairing.candidates import soon_pairs
+from ubiu_proj.reader.reading import Reader
+from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.resolve.input_check import profile_of
+from ubiu_proj.resolve.parsers import choose_parsing
 from ubiu_proj.resolve.pipeline import Analysis, analyse
+from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.boosting.trainer import TreeTrainer
-from ubiu_proj.scorers.folds import Folds, make_folds
-from ubiu_proj.scorers.neural.checkpoint import pin
+from ubiu_proj.scorers.folds import make_folds
+from ubiu_proj.scorers.reading.scorer import ReaderScorer
 from ubiu_proj.scorers.targets import pair_targets
-from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model import Model
-from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import require_parse
+from ubiu_proj.training.reader.starting import new_reader, start_model
+from ubiu_proj.training.sparing import spare
 from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
+#: A memory of vectors with fewer examples is filled up from the model that training goes on from.
+_ENOUGH_EXAMPLES = 12_000
 Corpus = tuple[Sequence[Document], Language]
 
 
@@ -50,7 +56,12 @@ class Training:
 
     analysis: Analysis
     gold: GoldMentions
-    trainer: TreeTrainer
+    #: What was learned before the vote.
+    trees: Trees
+    reader: StoredReader | None
+    #: The examples of the model that training went on from, which vote too where the new ones are few.
+    inherited: Examples | None
+    corpora: Sequence[Corpus]
     #: The rows of the analysis's pairs that are stored, and those rows as instances.
     stored: Array
     instances: Instances
@@ -63,18 +74,51 @@ class Training:
         return None if keys is None else keys[self.stored]
 
 
-def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
-    documents = [document for own, _ in corpora for document in own]
+def parsed_corpora(corpora: Sequence[Corpus], parser: str | None, device: str | None = None) -> list[Corpus]:
+    """The reader parses what has no parse. A `parser` that is named parses everything."""
+    return [(choose_parsing(parser, lang, None, device).documents(documents), lang) for documents, lang in corpora]
+
+
+def _answers(corpora: Sequence[Corpus]) -> GoldMentions:
+    documents = [document for documents, _ in corpora for document in documents]
     require_parse(documents, "training")
-    batch = Batch(documents, [language for own, language in corpora for _ in own])
+    batch = Batch(documents, [language for documents, language in corpora for _ in documents])
     batch.report_repairs()
-    gold = gold_mentions(batch, documents)
-    if config.scorer.kind != "none":
-        _require_chains(gold)
-    folds = make_folds(batch, config)
-    trainer = _trainer(config, gold, folds)
-    analysis = analyse(batch, config, trainer.fit_mentions, trainer.fit_pairs)
-    trainer.fit_spans(analysis.heads[np.flatnonzero(gold.rows_for(analysis.heads) >= 0)])
+    return gold_mentions(batch, documents)
+
+
+def _trained_reader(
+    corpora: Sequence[Corpus], config: Config, start: Model | None, device: str | None
+) -> tuple[StoredReader, Sequence[Corpus]]:
+    """The reader, and the documents that it was not trained on."""
+    reader = start.reader if start and start.reader else new_reader(config.scorer)
+    if not config.scorer.epochs:
+        return reader, corpora
+    require_extra("neural", ("torch",), "Training a reader")
+    from ubiu_proj.training.reader.fitting import fit_reader
+
+    used, spared = spare(corpora, reader.seen)
+    _require_chains(gold := _answers(used))
+    return fit_reader(reader, gold, config.scorer, device), spared
+
+
+def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None) -> Training:
+    if config.scorer.kind == "frozen":
+        raise UsageError("scorer.kind is 'frozen', which can no longer be trained; set it to neural")
+    start, reader, voting, trees = None, None, corpora, Trees()
+    if config.scorer.kind == "neural":
+        start = start_model(config.scorer)
+        reader, voting = _trained_reader(corpora, config, start, device)
+    gold = _answers(voting)
+    batch, folds = gold.mentions.batch, make_folds(gold.mentions.batch, config)
+    if reader:
+        analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config))
+    else:
+        if config.scorer.kind != "none":
+            _require_chains(gold)
+        analysis = analyse(batch, trainer := TreeTrainer(config, gold, folds))
+        trainer.fit_spans(analysis.heads[np.flatnonzero(gold.rows_for(analysis.heads) >= 0)])
+        trees = trainer.trees
     pairs = analysis.pairs
     coreferent = gold.coreferent(pairs)
     stored = soon_pairs(pairs, coreferent) if config.pairing.training_pairs == "soon" else np.arange(len(pairs))
@@ -86,36 +130,21 @@ def prepare(corpora: Sequence[Corpus], config: Config) -> Training:
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
-    return Training(analysis, gold, trainer, stored, instances, folds.of(pairs.heads[1]))
+    inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(stored))
+    return Training(analysis, gold, trees, reader, inherited, corpora, stored, instances, folds.of(pairs.heads[1]))
+
+
+def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
+    if not (start and start.memory and wanted > 0 and start.config.learner.features == config.learner.features):
+        return None
+    # They are stored in random order. What was learned from a user's corrections stays in its own model.
+    return select(start.memory, np.flatnonzero(start.memory.origin["learned"].equals(""))[:wanted])
 
 
 def _rather_gold(pairs: Pairs, rows: Array) -> Array:
     """Projected labels only echo another model, so they neither vote nor tune where there are enough true ones."""
     gold = rows[~numbers(pairs.mentions, "is_projected")[pairs.anaphor[rows]]]
     return gold if len(gold) >= _ENOUGH_GOLD_PAIRS else rows
-
-
-def _trainer(config: Config, gold: GoldMentions, folds: Folds) -> TreeTrainer:
-    settings = config.scorer
-    if settings.kind != "neural":
-        return TreeTrainer(config, gold, folds)
-    require_extra("neural", ("torch",), "Training the accurate tier")
-    from ubiu_proj.scorers.neural.trainer import NeuralTrainer
-
-    if settings.start_from == "none":
-        return NeuralTrainer(config, gold, folds, None)
-    start = load_model(model_path(settings.start_from))
-    if start.networks is None:
-        raise UsageError(
-            f"{settings.start_from} has no networks to start from; name an accurate model, or give --from none"
-        )
-    if (start.config.scorer.encoder, start.config.scorer.layers) != (settings.encoder, settings.layers):
-        found = pin(settings.encoder, settings.layers)
-        if (found.digest, found.layers) != (start.networks.encoder.digest, start.networks.encoder.layers):
-            log.info("%s was trained with another encoder, so the networks start from nothing", settings.start_from)
-            return NeuralTrainer(config, gold, folds, None)
-        start.networks.encoder = found
-    return NeuralTrainer(config, gold, folds, start.networks)
 
 
 def _unusable(batch: Batch, problem: str) -> UbiuError:
@@ -135,7 +164,10 @@ def classify_all(
     memory, learner = training.instances[rows], configs[0].learner
     rules = [(config.learner.k, config.learner.voting) for config in configs]
     if learner.kind == "vectors":
-        return VectorMemory(memory, np.asarray(training.keys)[rows], learner).vote_with(pairs, rules)
+        keys = np.asarray(training.keys)[rows]
+        if older := training.inherited:
+            memory, keys = Instances.join([memory, older.instances]), np.concatenate([keys, np.asarray(older.keys)])
+        return VectorMemory(memory, keys, learner).vote_with(pairs, rules)
     columns = instance_columns(pairs, learner)
     if learner.kind == "svm":
         return [train_svm(memory).classify(columns)] * len(configs)
@@ -173,8 +205,9 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
 
 def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     analysis, batch = training.analysis, training.analysis.heads.batch
-    _require_chains(training.gold)
-    if len(np.unique(training.instances.labels.codes)) < 2:
+    if not training.inherited:
+        _require_chains(training.gold)
+    if len(np.unique(training.instances.labels.codes)) < 2 and not training.inherited:
         raise _unusable(
             batch,
             f"training needs both coreferent and unrelated pairs, and the {len(training.stored)} found here lack one "
@@ -185,30 +218,28 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
         svm = train_svm(training.instances)
     else:
         memory = with_origin(training.instances, analysis.pairs[training.stored], config.learner.words)
-    modules = {language.code: language.sources for language in batch.languages}
-    about = {
-        "trained on": f"{len(batch.documents):,} documents, {np.count_nonzero(~batch.is_zero):,} words, "
-        f"{len(training.gold.entity):,} mentions"
-    }
-    profile = profile_of(batch, training.gold, config.learner.words)
-    return Model(
-        config,
-        modules,
-        profile,
-        training.trainer.trees,
-        tuning,
-        memory,
-        svm,
-        about,
-        networks=getattr(training.trainer, "networks", None),
+        memory = join([memory, training.inherited]) if training.inherited else memory
+    modules = {language.code: language.sources for _, language in training.corpora}
+    documents = [document for documents, _ in training.corpora for document in documents]
+    words, mentions = (
+        sum(len(list(items(d))) for d in documents) for items in (Document.overt_nodes, Document.mentions)
     )
+    about = {"trained on": f"{len(documents):,} documents, {words:,} words, {mentions:,} mentions"}
+    profile = profile_of(batch, training.gold, config.learner.words)
+    return Model(config, modules, profile, training.trees, tuning, memory, svm, about, reader=training.reader)
 
 
-def train(corpora: Sequence[Corpus], config: Config, engine: str = "native", keep_sentences: bool = False) -> Model:
+def train(
+    corpora: Sequence[Corpus],
+    config: Config,
+    engine: str = "native",
+    keep_sentences: bool = False,
+    device: str | None = None,
+) -> Model:
     if config.learner.kind == "memory":  # refuse at once the settings that resolving would refuse
         probe = Symbols.of("12")
         build_engine(engine, Instances([probe] * len(config.learner.features), probe), config.learner)
-    training = prepare(corpora, config)
+    training = prepare(corpora, config, device)
     # Both engines vote alike, so the fast one tunes unless the settings are TiMBL's alone.
     tuner = "timbl" if config.learner.needs_timbl else "native"
     model = finish(training, config, tunings(training, [config], tuner)[0])

@@ -86,7 +86,7 @@ class Scales:
         self._resolver, self._analysis = resolver, resolution.analysis
         # The scorer's trees, unlike the model's, include those that corrections have added.
         scorer = resolver.scorer
-        self._scorer = scorer if isinstance(scorer, TreeScorer) else TreeScorer(Trees(), resolver.model.config.helper)
+        self._scorer = scorer if isinstance(scorer, TreeScorer) else TreeScorer(Trees(), resolver.model.config)
         self._first, self._second = self._scorer.trees.first_pass, self._scorer.trees.second_pass
 
     def weigh(self, winners: Array, rivals: Array) -> Weights:

@@ -53,9 +53,9 @@ def _slices(table: Table) -> Iterator[tuple[slice, Table]]:
 
 
 def fit_booster(
-    table: Table, features: Sequence[str], targets: Targets, margin: Array, settings: TreeSettings, folds: Folds
+    table: Table, features: Sequence[str], targets: Targets, settings: TreeSettings, folds: Folds
 ) -> tuple[Booster, Array]:
-    """The booster, and its scores plus `margin`, both (questions, rows).
+    """The booster, and its (questions, rows) scores.
 
     Each fold is scored by trees that never saw it, and the booster is the mean of all folds' trees. With one fold
     nothing is held out.
@@ -71,12 +71,14 @@ def fit_booster(
     binners = list(map(binned, range(len(features))))
     share = settings.most_rows / max(1, int(known[-1].sum()))
     sampled = np.random.default_rng(0).random(targets.group.max(initial=0) + 1)[targets.group] < share
-    scores = margin.astype(np.float32)
+    scores = np.zeros(targets.labels.shape, np.float32)
 
     def fit(job: int) -> Forest:
         question, held_out = divmod(job, folds.count)
         rows = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
-        forest = grow(matrix.take(rows, 1), targets.question(question)[rows], margin[question, rows], settings, job)
+        forest = grow(
+            matrix.take(rows, 1), targets.question(question)[rows], np.zeros(len(rows), np.float32), settings, job
+        )
         scores[question, fold == held_out] += forest.scores(matrix.compress(fold == held_out, 1))
         return forest
 

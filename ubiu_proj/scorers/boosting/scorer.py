@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.configuration.settings import Boosting
+from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features import Table
 from ubiu_proj.mentions.spans import candidate_edges
 from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
 from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.booster import Booster
 from ubiu_proj.scorers.boosting.lexicon import Lexicon
-from ubiu_proj.scorers.interface import MentionScores, NoScorer, PairScores
+from ubiu_proj.scorers.interface import MentionScores, PairScores, Scorer
 
 
 @dataclass
@@ -24,9 +24,10 @@ class Trees:
     spans: Booster | None = None
 
 
-class TreeScorer(NoScorer):
-    def __init__(self, trees: Trees, settings: Boosting) -> None:
-        self.trees, self.settings = trees, settings
+class TreeScorer(Scorer):
+    def __init__(self, trees: Trees, config: Config) -> None:
+        super().__init__(config)
+        self.trees, self.settings = trees, config.helper
 
     def mentions(self, heads: Mentions) -> MentionScores:
         if self.trees.lexicon:

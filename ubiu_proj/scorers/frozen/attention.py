@@ -1,12 +1,16 @@
 """How strongly the encoder's next layer would let two heads attend to each other. It knows this without any labels."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.encoding.cache import kept_folder
+from ubiu_proj.encoding.checkpoint import Checkpoint, Pretrained
 from ubiu_proj.features.meaning import pair_blocks, word_vectors
 from ubiu_proj.mentions.tables import Pairs
-from ubiu_proj.scorers.neural.encoder import load_encoder
-from ubiu_proj.scorers.neural.network import Networks
+from ubiu_proj.scorers.frozen.stored import Networks
 
 #: A byte's steps to one unit of the network's input.
 STEPS = 16
@@ -15,7 +19,7 @@ _AT_ONCE = 2048
 
 def attention(pairs: Pairs, networks: Networks) -> Array:
     """(pairs, 2 * heads) bytes: each attention head's score in both directions, less its mean for that anaphor."""
-    matrix, bias = load_encoder(networks.encoder).next_attention
+    matrix, bias = _next_attention(networks.encoder)
     _, heads, width, size = matrix.shape
     # The stored vectors are standardised, and the encoder's weights expect them as they were.
     flat = matrix.transpose(2, 0, 1, 3).reshape(width, -1)
@@ -33,3 +37,18 @@ def attention(pairs: Pairs, networks: Networks) -> Array:
         scores -= (np.add.reduceat(scores, run_starts(b), 1) / np.bincount(b).astype(np.float32))[:, b]
         found[rows] = np.clip(np.round(scores.T * (STEPS / size**0.5)), -127, 127)
     return found
+
+
+@cache
+def _next_attention(checkpoint: Checkpoint) -> tuple[Array, Array]:
+    """The queries and keys of the first layer that is left out, or else of the last: (2, heads, inputs, size)."""
+
+    def write(folder: Path) -> None:
+        pretrained = Pretrained(checkpoint)
+        product, width = f"layers.{min(pretrained.layers, pretrained.all_layers - 1)}.qkv", pretrained.width
+        for part, inputs in (("weight", width), ("bias", 1)):
+            without_values = pretrained.weight(f"{product}.{part}", {})[: 2 * width]
+            np.save(folder / part, without_values.reshape(2, pretrained.attention_heads, -1, inputs).swapaxes(2, 3))
+
+    folder = kept_folder(f"{checkpoint.digest[:24]}-{checkpoint.layers}-attention", write)
+    return np.load(folder / "weight.npy"), np.load(folder / "bias.npy")

@@ -1,0 +1,58 @@
+"""What a model file holds of a reader."""
+
+import tomllib
+from dataclasses import dataclass, field
+
+import msgspec
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.base.files import shipped
+from ubiu_proj.encoding.checkpoint import Checkpoint
+
+Weights = dict[str, Array]
+
+
+@dataclass
+class Labels:
+    """What the network's outputs stand for. lang_modules/tagsets/reader.toml describes them."""
+
+    upos: list[str]
+    relations: list[str]
+    types: list[str]
+    zero_relations: list[str]
+    features: dict[str, list[str]]
+
+    @property
+    def tag_sizes(self) -> list[int]:
+        """The outputs for the part of speech, then for each feature, whose first stands for having none."""
+        return [len(self.upos), *(len(values) + 1 for values in self.features.values())]
+
+
+def shipped_labels() -> Labels:
+    return msgspec.convert(tomllib.loads((shipped("lang_modules") / "tagsets/reader.toml").read_text("utf-8")), Labels)
+
+
+@dataclass
+class KeySpace:
+    """From a mention's vector to its part of a key in the memory: (size,) and (size, directions)."""
+
+    centre: Array
+    directions: Array
+
+
+@dataclass
+class StoredReader:
+    encoder: Checkpoint
+    #: The encoder's tuned changes, and the weights of the network on top of it.
+    changes: Weights
+    weights: Weights
+    labels: Labels
+    #: By language, or by a `# scheme` of the training documents: its row of the weights' schemes. Any other has row 0.
+    schemes: dict[str, int] = field(default_factory=dict)
+    #: By language: weights that replace some of the others.
+    variants: dict[str, Weights] = field(default_factory=dict)
+    #: Languages whose own corpus has taught it what a mention is. For the others it heeds the module's `unlinked`.
+    taught: list[str] = field(default_factory=list)
+    #: The fingerprints of the documents that the weights have trained on, which cannot serve as held-out ones.
+    seen: list[str] = field(default_factory=list)
+    key_space: KeySpace | None = None

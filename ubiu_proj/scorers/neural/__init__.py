@@ -1,1 +1,0 @@
-"""The neural scorer: a pretrained encoder reads the text, and a small network scores mentions and pairs from it."""

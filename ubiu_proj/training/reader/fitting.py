@@ -1,0 +1,172 @@
+"""The training loop."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import torch
+
+from ubiu_proj.base.progress import progress
+from ubiu_proj.configuration.settings import Scoring
+from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.mentions.labelling import PROJECTED, Labelled, heading
+from ubiu_proj.reader.network import Network, Tensor
+from ubiu_proj.reader.reading import Reader
+from ubiu_proj.reader.stored import StoredReader, Weights
+from ubiu_proj.training.reader.losses import Losses, Training
+from ubiu_proj.training.reader.texts import Stretch, Text, stretches, texts_of
+from ubiu_proj.training.reader.tunable import TunableEncoder
+
+log = logging.getLogger(__name__)
+#: The shares of the run in which the learning rate rises, and falls to nothing.
+_WARMING, _COOLING = 0.06, 0.7
+_DECAY, _LARGEST_GRADIENT = 0.01, 2.0
+#: A small corpus is read more often than `epochs` says, up to so many steps and times.
+_FEWEST_STEPS, _MOST_REPEATS = 150, 3
+#: With several schemes, this share of the stretches also teaches row 0, which serves any other language.
+_GENERIC_SHARE = 0.3
+#: While the encoder is tuned, this share of the documents is cut short, since people type short texts.
+_SHORT_SHARE, _SHORT = 0.2, 160
+#: So many stretches decide which of the known schemes a new one starts from.
+_TRIAL_STRETCHES = 6
+
+
+def fit_reader(start: StoredReader, gold: GoldMentions, settings: Scoring, device: str | None) -> StoredReader:
+    """`gold` has the training documents. On one machine the result depends on nothing else."""
+    batch, rng = gold.mentions.batch, np.random.default_rng(0)
+    codes = list(dict.fromkeys(language.code for language in batch.languages))
+    start = replace(
+        start, weights=start.weights | (start.variants.get(codes[0], {}) if len(codes) == 1 else {}), variants={}
+    )
+    readers = {id(language): Reader(start, language, device) for language in batch.languages}
+    texts = list(texts_of(gold, [readers[id(language)] for language in batch.languages]))
+    do = Training("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu", rng)
+    encoder = TunableEncoder(start.encoder, start.changes, do, rng) if settings.tune_encoder else None
+    if not encoder:
+        log.info("reading %s words with the encoder", f"{len(batch):,}")
+        for text, states in zip(
+            texts, readers[id(batch.languages[0])].encoder.read([t.ids for t in texts]), strict=True
+        ):
+            text.states = states
+    names = [
+        heading(d, "scheme") or language.code for d, language in zip(batch.documents, batch.languages, strict=True)
+    ]
+    trainer = _Trainer(start, encoder, do, settings, rng)
+    schemes = trainer.add_schemes(names, texts)
+    trainer.train(texts)
+    for code in set(codes) - set(names):  # its documents all name a scheme, of which it takes the commonest
+        used = Counter(name for name, language in zip(names, batch.languages, strict=True) if language.code == code)
+        schemes[code] = schemes[used.most_common(1)[0][0]]
+    taught = {language.code for name, language in zip(names, batch.languages, strict=True) if name != PROJECTED}
+    return replace(
+        start,
+        changes=_stored(encoder.changes) if encoder else start.changes,
+        weights=_stored(trainer.weights),
+        schemes=dict(sorted((start.schemes | schemes).items())),
+        taught=sorted({*start.taught, *taught}),
+        seen=sorted({*start.seen, *(document.fingerprint() for document in batch.documents)}),
+    )
+
+
+def _stored(tensors: dict[str, Tensor]) -> Weights:
+    return {name: tensors[name].detach().cpu().numpy().astype(np.float16) for name in sorted(tensors)}
+
+
+class _Trainer:
+    def __init__(
+        self,
+        start: StoredReader,
+        encoder: TunableEncoder | None,
+        do: Training,
+        settings: Scoring,
+        rng: np.random.Generator,
+    ) -> None:
+        self.weights = {name: do.tensor(values.astype(np.float32)) for name, values in start.weights.items()}
+        self._start, self._encoder, self._do, self._settings, self._rng = start, encoder, do, settings, rng
+        # What a trained reader knows of syntax stays right for as long as its encoder stays as it is.
+        self._with_syntax = bool(encoder) or not start.seen
+
+    def add_schemes(self, names: Sequence[str], texts: Sequence[Text]) -> dict[str, int]:
+        """Each name gets a new row, which begins as the known one that suits its texts best."""
+        by_name: dict[str, list[Text]] = defaultdict(list)
+        for name, text in zip(names, texts, strict=True):
+            by_name[name].append(text)
+        known, schemes = self.weights["scheme"], {}
+        rows = [self._best_scheme(members) for members in by_name.values()]
+        self.weights["scheme"] = torch.cat([known, known[rows]])
+        for row, (name, members) in enumerate(by_name.items(), len(known)):
+            schemes[name] = row
+            for text in members:
+                text.scheme = row
+        return schemes
+
+    def train(self, texts: Sequence[Text]) -> None:
+        settings, encoder = self._settings, self._encoder
+        steps = settings.epochs * sum(len(text.ids) for text in texts) // settings.step_size + 1
+        steps = max(steps, min(_FEWEST_STEPS, _MOST_REPEATS * steps))
+        log.info("training the reader in %s steps", f"{steps:,}")
+        groups = [(list(self.weights.values()), settings.rate)]
+        groups += [(list(encoder.changes.values()), settings.encoder_rate)] if encoder else []
+        parameters = [tensor.requires_grad_() for tensors, _ in groups for tensor in tensors]
+        optimiser = torch.optim.AdamW(
+            [{"params": tensors, "lr": rate} for tensors, rate in groups],
+            betas=(0.9, 0.98),
+            weight_decay=_DECAY * self._with_syntax,  # it would wear down the weights for syntax too
+            fused=True,
+        )
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min((step + 1) / (_WARMING * steps), 1, (1 - step / steps) / _COOLING)
+        )
+        losses = Losses(Network(self.weights, self._do), self._do, self._start.labels, self._with_syntax)
+        for step in progress(islice(self._steps(texts), steps), "training", steps):
+            with torch.autocast(self._do.device, torch.bfloat16, enabled=self._do.device != "cpu"):
+                loss = sum(map(losses.of, step, self._states(step, settings.masked)))
+            if loss.requires_grad:  # type: ignore[union-attr]
+                (loss / settings.step_size).backward()  # type: ignore[union-attr]
+                torch.nn.utils.clip_grad_norm_(parameters, _LARGEST_GRADIENT)
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+
+    def _best_scheme(self, texts: Sequence[Text]) -> int:
+        labelled = [text for text in texts if text.labelled is not None]
+        rows = [row for row, vector in enumerate(self.weights["scheme"]) if not row or vector.any()]
+        if len(rows) == 1 or not labelled:
+            return 0
+        trial = list(islice(self._stretches(labelled), _TRIAL_STRETCHES))
+        still = Training(self._do.device, None)
+        losses = Losses(Network(self.weights, still), still, self._start.labels, with_syntax=False)
+        with torch.no_grad():
+            states = list(self._states(trial, masked=0))
+            return min(rows, key=lambda row: sum(map(losses.of, (replace(s, scheme=row) for s in trial), states)))
+
+    def _states(self, step: list[Stretch], masked: float) -> Iterator[Tensor]:
+        if not self._encoder:
+            return (self._do.tensor(np.asarray(stretch.text.states)[stretch.subwords]) for stretch in step)
+        ids = [stretch.text.ids[stretch.subwords] for stretch in step]
+        if masked and (mask := load_vocabulary(self._start.encoder).mask) is not None:
+            ids = [np.where(self._rng.random(len(part)) < masked, mask, part) for part in ids]
+        return self._encoder.read(ids)
+
+    def _steps(self, texts: Sequence[Text]) -> Iterator[list[Stretch]]:
+        step: list[Stretch] = []
+        for stretch in self._stretches(texts):
+            step.append(stretch)
+            if sum(map(len, step)) >= self._settings.step_size:
+                yield step
+                step = []
+
+    def _stretches(self, texts: Sequence[Text]) -> Iterator[Stretch]:
+        """Without end: all of the texts in random order, again and again."""
+        rng, has_several = self._rng, len({text.scheme for text in texts}) > 1
+        while True:
+            cut: list[tuple[Text, slice]] = []
+            for text in texts:
+                is_short = self._encoder and text.labelled != Labelled.PRONOUNS and rng.random() < _SHORT_SHARE
+                cut += ((text, words) for words in stretches(text, _SHORT if is_short else self._settings.stretch, rng))
+            for text, words in map(cut.__getitem__, rng.permutation(len(cut))):
+                yield Stretch(text, words, 0 if has_several and rng.random() < _GENERIC_SHARE else text.scheme)

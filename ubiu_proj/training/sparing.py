@@ -1,0 +1,37 @@
+"""Which documents a reader is not trained on, so that its memory and thresholds come from text that is new to it."""
+
+from collections.abc import Collection, Sequence
+from typing import TypeVar
+
+from ubiu_proj.mentions.labelling import PROJECTED, heading
+from ubiu_proj.text.document import Document
+
+_SHARE, _MOST_WORDS = 0.1, 30_000
+Language = TypeVar("Language")
+
+
+def spare(
+    corpora: Sequence[tuple[Sequence[Document], Language]], seen: Collection[str]
+) -> tuple[list[tuple[list[Document], Language]], list[tuple[list[Document], Language]]]:
+    """The corpora to train on, and those to spare. `seen` has the fingerprints of what the reader knows already.
+
+    A document's place in the order depends on its words alone, so it stays spared when training goes on later.
+    """
+    documents = [document for documents, _ in corpora for document in documents]
+    key = {id(d): heading(d, "part_of") or d.fingerprint() for d in documents}
+    known, labelled = set(seen), [document for document in documents if document.entities]
+
+    def rank(document: Document) -> tuple[bool, bool, bool, str]:
+        is_partial = heading(document, "labelled") not in ("", "all", "chains")
+        return key[id(document)] in known, is_partial, heading(document, "scheme") == PROJECTED, key[id(document)]
+
+    room, spared = min(_MOST_WORDS, _SHARE * sum(map(len, labelled))), set[str]()
+    for document in sorted(labelled, key=rank)[:-1]:
+        if spared and (len(document) > room or key[id(document)] in known):
+            break
+        room -= len(document)
+        spared.add(key[id(document)])
+    used = [([d for d in documents if key[id(d)] not in spared], language) for documents, language in corpora]
+    held_out = [([d for d in documents if key[id(d)] in spared], language) for documents, language in corpora]
+    # One document alone has to serve for both.
+    return used, held_out if spared else used
