@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from ubiu_proj.base import converting
 from ubiu_proj.base.errors import UbiuError, error_at
 from ubiu_proj.base.overwriting import note_input, note_output, note_replaced
 
@@ -54,7 +55,7 @@ def _encodable(name: str) -> str:
 def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
     """The lines of a file, a gzip file or standard input. They end in LF unless `keep_line_ends`.
 
-    Text is UTF-8, or UTF-16 if it begins with that byte order mark.
+    Text is UTF-8, or UTF-16 if it begins with that byte order mark. PDF, Word and e-mail give Markdown.
     """
     name, count = display_name(path), 0
     try:
@@ -63,12 +64,15 @@ def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
             note_input(raw)
             if str(path).endswith(".gz"):
                 raw = gzip.GzipFile(fileobj=raw)
+            if (suffix := Path(str(path).removesuffix(".gz")).suffix.lower()) in converting.SUFFIXES:
+                text = converting.converted(raw.read(), suffix, name)
+                raw = io.BytesIO(text.replace("\0", "").encode(errors="replace"))
             raw = io.BufferedReader(raw)
             stack.callback(raw.detach)
             encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-            text = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="" if keep_line_ends else None)
-            stack.callback(text.detach)
-            while block := text.readlines(1 << 18):
+            lines = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="" if keep_line_ends else None)
+            stack.callback(lines.detach)
+            while block := lines.readlines(1 << 18):
                 _check_encoding(block, name, count)
                 count += len(block)
                 yield from block

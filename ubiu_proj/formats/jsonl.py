@@ -60,6 +60,11 @@ def _ours(record: Record) -> Record:
     return record | {key.removeprefix(PREFIX): value for key, value in record.items() if key.startswith(PREFIX)}
 
 
+def beside(given: Record, added: Record) -> Record:
+    """`added`, under keys that `given` does not have."""
+    return {PREFIX + key if key in given else key: value for key, value in added.items()}
+
+
 def with_given_keys(record: Record, document: Document) -> Record:
     """`record` as it is to be written: it replaces no value that came with a plain text."""
     given: Record = document.original if isinstance(document.original, dict) else {}

@@ -1,0 +1,99 @@
+import json
+import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+
+import ubiu_proj
+from ubiu_proj.api import server
+from ubiu_proj.api.batching import Batcher, OverloadError
+
+from ..needs import needs_module
+
+TEXT = "Maria bought a lamp. She put it on her desk."
+needs_parser = needs_module("spacy", "en_core_web_md")
+
+
+@pytest.fixture(scope="module")
+def ask():
+    listener = socket.create_server(("127.0.0.1", 0))
+    running = server.server_of(ubiu_proj.load("en"), listener)
+    threading.Thread(target=running.run, daemon=True).start()
+
+    def ask(body=None, path="/resolve"):
+        connection = HTTPConnection(*listener.getsockname(), timeout=60)
+        content = body if isinstance(body, bytes | None) else json.dumps(body)
+        connection.request("GET" if body is None else "POST", path, content)
+        response = connection.getresponse()
+        return response.status, json.load(response)
+
+    return ask
+
+
+@needs_parser
+def test_eight_clients_get_what_the_command_writes(ask, ubiu):
+    records = [
+        {"id": n, "text": f"Tom lost {n} hats. He found them. " + TEXT * (n % 3), "year": 7} for n in range(2, 26)
+    ]
+    Path("in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    expected = list(map(json.loads, ubiu("resolve", "in.jsonl", "-m", "en", "--chunk", 40).out.splitlines()))
+    with ThreadPoolExecutor(8) as clients:
+        answers = list(clients.map(lambda record: ask({**record, "chunk": 40}), records))
+    assert answers == [(200, record) for record in expected]
+
+
+@needs_parser
+def test_a_bad_record_costs_that_record_alone(ask):
+    status, answers = ask([{"id": 1, "text": None}, {"text": TEXT}, 7, {"text": TEXT, "chunk": 0}, {"text": ""}])
+    assert status == 200 and ["error" in answer for answer in answers] == [True, False, True, True, False]
+    assert answers[0]["id"] == 1 and answers[1]["edits"][0]["text"] == "Maria"
+    assert ask({"txt": TEXT})[0] == 400 and ask([]) == (200, [])
+
+
+@needs_parser
+@pytest.mark.parametrize(
+    ("body", "status"), [(b"{", 400), (b"\xff", 400), (b"[" * 100_000, 400), (b" " * 3_000_000, 413)], ids=range(4)
+)
+def test_bad_bodies_are_refused_with_a_reason(ask, body, status):
+    assert ask(body)[0] == status and ask(body)[1]["error"] and ask(path="/health")[1]["status"] == "ok"
+
+
+@needs_parser
+def test_the_description_names_keys_that_an_answer_has(ask):
+    schemas = ask(path="/openapi.json")[1]["components"]["schemas"]
+    answer = ask({"text": TEXT})[1]
+    assert schemas["Answer"]["properties"].keys() - answer.keys() == {"error"}
+    assert schemas["Chunk"]["properties"].keys() == answer["chunks"][0].keys()
+
+
+def test_waiting_requests_share_a_batch_and_one_too_many_is_refused():
+    batches, go = [], threading.Event()
+
+    def process(items):
+        batches.append(items)
+        go.wait()
+        return [1 / item for item in items]
+
+    batcher = Batcher(process, most_requests=4, most_size=100)
+    with ThreadPoolExecutor(4) as clients:
+        answers = []
+        for item in (1, 2, 0, 4):
+            answers.append(clients.submit(batcher, [item], 10))
+            while len(batcher._requests) < len(answers) or not batches:
+                time.sleep(0.001)
+        with pytest.raises(OverloadError):
+            batcher([5], 10)
+        go.set()
+    assert batches[:2] == [[1], [2, 0, 4]] and isinstance(answers.pop(2).exception(), ZeroDivisionError)
+    assert [answer.result() for answer in answers] == [[1], [0.5], [0.25]]
+    with pytest.raises(OverloadError):
+        batcher([5], 101)
+
+
+def test_a_port_in_use_is_named(ubiu):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "127.0.0.1" in ubiu("serve", "-m", "en", "--port", taken.getsockname()[1], status=1).err

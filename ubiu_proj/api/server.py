@@ -1,0 +1,151 @@
+"""The HTTP service of `ubiu serve`. docs/pipelines.md shows it in use."""
+
+import socket
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import msgspec
+from flask import Flask, Response, abort, request
+from waitress import create_server
+from werkzeug.exceptions import HTTPException
+
+from ubiu_proj import __version__
+from ubiu_proj.api import failures
+from ubiu_proj.api.batching import Batcher, OverloadError
+from ubiu_proj.api.failures import Failure
+from ubiu_proj.api.model import Ubiu
+from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.formats.jsonl import Record
+from ubiu_proj.output.rewriting.rewriter import Chunk, Edit
+from ubiu_proj.output.rewriting.settings import RewriteSettings
+
+MOST_BODY_BYTES = 2_000_000
+#: What may wait or be under way at once.
+MOST_REQUESTS, MOST_WAITING_BYTES = 32, 4 * MOST_BODY_BYTES
+#: These answer the health check, and refuse, while all the others wait for their batch.
+_SPARE_THREADS = 4
+#: A body up to this size is read before it is refused, so that its sender gets the answer and no broken pipe.
+_MOST_BYTES_READ = 100 * MOST_BODY_BYTES
+_SETTINGS = [setting.name for setting in fields(RewriteSettings)]
+
+
+class Query(msgspec.Struct):
+    """A text to resolve. Other keys, such as an id, come back unchanged."""
+
+    text: str
+    chunk: int | list[tuple[int, int]] | None = None
+    min_confidence: float | None = None
+    only_distant: bool | None = None
+    pronouns_only: bool | None = None
+
+
+class Answer(msgspec.Struct):
+    """A line of `ubiu resolve --to jsonl`; these are its main keys. A bad record comes back as it is, with `error`."""
+
+    text: str = ""
+    char_clusters: list[list[tuple[int, int]]] = []
+    chains: list[dict[str, Any]] = []
+    edits: list[Edit] = []
+    chunks: list[Chunk] = []
+    error: str = ""
+
+
+class _Task(NamedTuple):
+    record: Record
+    settings: dict[str, Any]
+
+
+def _task(given: Any, number: int) -> _Task | Failure:
+    try:
+        msgspec.convert(given, Query)
+        settings = {key: given[key] for key in _SETTINGS if given.get(key) is not None}
+        RewriteSettings(**settings)
+    except (msgspec.ValidationError, UbiuError) as error:
+        return Failure(given, f"record {number}: {error}")
+    record = {key: value for key, value in given.items() if key not in _SETTINGS}
+    # A name by its place in the batch would depend on other clients.
+    return _Task(record if record.get("id") is not None else {"doc_key": f"text{number}", **record}, settings)
+
+
+def _json(value: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value) + b"\n", status, mimetype="application/json")
+
+
+def create_app(model: Ubiu) -> Flask:
+    def resolved(tasks: Any) -> list[Record]:
+        results = model.stream([task.record for task in tasks])
+        return [result.to_dict(**task.settings) for task, result in zip(tasks, results, strict=True)]
+
+    batcher = Batcher(lambda tasks: failures.each(resolved, tasks), MOST_REQUESTS, MOST_WAITING_BYTES)
+    app = Flask(__name__, static_folder=None)
+
+    @app.post("/resolve")
+    def resolve() -> Response:
+        if (request.content_length or 0) > MOST_BODY_BYTES:
+            abort(413, f"a body may have {MOST_BODY_BYTES:,} bytes; send fewer texts at once, or use ubiu resolve")
+        try:
+            body = msgspec.json.decode(request.get_data().decode("utf-8-sig"))
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            abort(400, f'the body is not JSON in UTF-8 ({error}); send {{"text": ...}} or a list of those')
+        queries = body if isinstance(body, list) else [body]
+        tasks = [_task(query, number) for number, query in enumerate(queries, 1)]
+        outcomes = iter(batcher([task for task in tasks if isinstance(task, _Task)], request.content_length or 0))
+        answers, status = [], 200
+        for query, task in zip(queries, tasks, strict=True):
+            outcome = task if isinstance(task, Failure) else next(outcomes)
+            outcome = Failure(query, str(outcome)) if isinstance(outcome, UbiuError) else outcome
+            answers.append(outcome.to_dict() if isinstance(outcome, Failure) else outcome)
+            status = 400 if isinstance(outcome, Failure) else status
+        return _json(answers) if isinstance(body, list) else _json(answers[0], status)
+
+    @app.get("/health")
+    def health() -> Response:
+        return _json({"status": "ok", "version": __version__})
+
+    @app.get("/openapi.json")
+    def description() -> Response:
+        return _json(_openapi())
+
+    @app.errorhandler(OverloadError)
+    def overloaded(error: OverloadError) -> Response:
+        response = _json({"error": "too many requests are waiting; try again shortly"}, 503)
+        response.headers["Retry-After"] = "1"
+        return response
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> Response:
+        return _json({"error": error.description}, error.code or 500)
+
+    return app
+
+
+def _openapi() -> dict[str, Any]:
+    kinds = (Query | list[Query], Answer | list[Answer], Answer)
+    schemas, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    query, answer, failure = ({"content": {"application/json": {"schema": schema}}} for schema in schemas)
+    responses = {
+        "200": {"description": "The record, or one for each of a list's, in order.", **answer},
+        "400": {"description": "The body is not JSON, or its one record is bad.", **failure},
+        "413": {"description": f"The body has more than {MOST_BODY_BYTES:,} bytes.", **failure},
+        "503": {"description": "Too many requests are waiting.", **failure},
+    }
+    resolve = {"operationId": "resolve", "requestBody": {"required": True, **query}, "responses": responses}
+    health = {"operationId": "health", "responses": {"200": {"description": "The model is loaded."}}}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "UBIU", "version": __version__},
+        "paths": {"/resolve": {"post": resolve}, "/health": {"get": health}},
+        "components": {"schemas": components},
+    }
+
+
+def server_of(model: Ubiu, listener: socket.socket) -> Any:
+    """Its `run` serves until it is interrupted."""
+    threads = MOST_REQUESTS + _SPARE_THREADS
+    return create_server(
+        create_app(model),
+        sockets=[listener],
+        threads=threads,
+        connection_limit=8 * threads,
+        max_request_body_size=_MOST_BYTES_READ,
+    )
