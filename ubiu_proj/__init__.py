@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ubiu_proj.base.errors import UbiuError
 
 if TYPE_CHECKING:
+    from ubiu_proj.api.failures import Failure
     from ubiu_proj.api.model import Ubiu, load, read, train
     from ubiu_proj.api.results import Chain, Result, Span
     from ubiu_proj.evaluation.scorer import score
@@ -18,6 +19,7 @@ __all__ = [
     "Chain",
     "Document",
     "Edit",
+    "Failure",
     "Result",
     "Rewrite",
     "Span",
@@ -33,6 +35,7 @@ _HOMES = {
     "score": "evaluation.scorer",
     "Edit": "output.rewriting.proposals",
     "Rewrite": "output.rewriting.rewriter",
+    "Failure": "api.failures",
     "Chain": "api.results",
     "Result": "api.results",
     "Span": "api.results",

@@ -30,7 +30,7 @@ def applied(text, edits):
 
 def test_explaining_the_latest_batch_does_not_resolve_again(english, monkeypatch):
     earlier = english.resolve_file(TRAIN)[1]
-    features = weakref.ref(english._latest.analysis.heads.batch)
+    features = weakref.ref(english._latest[0].analysis.heads.batch)
     latest = english.resolve_file(TRAIN)[1]
     gc.collect()
     assert features() is None

@@ -45,9 +45,10 @@ def test_an_unknown_engine_is_refused():
 def test_all_kinds_of_source_mix_in_one_stream(english):
     import spacy
 
+    from ubiu_proj.language.module import load_language
     from ubiu_proj.parsing.pipelines import load_pipeline
 
-    parsed = load_pipeline(tuple(english._resolver.language.spacy))(TEXT)
+    parsed = load_pipeline(tuple(load_language("en").spacy))(TEXT)
     record = {"id": "a", "text": TEXT, "year": 1}
     results = list(english.stream([TEXT, record, parsed, TOKENS, TOKENS[0] + TOKENS[1], spacy.blank("en")(TEXT), TEXT]))
     assert [[m.text for m in result.chains[0].mentions] for result in results] == [["Maria", "She", "her"]] * 7

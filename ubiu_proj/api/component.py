@@ -70,16 +70,18 @@ class Component:
 
     def _annotate(self, ubiu: "Ubiu", docs: list[Any]) -> None:
         """A document that is refused gets no chains. An error would stop the pipeline, or hang its processes."""
+        from ubiu_proj.api.failures import Failure
+
         try:
-            for doc, result in zip(docs, ubiu.stream(docs), strict=True):
-                extensions.annotate(doc, result, result.rewrite(**vars(self._settings)))
+            results = list(ubiu.stream(docs, errors="keep"))
         except UbiuError as error:
-            if len(docs) == 1:
-                log.warning("no chains for the document that begins %r: %s", docs[0].text[:40], error)
-                extensions.clear(docs[0])
+            results = [Failure(doc, str(error)) for doc in docs]
+        for doc, result in zip(docs, results, strict=True):
+            if isinstance(result, Failure):
+                log.warning("no chains for the document that begins %r: %s", doc.text[:40], result.error)
+                extensions.clear(doc)
             else:
-                self._annotate(ubiu, docs[: len(docs) // 2])
-                self._annotate(ubiu, docs[len(docs) // 2 :])
+                extensions.annotate(doc, result, result.rewrite(**vars(self._settings)))
 
     def _load(self) -> "Ubiu":
         from ubiu_proj.api.model import Ubiu

@@ -1,22 +1,25 @@
 """Resolving files. Documents stream through in batches, so memory does not grow with the input."""
 
 import logging
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from ubiu_proj.api.failures import Failure, outcomes
 from ubiu_proj.api.folders import Ledger, digest, output_paths
+from ubiu_proj.base import converting
 from ubiu_proj.base.errors import UbiuError, UsageError
-from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
+from ubiu_proj.base.files import STANDARD_STREAM, atomic_output, display_name, read_lines
 from ubiu_proj.base.overwriting import note_input, replaceable
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
-from ubiu_proj.formats import SUFFIXES, format_of_name, input_files, output_format, split_documents
+from ubiu_proj.formats import SUFFIXES, format_of_name, input_files, jsonl, output_format, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.rewriting.settings import RewriteSettings
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 #: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
 _TASK_CHARACTERS = 1_600_000
+_MOST_ERRORS_SHOWN = 20
 
 
 @dataclass
@@ -41,6 +45,7 @@ class Job:
     #: The output's name, which may ask for a format.
     name: str = ""
     rewriting: RewriteSettings = field(default_factory=RewriteSettings)
+    text_key: str = jsonl.TEXT_KEY
 
 
 class _Piece(NamedTuple):
@@ -57,6 +62,20 @@ class _Done(NamedTuple):
     format: str
     text: str
     error: str = ""
+    #: Whether the error is of one line of jsonlines, whose file is written all the same.
+    is_record: bool = False
+
+
+class _Output(NamedTuple):
+    file: int
+    format: str
+    content: IO[bytes]
+    bad_records: int
+
+
+class Failures(NamedTuple):
+    files: int
+    records: int
 
 
 def _render(
@@ -78,22 +97,44 @@ def _render(
 
 def _resolve(job: Job, pieces: list[_Piece]) -> list[_Done]:
     raws = [piece.raw for piece in pieces if piece.raw]
+    numbers = [piece.number for piece in pieces if piece.raw]
     formats = [job.format or output_format(job.name, raw.file_format) for raw in raws]
-    numbers, texts = [piece.number for piece in pieces if piece.raw], [""] * len(raws)
+
+    def rendered(resolver: Resolver, resolution: Resolution, places: list[int]) -> list[str]:
+        return _render(job, resolver, resolution, [numbers[n] for n in places], [formats[n] for n in places])
+
     try:
-        for resolver, resolution, places in job.resolvers.run(raws):
-            written = _render(job, resolver, resolution, [numbers[n] for n in places], [formats[n] for n in places])
-            for place, text in zip(places, written, strict=True):
-                texts[place] = text
+        texts = zip(formats, outcomes(job.resolvers, raws, rendered), strict=True)
     except UsageError:
         raise
     except UbiuError as error:
-        files = [list(own) for _, own in groupby(pieces, lambda piece: piece.file)]
-        if len(files) == 1:
-            return [_Done(pieces[0].file, "", "", str(error))]
-        return [done for own in files for done in _resolve(job, own)]
-    outputs = zip(formats, texts, strict=True)
-    return [_Done(p.file, *next(outputs)) if p.raw else _Done(p.file, "", "", p.error) for p in pieces]
+        return [_Done(piece.file, "", "", piece.error or str(error)) for piece in pieces]
+    return [_done(p.file, p.raw, *next(texts)) if p.raw else _Done(p.file, "", "", p.error) for p in pieces]
+
+
+def _done(file: int, raw: RawDocument, format: str, outcome: str | UbiuError) -> _Done:
+    if isinstance(outcome, str):
+        return _Done(file, format, outcome)
+    if raw.file_format != "jsonl":
+        return _Done(file, "", "", str(outcome))
+    problem = re.sub(rf"^{re.escape(raw.source)}:\d+: ", "", str(outcome))  # a text counts its lines from 1
+    error = str(raw.error(raw.first_line, problem))
+    try:
+        record = raw.record or jsonl.load(raw)
+    except UbiuError:
+        record = {"line": raw.text.rstrip("\n").encode(errors="surrogateescape").decode(errors="backslashreplace")}
+    text = jsonl.line_of(Failure(record, error).to_dict()) if format == "jsonl" else ""
+    return _Done(file, format, text, error, is_record=True)
+
+
+def _documents(job: Job, file: Path) -> Iterator[RawDocument]:
+    named = format_of_name(file)
+    if named == "jsonl" or (job.text_key != jsonl.TEXT_KEY and not file.suffix):
+        return jsonl.split(read_lines(file, is_checked=False), display_name(file), job.text_key)
+    raws = split_documents(file, job.columns)
+    if named == "html" and isinstance(job.rewriting.chunk, int):  # chunks of a size would cut through the tags
+        return (replace(raw, text=converting.converted(raw.text.encode(), ".html", raw.source)) for raw in raws)
+    return raws
 
 
 def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[list[_Piece]]:
@@ -102,7 +143,7 @@ def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) 
         for index, file in enumerate(files):
             number *= one_output
             try:
-                for raw in split_documents(file, job.columns):
+                for raw in _documents(job, file):
                     if index in failed:
                         break
                     yield _Piece(index, number := number + 1, raw)
@@ -123,26 +164,29 @@ def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) 
     yield task
 
 
-def _resolved_files(
-    job: Job, files: Sequence[Path], workers: Workers, one_output: bool
-) -> Iterator[tuple[int, str, IO[bytes]]]:
-    """Each good file's index, output format and whole output. A bad file is reported and gives nothing."""
+def _resolved_files(job: Job, files: Sequence[Path], workers: Workers, one_output: bool) -> Iterator[_Output]:
+    """The whole output of each good file. A bad file is reported and gives nothing."""
     failed: set[int] = set()
     tasks = _tasks(job, files, one_output, failed)
     results = workers.map(_resolve, job, tasks)
     stream = progress((done for task in results for done in task), "resolving", unit=" documents")
-    for index, own in groupby(stream, lambda done: done.file):
+    last_error = ""
+    for index, documents in groupby(stream, lambda done: done.file):
         with tempfile.SpooledTemporaryFile(1 << 22) as spool:
             format = job.format or output_format(job.name, format_of_name(files[index]) or "conllu")
-            for done in own:
-                if done.error and index not in failed:
-                    log.error("%s", done.error)
+            bad_records = 0
+            for done in documents:
+                bad_records += done.is_record
+                is_news = index not in failed and done.error not in ("", last_error)
+                if is_news and bad_records <= _MOST_ERRORS_SHOWN:
+                    log.error("%s", last_error := done.error)
+                if done.error and not done.is_record:
                     failed.add(index)
                 format = done.format or format
                 spool.write(done.text.encode())
             if index not in failed:
                 spool.seek(0)
-                yield index, format, spool
+                yield _Output(index, format, spool, bad_records)
 
 
 def _write(path: Path | str, format: str | None, parts: Iterable[IO[bytes]]) -> None:
@@ -158,8 +202,8 @@ class _IncompleteError(Exception):
     pass
 
 
-def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Workers) -> int:
-    """All documents into one output. Returns the number of bad files; with any, only a stream gets the others."""
+def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Workers) -> Failures:
+    """All documents into one output. If a file is bad, only a stream gets the others."""
     with replaceable():
         files = [file for path in inputs for file in input_files(path, plain_text=True)]
     if not files:
@@ -167,9 +211,11 @@ def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Worke
     for file in files:
         note_input(file)
     formats: list[str] = []
+    bad_records: list[int] = []
 
     def parts() -> Iterator[IO[bytes]]:
-        for index, format, part in _resolved_files(job, files, workers, one_output=True):
+        for index, format, part, bad in _resolved_files(job, files, workers, one_output=True):
+            bad_records.append(bad)
             formats.append(format)
             if format != formats[0]:
                 raise UsageError(f"{files[index]} is in another format than the inputs before it; choose one with --to")
@@ -179,27 +225,30 @@ def resolve_to_file(job: Job, inputs: Sequence[str], output: str, workers: Worke
 
     with suppress(_IncompleteError):
         _write(output, job.format or format_of_name(output), parts())
-    return len(files) - len(formats)
+    return Failures(len(files) - len(formats), sum(bad_records))
 
 
-def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Workers, signature: str) -> int:
+def resolve_to_folder(job: Job, inputs: Sequence[str], folder: Path, workers: Workers, signature: str) -> Failures:
     """One output for each input. A file is skipped if it was resolved as it is now, under the same `signature`."""
     targets, ledger = output_paths(inputs, folder, job.format), Ledger(folder, signature)
     origins = {file: ledger.origin(file) for file in targets}
     files = [file for file, target in targets.items() if not ledger.is_current(target, origins[file])]
     if len(files) < len(targets):
         log.info("%d of %d files are done already", len(targets) - len(files), len(targets))
-    finished = 0
-    for index, format, part in _resolved_files(job, files, workers, one_output=False):
+    finished = bad_records = 0
+    for index, format, part, bad in _resolved_files(job, files, workers, one_output=False):
         target = targets[files[index]]
-        if not ledger.is_foreign(target):
-            _write(target, format, [part])
-        elif not _would_equal(target, format, part):
-            log.error("%s holds changes that are not UBIU's, so it is kept; move it away to have it made anew", target)
+        try:
+            if not ledger.is_foreign(target):
+                _write(target, format, [part])
+            elif not _would_equal(target, format, part):
+                raise UbiuError(f"{target} holds changes that are not UBIU's; move it away to have it made anew")
+        except UbiuError as error:
+            log.error("%s", error)
             continue
-        ledger.add(target, origins[files[index]])
-        finished += 1
-    return len(files) - finished
+        ledger.add(target, "" if bad else origins[files[index]])  # a rerun must not pass over bad records
+        finished, bad_records = finished + 1, bad_records + bad
+    return Failures(len(files) - finished, bad_records)
 
 
 def _would_equal(target: Path, format: str, part: IO[bytes]) -> bool:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ubiu_proj.base import converting
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.base.files import STANDARD_STREAM
 from ubiu_proj.base.overwriting import replaceable
@@ -40,11 +41,12 @@ def output_paths(inputs: Sequence[str], folder: Path, format: str | None) -> dic
 
 def _output_name(name: Path, format: str | None) -> Path:
     if format is None:
-        return name
+        return name.with_name(f"{name.name}.txt") if name.suffix.lower() in converting.SUFFIXES else name
     suffix = next(suffix for suffix, own in SUFFIXES.items() if own == format)
     plain = Path(str(name).removesuffix(".gz"))
-    # In `chapter.1`, the number is part of the name.
-    return plain.with_name((plain.stem if plain.suffix.lower() in SUFFIXES else plain.name) + suffix)
+    # In `chapter.1`, the number is part of the name. `a.html` and `a.pdf` often lie beside an `a.txt`.
+    is_replaced = SUFFIXES.get(plain.suffix.lower()) not in (None, "html")
+    return plain.with_name((plain.stem if is_replaced else plain.name) + suffix)
 
 
 class _Entry(NamedTuple):

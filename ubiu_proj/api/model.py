@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from os import PathLike as OsPath
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
+from ubiu_proj.api.failures import Failure, outcomes
 from ubiu_proj.api.results import Origin, Result
-from ubiu_proj.api.sources import Source, in_batches
+from ubiu_proj.api.sources import Given, Source, in_batches
+from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import PathLike
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.formats import read_corpus, split_documents
-from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.parsing.inputs import annotated_corpora
@@ -47,22 +47,37 @@ class Ubiu:
         """A file in any format that UBIU reads, plain text included."""
         return list(self.stream(split_documents(path)))
 
-    def stream(self, sources: Iterable[Source]) -> Iterator[Result]:
-        """Resolve many, lazily and in order. This is much faster than one call for each."""
+    @overload
+    def stream(self, sources: Iterable[Source], errors: Literal["raise"] = "raise") -> Iterator[Result]: ...
+
+    @overload
+    def stream(self, sources: Iterable[Source], errors: Literal["keep"]) -> Iterator[Result | Failure]: ...
+
+    def stream(self, sources: Iterable[Source], errors: str = "raise") -> Iterator[Result | Failure]:
+        """Resolve many, lazily and in order. This is much faster than one call for each.
+
+        With `errors="keep"`, a bad source gives a `Failure` and the others go on.
+        """
+        if errors not in ("raise", "keep"):
+            raise UsageError(f'errors must be "raise" or "keep", not {errors!r}')
         is_one = isinstance(sources, str | bytes | Mapping) or hasattr(sources, "has_annotation")
         many = [sources] if is_one or not isinstance(sources, Iterable) else sources
-        return chain.from_iterable(map(self._results, in_batches(many, self._resolvers)))
+        return (result for batch in in_batches(many, self._resolvers) for result in self._batch(batch, errors))
 
-    def _results(self, batch: list[Document | RawDocument]) -> list[Result]:
+    def _batch(self, batch: list[Given], errors: str) -> Iterator[Result | Failure]:
         self._latest = []
-        results: dict[int, Result] = {}
-        for resolver, resolution, places in self._resolvers.run(batch):
-            reload = self._reload and partial(self._reload, resolver.language.code, bool(resolver.model.reader))
-            origin = Origin.of(resolver, reload, resolution)
-            results |= zip(places, (Result(found.detached(), origin) for found in Findings.of(resolution)), strict=True)
-            if len(resolution.analysis.heads.batch) <= 2 * BATCH_WORDS:
-                self._latest.append(resolution)
-        return [results[place] for place in range(len(batch))]
+        found = outcomes(self._resolvers, [given.accepted for given in batch], self._results)
+        for given, outcome in zip(batch, found, strict=True):
+            if isinstance(outcome, UbiuError) and errors == "raise":
+                raise outcome
+            yield Failure(given.source, str(outcome)) if isinstance(outcome, UbiuError) else outcome
+
+    def _results(self, resolver: Resolver, resolution: Resolution, places: list[int]) -> list[Result]:
+        reload = self._reload and partial(self._reload, resolver.language.code, bool(resolver.model.reader))
+        origin = Origin.of(resolver, reload, resolution)
+        if len(resolution.analysis.heads.batch) <= 2 * BATCH_WORDS:
+            self._latest.append(resolution)
+        return [Result(found.detached(), origin) for found in Findings.of(resolution)]
 
     def learn(self, corrected: PathLike | Iterable[Document], keep_sentences: bool = False) -> "Ubiu":
         """A new model whose memory also holds these corrected documents."""

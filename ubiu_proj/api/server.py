@@ -10,7 +10,6 @@ from waitress import create_server
 from werkzeug.exceptions import HTTPException
 
 from ubiu_proj import __version__
-from ubiu_proj.api import failures
 from ubiu_proj.api.batching import Batcher, OverloadError
 from ubiu_proj.api.failures import Failure
 from ubiu_proj.api.model import Ubiu
@@ -72,11 +71,14 @@ def _json(value: Any, status: int = 200) -> Response:
 
 
 def create_app(model: Ubiu) -> Flask:
-    def resolved(tasks: Any) -> list[Record]:
-        results = model.stream([task.record for task in tasks])
-        return [result.to_dict(**task.settings) for task, result in zip(tasks, results, strict=True)]
+    def resolved(tasks: list[_Task]) -> list[Record | Failure]:
+        results = model.stream([task.record for task in tasks], errors="keep")
+        return [
+            result if isinstance(result, Failure) else result.to_dict(**task.settings)
+            for task, result in zip(tasks, results, strict=True)
+        ]
 
-    batcher = Batcher(lambda tasks: failures.each(resolved, tasks), MOST_REQUESTS, MOST_WAITING_BYTES)
+    batcher = Batcher(resolved, MOST_REQUESTS, MOST_WAITING_BYTES)
     app = Flask(__name__, static_folder=None)
 
     @app.post("/resolve")
@@ -90,13 +92,11 @@ def create_app(model: Ubiu) -> Flask:
         queries = body if isinstance(body, list) else [body]
         tasks = [_task(query, number) for number, query in enumerate(queries, 1)]
         outcomes = iter(batcher([task for task in tasks if isinstance(task, _Task)], request.content_length or 0))
-        answers, status = [], 200
-        for query, task in zip(queries, tasks, strict=True):
-            outcome = task if isinstance(task, Failure) else next(outcomes)
-            outcome = Failure(query, str(outcome)) if isinstance(outcome, UbiuError) else outcome
-            answers.append(outcome.to_dict() if isinstance(outcome, Failure) else outcome)
-            status = 400 if isinstance(outcome, Failure) else status
-        return _json(answers) if isinstance(body, list) else _json(answers[0], status)
+        answers = [task if isinstance(task, Failure) else next(outcomes) for task in tasks]
+        records = [answer.to_dict() if isinstance(answer, Failure) else answer for answer in answers]
+        if isinstance(body, list):
+            return _json(records)
+        return _json(records[0], 400 if isinstance(answers[0], Failure) else 200)
 
     @app.get("/health")
     def health() -> Response:
@@ -111,6 +111,10 @@ def create_app(model: Ubiu) -> Flask:
         response = _json({"error": "too many requests are waiting; try again shortly"}, 503)
         response.headers["Retry-After"] = "1"
         return response
+
+    @app.errorhandler(UbiuError)
+    def impossible(error: UbiuError) -> Response:
+        return _json({"error": str(error)}, 400)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Response:

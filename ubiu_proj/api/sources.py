@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.formats.jsonl import is_plain_text
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
 from ubiu_proj.parsing.given_words import from_tokens
@@ -23,14 +24,23 @@ _module = cache(partial(load_language, quietly=True))
 _SENTENCE_END = re.compile(r"[.!?…。！？]+")
 
 
-def in_batches(sources: Iterable[Source], resolvers: Resolvers) -> Iterator[list[Document | RawDocument]]:
+class Given(NamedTuple):
+    source: Source
+    accepted: Document | RawDocument | UbiuError
+
+
+def in_batches(sources: Iterable[Source], resolvers: Resolvers) -> Iterator[list[Given]]:
     """Lazily and in order."""
-    batch: list[Document | RawDocument] = []
+    batch: list[Given] = []
     words = 0
     for number, source in enumerate(sources, 1):
-        batch.append(given := _accepted(source, f"text{number}", resolvers))
-        words += 1 + (len(given) if isinstance(given, Document) else len(given.text) // _CHARACTERS_A_WORD)
-        if words >= BATCH_WORDS:
+        try:
+            given = _accepted(source, f"text{number}", resolvers)
+            words += len(given) if isinstance(given, Document) else len(given.text) // _CHARACTERS_A_WORD
+            batch.append(Given(source, given))
+        except UbiuError as error:
+            batch.append(Given(source, error))
+        if words + len(batch) >= BATCH_WORDS:
             yield batch
             batch, words = [], 0
     if batch:
@@ -53,7 +63,8 @@ def _accepted(source: Source, name: str, resolvers: Resolvers) -> Document | Raw
         remedy = "call resolve_file for a file" if isinstance(source, os.PathLike) else remedy
         raise UbiuError(f"{name}: cannot resolve {type(source).__name__}; {remedy}")
     name = next((" ".join(str(record[key]).split()) for key in ("doc_key", "id") if record.get(key) is not None), name)
-    if (tokens := record.get("sentences", record.get("tokens"))) is not None:
+    tokens = record.get("sentences", record.get("tokens"))
+    if tokens is not None and not is_plain_text(dict(record)):
         document = from_tokens(*_sentences(tokens, record.get("speakers"), name))
         document.name = document.source = name
         document.original = dict(record)

@@ -52,10 +52,11 @@ def _encodable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
+def read_lines(path: PathLike, keep_line_ends: bool = False, is_checked: bool = True) -> Iterator[str]:
     """The lines of a file, a gzip file or standard input. They end in LF unless `keep_line_ends`.
 
     Text is UTF-8, or UTF-16 if it begins with that byte order mark. PDF, Word and e-mail give Markdown.
+    Unless `is_checked`, bytes that are no text come as surrogates, for the caller to refuse.
     """
     name, count = display_name(path), 0
     try:
@@ -73,7 +74,8 @@ def read_lines(path: PathLike, keep_line_ends: bool = False) -> Iterator[str]:
             lines = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="" if keep_line_ends else None)
             stack.callback(lines.detach)
             while block := lines.readlines(1 << 18):
-                _check_encoding(block, name, count)
+                if is_checked:
+                    _check_encoding(block, name, count)
                 count += len(block)
                 yield from block
     except (OSError, EOFError, UnicodeError, zlib.error) as error:

@@ -5,7 +5,7 @@ import os
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -80,6 +80,7 @@ def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> 
     token = uuid.uuid4().hex
     require_extra("dask", ["distributed"], "--scheduler")
     from distributed import Client, KilledWorker, WorkerPlugin
+    from distributed.comm import CommClosedError
 
     class Delivery(WorkerPlugin):
         """Unlike scattered data, a plugin also reaches the workers that join later."""
@@ -96,13 +97,17 @@ def _cluster(address: str, function: Callable[[Any, Any], Any], shared: Any) -> 
         raise UbiuError(f"cannot reach the Dask scheduler at {address}: {error}") from None
     with client:
         _wait_for_a_worker(client, address)
-        client.register_plugin(Delivery(), name=token)
+        try:
+            client.register_plugin(Delivery(), name=token)
+        except CommClosedError:  # a worker died just then
+            client.register_plugin(Delivery(), name=token)
         try:
             yield partial(client.submit, _call, token, function, pure=False), max(1, sum(client.nthreads().values()))
         except KilledWorker:
             raise UbiuError("one task killed several Dask workers, perhaps for lack of memory") from None
         finally:
-            client.unregister_worker_plugin(token)
+            with suppress(CommClosedError):
+                client.unregister_worker_plugin(token)
 
 
 def _wait_for_a_worker(client: Any, address: str) -> None:

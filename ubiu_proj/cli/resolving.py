@@ -47,6 +47,7 @@ def demo() -> None:
     metavar="SIZE|START-END,...",
     help="Name each entity once a chunk: of up to SIZE characters, of a sentence if SIZE is 1, or of these ranges.",
 )
+@click.option("--text-key", default="text", metavar="KEY", help="The key of jsonlines that holds the text.")
 @options.parser
 @options.device
 @options.columns
@@ -63,6 +64,7 @@ def resolve(
     only_distant: bool,
     pronouns_only: bool,
     chunk: tuple[str, ...],
+    text_key: str,
     parser: str | None,
     device: str | None,
     columns: str,
@@ -76,12 +78,13 @@ def resolve(
     from ubiu_proj.resolve.loading import Resolvers
 
     rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk), pronouns_only)
-    job = Job(Resolvers(model, lang, engine, force, parser, device), to, columns, rewriting=rewriting)
+    resolvers = Resolvers(model, lang, engine, force, parser, device)
+    job = Job(resolvers, to, columns, rewriting=rewriting, text_key=text_key)
     workers = Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
     if output.endswith("/") or Path(output).is_dir() or (several and unnamed):
-        signature = json.dumps([__version__, job.resolvers.signature(), to, columns, vars(rewriting)])
+        signature = json.dumps([__version__, resolvers.signature(), to, columns, text_key, vars(rewriting)])
         failures = resolve_to_folder(job, inputs, Path(output), workers, signature)
         outcome = "the others are written"
     else:
@@ -90,9 +93,11 @@ def resolve(
         job.name = output
         failures = resolve_to_file(job, inputs, output, workers)
         outcome = "the others are written" if output == STANDARD_STREAM else f"so {output} is not written"
-    if failures and several:
-        log.error("%d of the files could not be resolved; %s", failures, outcome)
-    return int(failures > 0)
+    if failures.records:
+        log.error("%d of the records could not be resolved; in jsonlines they have an error key", failures.records)
+    if failures.files and several:
+        log.error("%d of the files could not be resolved; %s", failures.files, outcome)
+    return int(any(failures))
 
 
 COMMANDS = [demo, resolve]

@@ -12,9 +12,10 @@ log = logging.getLogger(__name__)
 
 @click.command()
 @options.model
+@options.device
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
-def serve(model: str | None, lang: str | None, force: bool, host: str, port: int) -> None:
+def serve(model: str | None, lang: str | None, force: bool, device: str | None, host: str, port: int) -> None:
     """Answer POST /resolve over HTTP, as `resolve --to jsonl` does. /openapi.json describes it."""
     import socket
 
@@ -27,8 +28,8 @@ def serve(model: str | None, lang: str | None, force: bool, host: str, port: int
     except OSError as error:
         raise UbiuError(f"cannot listen on {host}, port {port}: {error.strerror}; give another --port") from None
     with listener:
-        loaded = load(model, lang=lang, force=force)
-        loaded.resolve("A. B.")  # what is loaded on first use must be there before the health check says so
+        loaded = load(model, lang=lang, force=force, device=device)
+        loaded.resolve("She left.").to_dict()  # all must be loaded before the health check says so
         server = server_of(loaded, listener)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         log.info("UBIU is ready at this address; stop it with Ctrl+C.")

@@ -8,9 +8,11 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
 from ubiu_proj.formats.conll2012 import document_key
 from ubiu_proj.formats.raw import RawDocument
@@ -29,27 +31,39 @@ _OF_CLUSTERS = (
 )
 #: Where a line of plain text has a key of UBIU's already, it keeps it, and UBIU's gets this before its name.
 PREFIX = "ubiu_"
+TEXT_KEY = "text"
 
 
-def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
+def split(lines: Iterable[str], source: str, text_key: str = TEXT_KEY) -> Iterator[RawDocument]:
+    """A bad line is left for `parse` to refuse, so that the lines after it can still be read."""
+    is_first = True
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            raw = RawDocument("jsonl", source, number, line.lstrip("\ufeff"))
-            if ('"text"' in line or raw.text.startswith("[")) and _is_plain_text(_ours(record := _load(raw))):
+        if not line.strip():
+            continue
+        raw = RawDocument("jsonl", source, number, line.lstrip("\ufeff"))
+        if is_first and raw.text.lstrip().startswith("["):
+            raise raw.error(number, "this is a JSON list; give one document a line, as jq -c '.[]' writes them")
+        if is_first and raw.text.strip() == "{":
+            raise raw.error(number, "this JSON runs over several lines; give one document a line, as jq -c writes them")
+        is_first = False
+        with suppress(UbiuError):
+            if (text_key != TEXT_KEY or '"text"' in line) and is_plain_text(record := load(raw), text_key):
                 name = _name(record) or f"{document_name(source)}-{number}"
-                raw = RawDocument("text", source, number, record["text"], name=name, record=record)
-            yield raw
+                raw = RawDocument("text", source, number, _ours(record)[text_key], name=name, record=record)
+        yield raw
 
 
-def _load(raw: RawDocument) -> Record:
-    if raw.text.lstrip().startswith("["):
-        raise raw.error(raw.first_line, "this is a JSON list; give one document a line, as jq -c '.[]' writes them")
+def load(raw: RawDocument) -> Record:
     try:
+        raw.text.encode()
         record = json.loads(raw.text)
         if "\\ud" in raw.text.lower():  # half a surrogate pair could not be written again
             json.dumps(record, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise raw.error(raw.first_line, "this is not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise raw.error(raw.first_line, f"this is not JSON ({error}); give one whole document a line") from None
+        problem = getattr(error, "msg", error)  # the whole message would cite line 1
+        raise raw.error(raw.first_line, f"this is not JSON ({problem}); give one whole document a line") from None
     if not isinstance(record, dict):
         raise raw.error(raw.first_line, "this is no JSON object; give one whole document a line, in { }")
     return record
@@ -73,10 +87,11 @@ def with_given_keys(record: Record, document: Document) -> Record:
     return record | {PREFIX + key: record.get(key) for key in taken} | {key: given[key] for key in taken}
 
 
-def _is_plain_text(record: Record) -> bool:
+def is_plain_text(record: Record, text_key: str = TEXT_KEY) -> bool:
+    record = _ours(record)
     has_words = _nested(record.get("sentences"), 2, str) and any(record["sentences"])
     has_tokens = "clusters" in record and _nested(record.get("tokens"), 1, str)
-    return isinstance(record.get("text"), str) and not has_words and not has_tokens
+    return isinstance(record.get(text_key), str) and not has_words and not has_tokens
 
 
 def _name(record: Record) -> str:
@@ -94,7 +109,7 @@ def _one_line(text: str) -> str:
 
 
 def parse(raw: RawDocument) -> Document:
-    line, given = raw.first_line, _load(raw)
+    line, given = raw.first_line, load(raw)
     record = _ours(given)
     document = Document(_name(record) or f"document{line}", raw.source, "jsonl", original=given)
     sentences, speakers = _words(raw, record)
@@ -133,9 +148,8 @@ def _words(raw: RawDocument, record: Record) -> tuple[list[list[str]], list[list
         if _nested(speakers, 1, str):
             speakers = [speakers[start:end] for start, end in bounds]
     if not (sentences and _nested(sentences, 2, str) and any(sentences)):
-        raise raw.error(
-            raw.first_line, 'a document needs "sentences", a list of lists of words; "tokens", a list; or "text"'
-        )
+        shapes = '"text", a string (--text-key names another key); "sentences", a list of lists of words; or "tokens"'
+        raise raw.error(raw.first_line, f"a document needs {shapes}")
     if not _nested(speakers, 2, str):
         raise raw.error(raw.first_line, '"speakers" must be a list of lists of names, shaped like "sentences"')
     return sentences, speakers
