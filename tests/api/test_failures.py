@@ -68,3 +68,12 @@ def test_a_stream_goes_on_past_errors():
     assert results[1].to_dict() == {"id": 2, "text": None, "error": results[1].error} and results[3].chains
     with pytest.raises(ubiu_proj.UbiuError, match="2: a dict needs"):
         list(model.stream(sources))
+
+
+def test_the_component_leaves_code_alone():
+    import spacy
+
+    nlp = spacy.load("en_core_web_md")
+    nlp.add_pipe("ubiu")
+    code = "\n\n```\nShe prints it\n```\n\nSay `it`."
+    assert nlp(TEXT + code)._.resolved_text.endswith(" desk." + code)

@@ -4,7 +4,8 @@ import pytest
 
 import ubiu_proj
 
-from ..needs import needs_module
+from ..needs import needs_encoder, needs_module
+from ..test_docs import blocks
 
 pytestmark = needs_module("spacy", "en_core_web_md")
 TEXT = "Maria bought a new lamp in Leeds. She put it on a desk.\n\n\n"
@@ -47,3 +48,11 @@ def test_llama_index(chunks):
     assert second.prev_node.node_id == first.node_id and second.ref_doc_id == document.id_
     index = VectorStoreIndex([first, second], embed_model=MockEmbedding(4))
     assert all(found.metadata["entities"] for found in index.as_retriever().retrieve("Maria"))
+
+
+@needs_encoder
+@needs_module("langchain_text_splitters", "llama_index")
+@pytest.mark.parametrize("code", blocks("docs/pipelines.md", "python"), ids=["langchain", "llama_index"])
+def test_the_manuals_examples(code, capsys):
+    exec(code, {})
+    assert code.rpartition("# ")[2] in capsys.readouterr().out
