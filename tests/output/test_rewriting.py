@@ -9,6 +9,7 @@ from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.rewriting.proposals import Edit
+from ubiu_proj.output.rewriting.referents import Referent
 from ubiu_proj.output.rewriting.rewriter import Rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings, parse_chunking
 from ubiu_proj.text.document import Entity, Mention, sort_entities
@@ -55,7 +56,7 @@ def rewritten(marked, lang="en", **settings):
         ("{1 The dogs} ran. {1 Their} tails wagged.", "The dogs' tails wagged."),
         ("{1 The children} ran. I fed {1 them} at {1 their} school.", "I fed the children at the children's school."),
         ("{1 Maria} bought a lamp. The lamp is {1 hers}.", "The lamp is Maria's."),
-        ("{1 Poor Alice} sat down. {1 She} closed {1 her} eyes.", "Alice closed Alice's eyes."),
+        ("{1 Poor Alice} sat dwhole. {1 She} closed {1 her} eyes.", "Alice closed Alice's eyes."),
         ("{1 Ginger} forgot {1 her} coat.", "forgot Ginger's coat."),
         ("{1 Mrs. Bennet} left. We saw {1 her}.", "We saw Mrs. Bennet."),
         ("{1 Tom Reed, a baker from Leeds,} won. {1 He} smiled.", "won. Tom Reed smiled."),
@@ -77,6 +78,14 @@ def rewritten(marked, lang="en", **settings):
         ("{1 Martin} parked {2 a van}. {2 The van} is {1 his}.", "The van is Martin's."),
         ("{1 Ann} is {1 a doctor}. {1 She} left.", "Ann left."),
         ("{1 Maria} met {2 Tom}. {1 The doctor} smiled. {1 She} left.", "Maria left."),
+        ("{1 The 20 ton crane} fell over. {1 It} blocked the road.", "The 20 ton crane blocked the road."),
+        ("We test {1 several such filters}. We compare {1 their} speed.", "We compare the filters' speed."),
+        ("We met {1 President Ada Okafor}. We thanked {1 her}.", "We thanked Ada Okafor."),
+        ("We wrote {1 a tool called Marlin}. People like {1 it}.", "People like Marlin."),
+        (
+            "{1 Runaway Bull Gores Spanish Rancher}\n\n{1 A rancher} died on Monday. {1 He} was old.",
+            "The rancher was old.",
+        ),
         ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
         ("“I’m {1 Maria},” {1 she} said. {1 Her} dog barked.", "Maria’s dog barked."),
     ],
@@ -104,10 +113,63 @@ def test_english(marked, ending):
         "{1 Maria} left. {1@.2 She} came, and {1 she} sat, and {1 she} ate.",
         "The dogs barked as {1 Anna} met {2 Peter}. {3=12@.8 They} ate.",
         "{1 I} met {2 Peter}. {3=12 They} ate.",
+        "{1 Peter} visited {2 Greece}. {3=12 They} ate.",
+        "Tom saw {1 her brother}. {1 He} left.",
     ],
 )
 def test_what_stays(marked):
     assert rewritten(marked).edits == []
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("marked", "ending"),
+    [
+        ("{1 Norvik Labs} makes sensors. {1 The company} grows.", "Norvik Labs grows."),
+        ("{1 Bergen} is wet. We like {1 the city's} harbour.", "We like Bergen's harbour."),
+        ("{1 Tom Reed} won. {1 The tall baker} smiled.", "The tall baker [Tom Reed] smiled."),
+        ("{1 Tom Reed} won. {1 The baker} smiled.", "The baker [Tom Reed] smiled."),
+        ("{1 Bergen} is wet. We like {1 the old city}.", "We like the old city [Bergen]."),
+        ("{1 The Panthers} won. {1 The team} is happy.", "The team [the Panthers] is happy."),
+        ("{1 Tom Reed} won. We thanked {1 Reed}.", "We thanked Tom Reed."),
+        ("{1 Tom Reed} won. We thanked {1 Mr. Reed}.", "We thanked Mr. Tom Reed."),
+        ("{1 Tom Reed} won. {1 Reed} smiled. {1 He} left.", "Tom Reed left."),
+        ("{1 The European Union} met. We trust {1 the EU}.", "We trust the EU [the European Union]."),
+        ("They signed {1 a peace treaty}. We read {1 the treaty}.", "We read the peace treaty."),
+        ("He got {1 a pacemaker}. {1 The device} works.", "The device [a pacemaker] works."),
+        ("{1 Ann} has a brother, {2 Tom}. We met {2 {1 her} brother}.", "We met Ann's brother [Tom]."),
+        ("{1 Bergen} is wet. Tourists find {1 a city} there.", "Tourists find a city there."),
+        ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
+    ],
+)
+def test_descriptions_and_short_names(marked, ending):
+    assert rewritten(marked, chunk=1).text.endswith(ending)
+
+
+FIRM = (
+    "{1 Acme Tools} hired {2 Tom Reed}. {1 The firm} paid {2 Reed}. {1 The firm} grew.\n\n{2 Reed} left. {2 He} slept."
+)
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("settings", "ending"),
+    [
+        ({}, "Acme Tools paid Reed. The firm grew.\n\nTom Reed left. Reed slept."),
+        ({"pronouns_only": True}, "The firm paid Reed. The firm grew.\n\nReed left. Reed slept."),
+        ({"chunk": 70}, "The firm paid Reed. The firm grew.\n\nTom Reed left. He slept."),
+        ({"chunk": 1}, "Acme Tools paid Tom Reed. Acme Tools grew.\n\nTom Reed left. Tom Reed slept."),
+    ],
+)
+def test_a_name_is_given_once_a_chunk(settings, ending):
+    assert rewritten(FIRM, **settings).text.endswith(ending)
+
+
+@needs_parsers
+def test_a_chunk_lists_its_entities():
+    first, second = rewritten(FIRM).chunks
+    assert first.entities[0] == Referent("Acme Tools", "group", ("the firm",), ((0, 10), (27, 35), (47, 55)))
+    assert second.entities == (Referent("Tom Reed", "person", ("Reed",), ((63, 67), (74, 76))),)
 
 
 @needs_parsers
@@ -119,6 +181,8 @@ def test_what_stays(marked):
         ("nl", "{1 Anna} kwam. Wij zagen {1 haar} broer.", "Wij zagen Anna's broer."),
         ("fr", "Voici {1 un avocat}. {1 Il} sourit. Marie {1 l'}a vu.", "L'avocat sourit. Marie l'a [un avocat] vu."),
         ("fr", "{1 Marie} arrive. Paul dit qu'{1 elle} dort.", "qu'elle [Marie] dort."),
+        ("de", "{1 Unser Berater Osric Vane} kam. Wir sahen {1 ihn}.", "Wir sahen Osric Vane."),
+        ("fr", "{1 Craig Halkett} joue.\n\nVoici le but d'{1 Halkett}.", "le but d'Halkett [Craig Halkett]."),
         ("es", "{1 Pedro} compró {2 un libro}. Después {1 }no {2 lo} leyó.", "[Pedro] no lo [un libro] leyó."),
     ],
 )
@@ -131,6 +195,25 @@ def test_a_module_without_patterns_gets_brackets_and_its_own_are_used(tmp_path):
     (tmp_path / "xx.toml").write_text('[text]\nplain = "{name}!"\n')
     for lang, line in (("ud", "ő [Mari] nevet"), (str(tmp_path / "xx.toml"), "Mari! nevet")):
         assert Findings(Surface(document, load_language(lang))).rewrite(RewriteSettings()).text.endswith(line + "\n")
+
+
+@pytest.mark.parametrize("words", ["他/PRON/2/nsubj", "他在/PRON/2/nsubj"])
+def test_an_edit_covers_the_pronoun_alone_where_no_spaces_are_written(words):
+    document = with_chains(sketch("王明/PROPN/0/root", f"{words}/_/SpaceAfter=No 工作/VERB/0/root"), [0, 1])
+    (edit,) = Findings(Surface(document, load_language("ud"))).rewrite(RewriteSettings()).edits
+    assert (edit.start, edit.end, edit.text) == (3, 4, "他[王明]")
+
+
+def test_a_compound_that_would_lose_a_piece_gives_no_name():
+    phrase = "text/NOUN/4/compound to/ADP/3/case speech/NOUN/1/nmod tool/NOUN/0/root/Number=Sing"
+    document = with_chains(sketch(phrase, "it/PRON/2/nsubj works/VERB/0/root"), [(0, 3), 4])
+    assert Findings(Surface(document, load_language("en"))).proposals == []
+
+
+def test_a_possessive_may_agree_with_what_is_owned():
+    owned = "suas/DET/2/det/Gender=Fem|Number=Plur|Poss=Yes casas/NOUN/0/root"
+    document = with_chains(sketch("Pedro/PROPN/0/root/Gender=Masc|Number=Sing", owned), [0, 1])
+    assert "suas [Pedro] casas" in Findings(Surface(document, load_language("ud"))).rewrite(RewriteSettings()).text
 
 
 @needs_parsers
@@ -192,7 +275,23 @@ def test_only_distant():
     ],
 )
 def test_each_chunk_names_the_entity(chunk, chunks):
-    assert [own.text for own in rewritten(STORY, chunk=chunk).chunks] == chunks
+    assert [each.text for each in rewritten(STORY, chunk=chunk).chunks] == chunks
+
+
+@needs_parsers
+def test_no_chunk_passes_its_size_and_together_they_are_the_text():
+    findings = found(FIRM)
+    for size in range(2, 90):
+        whole = findings.rewrite(RewriteSettings(chunk=size))
+        assert all(len(chunk.text) <= size and chunk.end - chunk.start <= size for chunk in whole.chunks)
+        assert "".join(chunk.text for chunk in whole.chunks) == whole.text
+
+
+@needs_parsers
+@pytest.mark.parametrize("chunk", [None, 1, 36, 44])
+def test_a_speakers_label_stays_with_its_turn(chunk):
+    turns = ["[10:01] Ann: I sold the car.\n", "[10:02] Tom: You did well.\n", "[10:03] Ann: I know that."]
+    assert [each.text for each in rewritten("".join(turns), chunk=chunk).chunks] == turns
 
 
 def test_chunks_from_the_command_line():
@@ -207,9 +306,9 @@ def test_offsets_map_both_ways(seed):
     rng = random.Random(seed)
     text, cuts = "".join(rng.sample("abcdefghijklmnopqrstuvwxyzé😀", 28)), sorted(rng.sample(range(29), 8))
     spans = [(start, rng.choice([start, end])) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
-    own = Rewrite(text, [Edit(start, end, "#" * rng.randint(1, 5), 1, ()) for start, end in spans])
+    whole = Rewrite(text, [Edit(start, end, "#" * rng.randint(1, 5), 1, ()) for start, end in spans])
     for place, letter in enumerate(text):
-        edit = next((edit for edit in own.edits if edit.start <= place < edit.end), None)
-        start, end = own.to_rewritten(place, place + 1)
-        assert own.text[start:end] == edit.text if edit else own.text[start:end].lstrip("#") == letter
-        assert own.to_original(start, end) == ((edit.start, edit.end) if edit else (place, place + 1))
+        edit = next((edit for edit in whole.edits if edit.start <= place < edit.end), None)
+        start, end = whole.to_rewritten(place, place + 1)
+        assert whole.text[start:end] == edit.text if edit else whole.text[start:end].lstrip("#") == letter
+        assert whole.to_original(start, end) == ((edit.start, edit.end) if edit else (place, place + 1))

@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from ubiu_proj.output.rewriting.chains import NamedChain
+from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables
 from ubiu_proj.output.rewriting.naming import Namer
-from ubiu_proj.output.rewriting.proposals import Proposal, propose
+from ubiu_proj.output.rewriting.proposals import Proposal, Proposer
 from ubiu_proj.output.rewriting.referents import Summary
 from ubiu_proj.output.rewriting.rewriter import Rewrite, rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.rewriting.support import Choice, choices_of
 from ubiu_proj.resolve.resolver import Resolution
-from ubiu_proj.text.document import Entity
 from ubiu_proj.text.surface import Surface
 
 
 class Findings:
-    def __init__(self, surface: Surface, choices: Sequence[Choice] = ()) -> None:
-        self.surface, self.document, self.choices = surface, surface.document, choices
+    def __init__(self, surface: Surface, choices: Sequence[Choice] = (), tables: Tables | None = None) -> None:
+        """`tables` are the model's weights. One that lacks those of the rewrite gets the shipped ones."""
+        self.surface, self.document, self.choices, self._tables = surface, surface.document, choices, tables or {}
 
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
@@ -24,21 +26,22 @@ class Findings:
         return map(cls, surfaces, choices_of(resolution))
 
     @cached_property
+    def _chains(self) -> list[NamedChain]:
+        namer = Namer(self.surface)
+        return [NamedChain(self.surface, namer, entity) for entity in self.document.entities]
+
+    @cached_property
     def summaries(self) -> list[Summary]:
         """One for each of the document's entities."""
-        surface, namer = self.surface, Namer(self.surface)
+        return [chain.summary() for chain in self._chains]
 
-        def summary(entity: Entity) -> Summary:
-            best, type_ = surface.representative(entity), surface.type(entity)
-            is_chain = len(entity.mentions) > 1
-            name = namer.name(best, type_ == "person") if is_chain and namer.can_name(best) else None
-            return Summary(best, name.text if name else None, type_)
-
-        return list(map(summary, self.document.entities))
+    def proposer(self) -> Proposer:
+        return Proposer(self.surface, self._chains, self.choices, {**shipped_tables(), **self._tables})
 
     @cached_property
     def proposals(self) -> list[Proposal]:
-        return propose(self.surface, self.choices)
+        """In text order."""
+        return sorted((proposal for proposal, _ in self.proposer()), key=lambda proposal: proposal.edit.start)
 
     def rewrite(self, settings: RewriteSettings) -> Rewrite:
         return rewrite(self.surface, self.proposals, self.summaries, settings)

@@ -14,6 +14,8 @@ from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
 #: For a module that has entity classes only.
 _BEINGS = {"PER": "person", "ORG": "group", "LOC": "place", "TIME": "time"}
+#: The types that a corpus or the reader gives, where they have another name here.
+_TYPES = {"organization": "group", "object": "thing", "plant": "thing", "substance": "thing", "event": "abstract"}
 
 
 def running_text(document: Document) -> tuple[str, list[tuple[int, int]]]:
@@ -188,6 +190,8 @@ class Surface:
 
     def type(self, entity: Entity) -> str | None:
         """Person, animal, group, place, time or thing. A name says least, since a recogniser only guesses at it."""
+        if entity.type:
+            return _TYPES.get(entity.type, entity.type)
         votes: Counter[str] = Counter()
         for head in {self.document.form[mention.head].lower(): mention.head for mention in entity.mentions}.values():
             is_guess = self.flag("name")[head] or self.tag("person")[head] in ("1", "2")

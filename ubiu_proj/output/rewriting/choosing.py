@@ -6,7 +6,8 @@ from functools import cache
 from itertools import groupby
 
 from ubiu_proj.output.rewriting.chunking import Cuts
-from ubiu_proj.output.rewriting.proposals import Edit, Kind, Proposal
+from ubiu_proj.output.rewriting.meanings import Kind
+from ubiu_proj.output.rewriting.proposals import Edit, Proposal
 from ubiu_proj.output.rewriting.settings import A_SENTENCE_EACH, Range, RewriteSettings
 from ubiu_proj.text.surface import Surface
 
@@ -21,7 +22,7 @@ class Chooser:
             and (proposal.kind is Kind.PRONOUN or not settings.pronouns_only)
         ]
         self._starts = [proposal.edit.start for proposal in self._sure]
-        self._occurs = cache(lambda name, start, end: _occurs(name, self._text[start:end]))
+        self._occurs = cache(lambda name, start, end: _occurs(name, surface.text[start:end]))
 
     def chunks(self) -> Iterator[tuple[Range, list[Edit]]]:
         chunk, length = self._settings.chunk, len(self._text)

@@ -1,177 +1,164 @@
-"""What each pronoun may mean: mentions that agree with it, each with the evidence that it does."""
+"""What each pronoun, description and short name may mean: other mentions, whose names could stand for it."""
 
 import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from enum import Enum, auto
 from typing import NamedTuple
 
-from ubiu_proj.output.rewriting.naming import Namer
-from ubiu_proj.output.rewriting.paths import Links, Path, bounded
-from ubiu_proj.output.rewriting.support import Choice, support
-from ubiu_proj.text.document import Entity, Mention
+from ubiu_proj.output.rewriting.chains import NamedChain
+from ubiu_proj.output.rewriting.naming import Name
+from ubiu_proj.output.rewriting.paths import Path, bounded
+from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_LIVING = ("person", "animal")
-_CONTEXT_WORDS = 60
+_RIVALS_WITHIN = 60
+
+
+class Kind(Enum):
+    #: A pronoun gets the nearest name or noun, or else a fuller form of that name.
+    PRONOUN = auto()
+    PRONOUN_IN_FULL = auto()
+    #: A noun phrase gets a proper name.
+    DESCRIPTION = auto()
+    #: A name or a noun phrase gets a fuller one.
+    SHORT_FORM = auto()
 
 
 class Meaning(NamedTuple):
-    pronoun: Mention
+    mention: Mention
+    kind: Kind
     entity: int
-    #: One mention, or several for a *they*.
-    sources: tuple[Mention, ...]
-    evidence: dict[str, float]
-
-
-def _logit(probability: float) -> float:
-    return math.log(probability / (1 - probability))
+    #: One mention with its chain, or several for a *they*.
+    sources: tuple[tuple[Mention, NamedChain], ...]
+    path: Path
 
 
 class Meanings:
-    def __init__(self, surface: Surface, namer: Namer, choices: Sequence[Choice]) -> None:
-        self._surface, self._namer, self._flag, self._tag = surface, namer, surface.flag, surface.tag
-        self._choices = choices
-        self._paths: dict[int, list[dict[int, Path]]] = {}
+    def __init__(self, surface: Surface, chains: Sequence[NamedChain]) -> None:
+        self._surface, self._flag, self._tag, self._chains = surface, surface.flag, surface.tag, chains
+        self._chain_of = {id(chain.entity): chain for chain in chains}
 
     def __iter__(self) -> Iterator[Meaning]:
-        """A pronoun's meanings come in the order of preference: a name, then the nearest noun."""
-        for number, entity in enumerate(self._surface.document.entities):
-            if len(entity.mentions) == 1 and not entity.parts:
+        """One mention's meanings come in the order of preference: the fullest name first, and a noun last."""
+        for number, chain in enumerate(self._chains):
+            if len(chain.entity.mentions) == 1 and not chain.entity.parts:
                 continue
-            if not (pronouns := list(filter(self._is_replaceable, entity.mentions))):
-                continue
-            words = Counter(self._surface.document.form[mention.head].lower() for mention in entity.mentions)
-            members = self._members(entity)
-            group = Links(entity).paths_from(entity.mentions[:1]) if members else {}
-            for pronoun in pronouns:
-                paths = {id(p.source): p for found in self._paths_of(entity) if (p := found.get(id(pronoun)))}
-                for path in paths.values():
-                    if self._agrees(pronoun, path):
-                        yield Meaning(pronoun, number, (path.source,), self._evidence(pronoun, path, words))
-                if (onward := group.get(id(pronoun))) and self._number(pronoun) != "Sg":
-                    path = _through(members, entity.mentions[0], onward)
-                    sources = tuple(member.source for member in members)
-                    yield Meaning(pronoun, number, sources, self._evidence(pronoun, path, words, is_group=True))
+            members = self._members(chain)
+            from_first = chain.links.paths_from(chain.entity.mentions[:1]) if members else {}
+            for mention in chain.entity.mentions:
+                is_pronoun = self._surface.is_pronoun(mention)
+                if is_pronoun and not self._is_replaceable(mention):
+                    continue
+                for kind, path in (self._of_pronoun if is_pronoun else self._of_phrase)(mention, chain):
+                    yield Meaning(mention, kind, number, ((path.source, chain),), path)
+                if is_pronoun and (onward := from_first.get(id(mention))) and self._number(mention) != "Sg":
+                    path = _through([path for path, _ in members], chain.entity.mentions[0], onward)
+                    yield Meaning(mention, Kind.PRONOUN, number, tuple((p.source, part) for p, part in members), path)
 
     def _is_replaceable(self, mention: Mention) -> bool:
         head = mention.head
-        if len(mention.words) > 1 or not self._surface.is_pronoun(mention) or self._tag("person")[head] in ("1", "2"):
+        if self._tag("person")[head] in ("1", "2") or any(self._flag("content")[node] for node in mention.words):
             return False
-        return not any(self._flag(flag)[head] for flag in ("keeps_form", "stays", "demonstrative", "dummy"))
+        return not any(self._flag(flag)[head] for flag in ("keeps_form", "stays", "dummy"))
 
-    def _paths_of(self, entity: Entity) -> list[dict[int, Path]]:
-        """To the nearest name, and to the nearest mention that can name it at all."""
-        if id(entity) not in self._paths:
-            sources = list(filter(self._namer.can_name, entity.mentions))
-            names = [mention for mention in sources if self._flag("name")[mention.head]]
-            # A bound pronoun must not reach past its quantifier to some other noun.
-            ends = [m for m in entity.mentions if self._flag("quantified")[m.head]]
-            links = Links(entity)
-            by_head = {mention.head: mention for mention in entity.mentions}
-            for mention in entity.mentions:
-                whole = by_head.get(self._surface.parent[mention.head])
-                if (
-                    whole
-                    and not self._surface.is_pronoun(whole)
-                    and (self._flag("apposition")[mention.head] or self._is_last_resort(whole))
-                ):
-                    links.join(mention, whole)
-            kinds = [names, sources] if 0 < len(names) < len(sources) else [sources]
-            self._paths[id(entity)] = [links.paths_from([*kind, *ends], self._is_last_resort) for kind in kinds if kind]
-        return self._paths[id(entity)]
+    def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+        for path in chain.nearest(pronoun):
+            if (name := chain.name(path.source)) and self._agrees(pronoun, path, name):
+                if (fuller := self._to_fuller(name, pronoun, chain)) and name.is_proper:
+                    yield Kind.PRONOUN_IN_FULL, fuller
+                yield Kind.PRONOUN, path
 
-    def _is_last_resort(self, mention: Mention) -> bool:
-        return self._flag("last_resort")[mention.head]
+    def _of_phrase(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+        head, name, first = mention.head, chain.name(mention), chain.first_name
+        if not name or not first or self._flag("stays")[head] or self._surface.conjuncts(mention):
+            return
+        if name.is_proper:
+            fuller = self._to_fuller(name, mention, chain)
+            is_alias = len(first.nodes) > len(name.nodes) == 1 and first.head < head
+            if self._flag("short_name")[head] and (path := fuller or (is_alias and chain.way_to(first, mention))):
+                yield Kind.SHORT_FORM, path
+        elif self._flag("description")[head]:
+            for path in chain.nearest(mention):
+                if (proper := chain.name(path.source)) and proper.is_proper and first.head < head:
+                    if fuller := self._to_fuller(proper, mention, chain):
+                        yield Kind.DESCRIPTION, fuller
+                    yield Kind.DESCRIPTION, path
+            is_bare = sum(self._flag("content")[node] for node in mention.words) == 1
+            tells_more = not name.has_words_of(first) and (is_bare or first.spells_out(name))
+            if not first.is_proper and first.head < head and tells_more and (path := chain.way_to(first, mention)):
+                yield Kind.SHORT_FORM, path
 
-    def _members(self, group: Entity) -> list[Path]:
-        """For a group, the way to a name for each of its parts, or nothing if one has none."""
-        members = []
-        for part in group.parts:
-            before = bisect_left(part.mentions, group.mentions[0].head, key=lambda mention: mention.head)
-            last = part.mentions[max(0, before - 1)]
-            paths = [path for found in self._paths_of(part) if (path := found.get(id(last)))]
-            paths = [path for path in paths if self._namer.can_name(path.source)]
-            if not paths or self._tag("person")[last.head] in ("1", "2"):
+    @staticmethod
+    def _to_fuller(name: Name, mention: Mention, chain: NamedChain) -> Path | None:
+        fullest = chain.fullest(name)
+        return None if fullest == name else chain.way_to(fullest, mention)
+
+    def _members(self, group: NamedChain) -> list[tuple[Path, NamedChain]]:
+        """For a group, the way to a name for each of its parts. All must have one, and be of one type."""
+        members, first = [], group.entity.mentions[0].head
+        if "Pl" in self._tag("number")[max(0, first - _RIVALS_WITHIN) : first]:
+            return []  # that plural may be what is meant
+        for part in (self._chain_of[id(entity)] for entity in group.entity.parts):
+            mentions = part.entity.mentions
+            before = bisect_left(mentions, first, key=lambda mention: mention.head)
+            last = mentions[max(0, before - 1)]
+            if not (paths := part.nearest(last)) or self._tag("person")[last.head] in ("1", "2"):
                 return []
-            members.append(max(paths, key=lambda path: path.log_product))
-        return sorted(members, key=lambda path: path.source.head)
+            members.append((max(paths, key=lambda path: path.log_product), part))
+        # The name of a person is often taken for that of a firm.
+        if len({"person" if part.type == "group" else part.type for _, part in members} - {None}) > 1:
+            return []
+        return sorted(members, key=lambda member: member[0].source.head)
 
     def _number(self, mention: Mention) -> str:
         return "Pl" if self._surface.conjuncts(mention) else self._tag("number")[mention.head]
 
-    def _agrees(self, pronoun: Mention, path: Path) -> bool:
+    def _agrees(self, pronoun: Mention, path: Path, name: Name) -> bool:
         surface, source, node = self._surface, path.source, pronoun.head
+        word = surface.field("word")
+        equated = [n for n in (surface.parent[node], *surface.dependents(node, "subject")) if n >= 0]
         # "She is Maria" and "his father's son" say nothing once the pronoun is replaced.
         is_ahead = node < source.head and surface.sentence[node] == surface.sentence[source.head]
         if (
-            source.head == surface.parent[node]
-            or (self._flag("takes_name")[node] and (is_ahead or not self._flag("name")[source.head]))
-            or (is_ahead and self._is_last_resort(source))
-            or not self._namer.can_name(source)
+            any(word[other] in (word[source.head], word[name.head]) for other in equated)
+            or (self._flag("takes_name")[node] and (is_ahead or not name.is_proper))
+            or (is_ahead and self._flag("last_resort")[source.head])
         ):
             return False
-        first, last = surface.short_span(source)
+        first, last = name.nodes[0] - (name.possessor is not None), name.nodes[-1]
         wanted = self._tag("wants")[node]
-        if first <= node <= last or (wanted != "person" and not self._is_nominal(source.head)):
+        if first <= node <= last or (path.entry and self._tag("wants")[path.entry.head] not in (wanted, UNKNOWN)):
             return False
-        if path.entry and self._tag("wants")[path.entry.head] not in (wanted, UNKNOWN):
-            return False
-        return self._suits(node, source.head, self._number(source))
+        return self._suits(node, name, self._number(source))
 
-    def _is_nominal(self, node: int) -> bool:
-        return self._flag("noun")[node] or self._flag("name")[node]
-
-    def _suits(self, pronoun: int, noun: int, number: str) -> bool:
-        tag, wanted, being = self._tag, self._tag("wants")[pronoun], self._surface.being[noun]
-        if _differ(tag("number")[pronoun], number):
+    def _suits(self, pronoun: int, name: Name, number: str) -> bool:
+        """Whether what the pronoun's form says of its referent is true of the name."""
+        tag, wanted, being = self._tag, self._tag("wants")[pronoun], self._surface.being[name.head]
+        if wanted == UNKNOWN:
+            # A possessive may agree with what is owned, and taggers guess a name's gender badly.
+            is_owner = self._flag("possessive")[pronoun]
+            gender = tag("sex" if name.is_proper else "gender")[name.head]
+            is_plural = "Pl" in (number, tag("number")[pronoun])
+            clash = differ(tag("number")[pronoun], number) if is_plural else differ(tag("gender")[pronoun], gender)
+            return is_owner or not clash
+        if differ(tag("number")[pronoun], number):
             # "The band lost their way" can be said with "the band's", but a verb would have to change.
-            return wanted == "plural" and being == "group" and not self._flag("subject")[pronoun]
+            if wanted == "plural":
+                is_many = being == "group" or (being == "person" and not name.is_proper)
+                return is_many and not self._flag("subject")[pronoun]
+            return wanted == "thing" and name.is_proper and being in ("group", "place")
         if wanted == "plural" or number == "Pl":
             return number == "Pl"
-        classes = tag("agreement")[pronoun], tag("agreement")[noun]
-        if UNKNOWN not in classes and not self._namer.is_bare_capital(noun):
+        classes = tag("agreement")[pronoun], tag("agreement")[name.head]
+        if UNKNOWN not in classes and name.is_proper == self._flag("name")[name.head]:
             return not set(classes[0]).isdisjoint(classes[1])
-        is_name, gender = self._flag("name")[noun], tag("gender")[pronoun]
         if wanted == "thing":
             # A recogniser takes many a place or a product for a person, and a *handler* may be either.
-            return being != "person" or ((is_name or classes[1] == UNKNOWN) and tag("gender")[noun] == UNKNOWN)
-        if wanted == "person":
-            is_someone = being in _LIVING or is_name or self._namer.is_bare_capital(noun)
-            return is_someone and not _differ(gender, tag("gender")[noun])
-        # Taggers guess a name's gender badly.
-        return not _differ(gender, tag("sex" if is_name else "gender")[noun])
-
-    @cached_property
-    def _support(self) -> dict[int, dict[str, float]]:
-        return support(self._surface, self._choices)
-
-    def _support_of(self, node: int, word: str, path: Path, is_group: bool) -> float:
-        """Groups and the chains of a file were never among the candidates."""
-        if is_group and path.entry:
-            before = self._tag("number")[max(0, path.entry.head - _CONTEXT_WORDS) : path.entry.head]
-            return float("Pl" not in before)  # any other plural may be what is meant
-        return self._support.get(node, {}).get(word, 0) if self._choices else math.exp(path.log_product)
-
-    def _evidence(self, pronoun: Mention, path: Path, words: Counter[str], is_group: bool = False) -> dict[str, float]:
-        surface, node, source = self._surface, pronoun.head, path.source.head
-        word, number = surface.document.form[source].lower(), self._tag("number")
-        near = max(0, node - _CONTEXT_WORDS)
-        between = range(max(source + 1, near), node)
-        return {
-            "support squared": self._support_of(node, word, path, is_group) ** 2,
-            "weakest link": _logit(path.weakest),
-            "repeated": math.log(max(1, words[word])),
-            "sentences apart": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
-            "nouns between": math.log1p(sum(number[n] == number[node] and self._is_nominal(n) for n in between)),
-            "other voice": surface.voice[node] != surface.voice[source],
-            "same verb": surface.parent[node] == surface.parent[source],
-            "subject source": self._flag("subject")[source],
-            "named person": self._tag("wants")[node] == "person" and self._flag("name")[source],
-            "conversation": math.log1p(sum(person in ("1", "2") for person in self._tag("person")[near:node])),
-        }
+            is_unsure = name.is_proper or classes[1] == UNKNOWN
+            return being != "person" or (is_unsure and tag("gender")[name.head] == UNKNOWN)
+        return not differ(tag("gender")[pronoun], tag("gender")[name.head])
 
 
 def _through(members: list[Path], first: Mention, onward: Path) -> Path:
@@ -180,13 +167,12 @@ def _through(members: list[Path], first: Mention, onward: Path) -> Path:
     paths = (*members, onward)
     return Path(
         members[-1].source,
-        confidence,
         min(confidence, *(path.weakest for path in paths)),
         math.log(confidence) + sum(path.log_product for path in paths),
-        1 + sum(path.links for path in paths),
         first,
+        1 + onward.links,
     )
 
 
-def _differ(first: str, second: str) -> bool:
+def differ(first: str, second: str) -> bool:
     return first != second and UNKNOWN not in (first, second)

@@ -15,17 +15,16 @@ _SUREST = 0.995
 
 class Path(NamedTuple):
     source: Mention
-    #: The confidences of the link next to the source and of the weakest link, and the logarithm of their product.
-    first: float = 1.0
+    #: The confidence of the weakest link, and the logarithm of the product of all.
     weakest: float = 1.0
     log_product: float = 0.0
-    links: int = 0
     #: The mention that the link next to the source leads to.
     entry: Mention | None = None
+    links: int = 0
 
     def extended(self, to: Mention, confidence: float) -> "Path":
-        first, log_product = self.first if self.links else confidence, self.log_product + math.log(confidence)
-        return Path(self.source, first, min(self.weakest, confidence), log_product, self.links + 1, self.entry or to)
+        log_product = self.log_product + math.log(confidence)
+        return Path(self.source, min(self.weakest, confidence), log_product, self.entry or to, self.links + 1)
 
 
 def bounded(confidence: float | None) -> float:

@@ -1,26 +1,28 @@
-"""Every replacement that could be made, in its final words. They are plain data, from which any rewrite is chosen."""
+"""Every edit that could be made, in its final words. They are plain data, from which any rewrite is chosen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
-from ubiu_proj.output.rewriting.confidence import confidence
-from ubiu_proj.output.rewriting.meanings import Meaning, Meanings
-from ubiu_proj.output.rewriting.naming import Name, Namer, joined
+from ubiu_proj.output.rewriting.chains import NamedChain
+from ubiu_proj.output.rewriting.chunking import is_label
+from ubiu_proj.output.rewriting.evidence import PRONOUNS, Evidence, Tables, confidence, table_for
+from ubiu_proj.output.rewriting.meanings import Kind, Meaning, Meanings, differ
+from ubiu_proj.output.rewriting.naming import Name, is_glued, joined
 from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Range
 from ubiu_proj.output.rewriting.support import Choice
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_LONGEST_TEXT, _LONGEST_WORD = 80, 40
-_REST_OF_WORD = regex.compile(r"(?:[\p{L}\p{M}]|['’‐-](?=\p{L}))*")
-#: What shows that a pronoun is a piece of an address, a path or a name in code.
-_GLUED_BEFORE = regex.compile(r"(?<=[/\\@#=$<`]|\w[_.]|://\S{0,200})")
-_GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[]\w|\(\)")
+_LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 80, 40, 8
+_NO_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+_UNSPACED = regex.compile(f"[{_NO_SPACES}]")
+#: After "d'" only a vowel may follow.
+_ELIDED = regex.compile(r"(?<=\p{L}['’]?)")
+_REST_OF_WORD = regex.compile(rf"(?:(?![{_NO_SPACES}])(?:[\p{{L}}\p{{M}}]|['’‐-](?=\p{{L}})))*")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Edit:
     start: int
     end: int
     text: str
-    #: How likely it is that the pronoun means this.
+    #: How likely it is that the mention means this.
     confidence: float
     #: The ranges of the mentions that the text was taken from.
     sources: tuple[Range, ...]
@@ -38,16 +40,6 @@ class Edit:
     @property
     def growth(self) -> int:
         return len(self.text) - (self.end - self.start)
-
-
-class Kind(Enum):
-    #: A pronoun gets the nearest name or noun, or else a fuller form of that name.
-    PRONOUN = auto()
-    PRONOUN_IN_FULL = auto()
-    #: A noun phrase gets a proper name.
-    DESCRIPTION = auto()
-    #: A name or a noun phrase gets a fuller one.
-    SHORT_FORM = auto()
 
 
 class Proposal(NamedTuple):
@@ -60,94 +52,158 @@ class Proposal(NamedTuple):
     names: tuple[str, ...]
 
 
-def propose(surface: Surface, choices: Sequence[Choice] = ()) -> list[Proposal]:
-    """In text order. Of one pronoun's proposals, the first that is sure enough is the one to take."""
-    return sorted((proposal for proposal, _ in Proposer(surface, choices)), key=lambda p: (p.edit.start, p.edit.end))
-
-
 class Proposer:
-    def __init__(self, surface: Surface, choices: Sequence[Choice]) -> None:
-        self._surface, self._namer, self._forms = surface, Namer(surface), surface.language.text
-        self._choices = choices
+    def __init__(
+        self, surface: Surface, chains: Sequence[NamedChain], choices: Sequence[Choice], tables: Tables
+    ) -> None:
+        self._surface, self._flag, self._tag, self._forms = surface, surface.flag, surface.tag, surface.language.text
+        self._chains, self._evidence, self._tables = chains, Evidence(surface, choices), tables
         #: By node, the replacements that are likely right, for use inside other names.
         self._settled: dict[int, Edit] = {}
 
-    def __iter__(self) -> Iterator[tuple[Proposal, Meaning]]:
+    def __iter__(self) -> Iterator[tuple[Proposal, dict[str, float]]]:
+        """Each with its evidence. Of one mention's proposals, the first that is sure enough is the one to take."""
         surface = self._surface
-        for meaning in sorted(Meanings(surface, self._namer, self._choices), key=lambda meaning: meaning.pronoun.head):
-            node = meaning.pronoun.head
-            start, end = surface.range(node, node)
-            if _GLUED_BEFORE.match(surface.text, start) or _GLUED_AFTER.match(surface.text, end):
+        for meaning in sorted(Meanings(surface, self._chains), key=lambda meaning: meaning.mention.head):
+            node, table = meaning.mention.head, table_for(meaning.kind)
+            sentence, extent = surface.document.sentences[surface.sentence[node]], surface.range(node, node)
+            if is_glued(surface.text, *extent) or is_label(surface, sentence):
                 continue
-            sources = tuple(map(surface.span, meaning.sources))
-            blank = Edit(start, end, "", confidence(meaning.evidence), sources)
-            if edit := self._substitution(meaning, blank) or self._annotation(meaning, blank):
-                sentence = surface.document.sentences[surface.sentence[node]]
-                names = tuple(surface.document.form[source.head] for source in meaning.sources)
-                extent = surface.range(sentence.start, sentence.end - 1)
-                yield Proposal(edit, Kind.PRONOUN, node, meaning.entity, extent, names), meaning
+            evidence, sources = self._evidence.of(meaning), tuple(surface.span(m) for m, _ in meaning.sources)
+            blank = Edit(*extent, "", confidence(evidence, self._tables[table]), sources)
+            edit = self._of_pronoun(meaning, blank) if table == PRONOUNS else self._of_phrase(meaning, blank)
+            if edit and edit.text != surface.text[edit.start : edit.end]:
+                cores = tuple(name.core for source, chain in meaning.sources if (name := chain.name(source)))
+                whole = surface.range(sentence.start, sentence.end - 1)
+                yield Proposal(edit, meaning.kind, node, meaning.entity, whole, cores), evidence
 
     def _name(self, meaning: Meaning, definite: bool) -> Name | None:
-        surface, node = self._surface, meaning.pronoun.head
-        person = surface.tag("wants")[node] == "person"
-        names = [
-            self._namer.name(source, person or surface.being[source.head] == "person", definite)
-            for source in meaning.sources
-        ]
-        for name, source in zip(names, meaning.sources, strict=True):
-            if name is None or (name.is_personal and surface.voice[source.head] != surface.voice[node]):
+        voice, names = self._surface.voice, []
+        for source, chain in meaning.sources:
+            name = chain.name(source, definite)
+            if name is None or (name.is_personal and voice[source.head] != voice[meaning.mention.head]):
                 return None
-        return names[0] if len(names) == 1 else joined([name for name in names if name], self._forms)
+            names.append(name)
+        return names[0] if len(names) == 1 else joined(names, self._forms)
 
-    def _substitution(self, meaning: Meaning, edit: Edit) -> Edit | None:
-        surface, node = self._surface, meaning.pronoun.head
-        slot, case = surface.tag("slot")[node], surface.tag("case")
-        if edit.start == edit.end or slot not in self._forms or not (name := self._name(meaning, True)):
+    def _of_pronoun(self, meaning: Meaning, edit: Edit) -> Edit | None:
+        surface, node = self._surface, meaning.mention.head
+        slot = self._tag("slot")[node]
+        if edit.start == edit.end:
+            while node and self._flag("proclitic")[node - 1] and surface.sentence[node - 1] == surface.sentence[node]:
+                node -= 1
+            start = surface.range(node, node)[0]
+            return self._beside(meaning, replace(edit, start=start, end=start))
+        if substitution := self._substitution(meaning, edit, slot):
+            if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
+                self._settled.setdefault(node, substitution)
+            return self._with_capital(self._spelled_out(node, substitution))
+        return self._beside(meaning, edit) if slot not in self._forms or "brackets" in self._forms else None
+
+    def _of_phrase(self, meaning: Meaning, edit: Edit) -> Edit | None:
+        surface, chain = self._surface, meaning.sources[0][1]
+        phrase, name = chain.name(meaning.mention), self._name(meaning, True)
+        if not phrase or not name:
             return None
-        same_case = slot == "plain" and case[node] != UNKNOWN
-        fits = (
-            surface.flag("uninflected")[s.head] or (same_case and case[s.head] == case[node]) for s in meaning.sources
-        )
-        if not name.is_definite or not all(fits):
+        if phrase.is_proper:
+            start, end = surface.range(phrase.nodes[0], phrase.nodes[-1])
+            edit = replace(edit, start=start, end=end)
+            return replace(edit, text=name.core) if self._grows(phrase, name, meaning) else self._beside(meaning, edit)
+        first, last = self._description(meaning)
+        start, end = surface.range(first, last)
+        edit = replace(edit, start=start, end=end)
+        if self._gives_way(first, last, name, meaning):
+            is_owner = last < meaning.mention.words[-1] and self._flag("possessive_marker")[last + 1]
+            covering = replace(edit, end=surface.range(last + is_owner, last + is_owner)[1])
+            if substitution := self._substitution(meaning, covering, "possessive" if is_owner else "plain"):
+                return self._with_capital(substitution)
+        return self._beside(meaning, edit)
+
+    def _grows(self, short: Name, full: Name, meaning: Meaning) -> bool:
+        """Whether a short name can become the full one where it stands, with the same article and ending."""
+        surface, (source, chain) = self._surface, meaning.sources[0]
+        start, word = surface.offsets[short.nodes[0]][0], surface.field("word")
+        is_part = f" {short.core.lower()} " in f" {full.core.lower()} " and not surface.conjuncts(source)
+        is_free = not _ELIDED.match(surface.text, start) and full.possessor is None
+        is_alike = chain.type == "person" or word[short.head] == word[full.head]
+        return is_part and is_free and is_alike and self._fits_case(full.head, short.head)
+
+    def _description(self, meaning: Meaning) -> tuple[int, int]:
+        """Its first and last word, short of any pronoun in it, which may get an edit of its own."""
+        head, is_pronoun = meaning.mention.head, self._flag("pronoun")
+        first, last = self._surface.short_span(meaning.mention)
+        if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[head : last + 1]):
+            last = head
+        return max((node + 1 for node in range(first, head) if is_pronoun[node]), default=first), last
+
+    def _gives_way(self, first: int, last: int, name: Name, meaning: Meaning) -> bool:
+        """Whether a description says nothing that is lost with it, and the name suits its verb."""
+        flag, head, chain = self._flag, meaning.mention.head, meaning.sources[0][1]
+        words = [node for node in range(first, last + 1) if not flag("pointing")[node]]
+        says_more = any(self._surface.field("word")[n] not in name.text.lower().split() for n in words if n != head)
+        is_whole = all(first <= node <= last or flag("possessive_marker")[node] for node in meaning.mention.words)
+        if not flag("gives_way")[head] or says_more or not is_whole:
+            return False
+        number = self._tag("number")
+        if flag("subject")[head] and differ(number[head], number[name.head]):
+            # "Norvik Labs" is one firm, and "the Panthers" are many.
+            return number[head] == "Sg" and name.is_proper and name.text == name.core and chain.type != "person"
+        if name.is_proper:
+            return chain.type not in ("person", "animal")
+        return self._surface.field("word")[head] == self._surface.field("word")[name.head]
+
+    def _fits_case(self, source: int, node: int) -> bool:
+        case = self._tag("case")
+        return self._flag("uninflected")[source] or case[source] == case[node] != UNKNOWN
+
+    def _substitution(self, meaning: Meaning, edit: Edit, slot: str) -> Edit | None:
+        if slot not in self._forms or not (name := self._name(meaning, True)) or not name.is_definite:
+            return None
+        heads = [name.head, *(source.head for source, _ in meaning.sources[1:])]
+        node = meaning.mention.head
+        if not all(self._fits_case(h, node) if slot == "plain" else self._flag("uninflected")[h] for h in heads):
             return None
         text = name.text
-        if name.possessor is not None and (inner := self._settled.get(name.possessor)):
+        if name.possessor is not None:
+            if not (inner := self._settled.get(name.possessor)):
+                return None
             text = inner.text + text[inner.end - inner.start :]
             edit = replace(edit, confidence=min(edit.confidence, inner.confidence))
-        text = self._forms.get(f"{name.ending}_{slot}", self._forms[slot]).replace("{name}", text)
+        pattern = self._forms.get(f"{self._tag('ending')[name.nodes[-1]]}_{slot}", self._forms[slot])
+        text = pattern.replace("{name}", text)
         if not 0 < len(text) <= _LONGEST_TEXT:
             return None
-        text = text.replace("'", "’") if self._has_curly_apostrophes else text
-        if edit.confidence >= MIN_CONFIDENCE and name.possessor is None:
-            self._settled.setdefault(node, replace(edit, text=text))
-        # A name with capitals of its own, such as eBay, keeps them.
-        capital = surface.text[edit.start].isupper() and text.split()[0].islower()
-        return self._spelled_out(node, replace(edit, text=text[0].upper() + text[1:] if capital else text))
+        return replace(edit, text=text.replace("'", "’") if self._has_curly_apostrophes else text)
+
+    def _with_capital(self, edit: Edit) -> Edit:
+        """A name with capitals of its own, such as eBay, keeps them."""
+        is_wanted = self._surface.text[edit.start].isupper() and edit.text.split()[0].islower()
+        return replace(edit, text=edit.text[0].upper() + edit.text[1:]) if is_wanted else edit
 
     def _spelled_out(self, node: int, edit: Edit) -> Edit:
         """*They're* becomes *the dogs are*."""
         surface = self._surface
-        if node + 1 == len(surface.document) or (word := surface.tag("full_form")[node + 1]) == UNKNOWN:
+        if node + 1 == len(surface.document) or (word := self._tag("full_form")[node + 1]) == UNKNOWN:
             return edit
         start, end = surface.range(node + 1, node + 1)
         return replace(edit, end=end, text=f"{edit.text} {word}") if start == edit.end else edit
 
-    def _annotation(self, meaning: Meaning, edit: Edit) -> Edit | None:
-        """The name in brackets, outside the written word that holds the pronoun."""
-        surface, node = self._surface, meaning.pronoun.head
-        if edit.start < edit.end and surface.tag("slot")[node] in self._forms and "brackets" not in self._forms:
+    def _beside(self, meaning: Meaning, edit: Edit) -> Edit | None:
+        """The name in brackets: after the written word in which the mention ends, or in the place of a zero."""
+        text, name = self._surface.text, self._name(meaning, False)
+        if not name or name.possessor is not None:
             return None
-        if not (name := self._name(meaning, False)):
-            return None
-        brackets = self._forms.get("brackets", "[{name}]").replace("{name}", name.text)
+        is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article
+        brackets = self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.text)
         if edit.start == edit.end:
-            while node and surface.flag("proclitic")[node - 1] and surface.sentence[node - 1] == surface.sentence[node]:
-                node -= 1
-            start = surface.range(node, node)[0]
-            return replace(edit, start=start, end=start, text=f"{brackets} ")
-        rest = _REST_OF_WORD.match(surface.text, edit.end, edit.end + _LONGEST_WORD)
+            return replace(edit, text=brackets + " " * (not _UNSPACED.match(text, edit.start)))
+        if pronoun := regex.match(self._forms.get("joined_pronoun", "(?!)"), text[edit.start : edit.end]):
+            edit = replace(edit, end=edit.start + pronoun.end()) if table_for(meaning.kind) == PRONOUNS else edit
+        rest = _REST_OF_WORD.match(text, edit.end, edit.end + _LONGEST_WORD)
         end = rest.end() if rest else edit.end
-        return replace(edit, end=end, text=f"{surface.text[edit.start : end]} {brackets}")
+        return replace(
+            edit, end=end, text=text[edit.start : end] + " " * (not _UNSPACED.match(text, end - 1)) + brackets
+        )
 
     @cached_property
     def _has_curly_apostrophes(self) -> bool:

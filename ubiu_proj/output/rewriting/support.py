@@ -20,8 +20,8 @@ def choices_of(resolution: Resolution) -> list[list[Choice]]:
     if pairs.score is None or pairs.probability is None:
         return found
     weight = np.exp(np.clip(pairs.score.astype(float), -30, 30))
-    own = weight / (1 + np.bincount(pairs.anaphor, weight)[pairs.anaphor])
-    chance = resolution.links.share * own / np.maximum(own, pairs.probability)
+    scored = weight / (1 + np.bincount(pairs.anaphor, weight)[pairs.anaphor])
+    chance = resolution.links.share * scored / np.maximum(scored, pairs.probability)
     chance /= np.maximum(1, np.bincount(pairs.anaphor, chance)[pairs.anaphor])
     mentions = pairs.mentions
     node = mentions.head - mentions.batch.document_start[mentions.document]

@@ -1,0 +1,108 @@
+"""An entity's names, and the way from each of its mentions to them."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from ubiu_proj.output.rewriting.naming import Name, Namer
+from ubiu_proj.output.rewriting.paths import Links, Path
+from ubiu_proj.output.rewriting.referents import Summary
+from ubiu_proj.text.document import Entity, Mention
+from ubiu_proj.text.surface import Surface
+from ubiu_proj.text.words import UNKNOWN
+
+#: More words than these make a name no fuller, only likelier to be cluttered.
+_FULL = 3
+_MOST_ALIASES = 10
+
+
+class NamedChain:
+    def __init__(self, surface: Surface, namer: Namer, entity: Entity) -> None:
+        self._surface, self._namer, self.entity, self.type = surface, namer, entity, surface.type(entity)
+        #: Both by a name's core.
+        self._fullest: dict[str, Name | None] = {}
+        self._ways: dict[str, dict[int, Path]] = {}
+
+    def name(self, mention: Mention, definite: bool = True) -> Name | None:
+        return self._namer.name(mention, self.type == "person", definite)
+
+    @cached_property
+    def _names(self) -> list[tuple[Mention, Name]]:
+        return [(mention, name) for mention in self.entity.mentions if (name := self.name(mention))]
+
+    @cached_property
+    def _distinct(self) -> list[Name]:
+        """Each name once, the fullest first. Of equals, one that is not inflected leads, and then the commonest."""
+        counts = Counter(name.core for _, name in self._names)
+        case = self._surface.tag("case")
+
+        def fullness(name: Name) -> tuple[int, ...]:
+            return min(len(name.nodes), _FULL), case[name.head] in (UNKNOWN, "Nom"), counts[name.core]
+
+        ranked = sorted((name for _, name in self._names), key=fullness, reverse=True)
+        return list({name.core: name for name in reversed(ranked)}.values())[::-1]
+
+    def fullest(self, name: Name) -> Name:
+        if name.core not in self._fullest:
+            alike = (other for other in self._distinct if other.is_proper == name.is_proper)
+            self._fullest[name.core] = next((other for other in alike if other.spells_out(name)), None)
+        return self._fullest[name.core] or name
+
+    @cached_property
+    def first_name(self) -> Name | None:
+        """The first proper name, or else the first description that is no predicate, nor clipped for a heading."""
+        last_resort, in_heading = self._surface.flag("last_resort"), self._namer.is_in_heading
+        names = [n for _, n in self._names if n.is_proper or not (last_resort[n.head] or in_heading(n.head))]
+        return min(names, key=lambda name: not name.is_proper, default=None)
+
+    def summary(self) -> Summary:
+        surface, mentions = self._surface, self.entity.mentions
+        best = surface.representative(self.entity)
+        if len(mentions) == 1 and not any(surface.flag("name")[best.head : best.words[-1] + 1]):
+            return Summary(best, None, self.type)
+        names = [name for _, name in self._names if name.is_proper or len(mentions) > 1]
+        if not names:
+            return Summary(best, None, self.type)
+        proper = Counter(name.core for name in names if name.is_proper)
+        usual = max(names, key=lambda name: (proper[name.core], name is self.first_name))
+        fullest = self.fullest(usual)
+        others = {name.text: None for name in sorted(names, key=lambda name: -proper[name.core]) if not name.possessor}
+        aliases = tuple(text for text in others if text != fullest.text)
+        return Summary(best, fullest.text, self.type, aliases[:_MOST_ALIASES])
+
+    def way_to(self, name: Name, mention: Mention) -> Path | None:
+        if name.core not in self._ways:
+            self._ways[name.core] = self._paths(lambda other: other.core == name.core)
+        path = self._ways[name.core].get(id(mention))
+        return path if path and self.name(path.source) else None
+
+    def nearest(self, mention: Mention) -> list[Path]:
+        """The ways to the nearest proper name, and to the nearest mention that names it at all."""
+        paths = (found.get(id(mention)) for found in self._nearest)
+        return list({id(path.source): path for path in paths if path and self.name(path.source)}.values())
+
+    @cached_property
+    def _nearest(self) -> list[dict[int, Path]]:
+        return [self._paths(lambda name: name.is_proper), self._paths(lambda name: True)]
+
+    def _paths(self, is_wanted: Callable[[Name], bool]) -> dict[int, Path]:
+        flag = self._surface.flag
+        if not (sources := [mention for mention, name in self._names if is_wanted(name)]):
+            return {}
+        # A bound pronoun must not reach past its quantifier to some other noun.
+        ends = [mention for mention in self.entity.mentions if flag("quantified")[mention.head]]
+        return self.links.paths_from(
+            [*sources, *ends], lambda m: flag("last_resort")[m.head] or flag("no_article")[m.head]
+        )
+
+    @cached_property
+    def links(self) -> Links:
+        surface, links = self._surface, Links(self.entity)
+        by_head = {mention.head: mention for mention in self.entity.mentions}
+        for mention in self.entity.mentions:
+            whole = by_head.get(surface.parent[mention.head])
+            if whole is None or surface.is_pronoun(whole):
+                continue
+            if surface.flag("apposition")[mention.head] or surface.flag("last_resort")[whole.head]:
+                links.join(mention, whole)
+        return links
