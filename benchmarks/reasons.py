@@ -1,4 +1,4 @@
-"""Whether the stated reasons are the model's own, and what a page costs.
+"""Whether the fast tier's stated reasons are the model's own, and what a page costs.
 
 python benchmarks/reasons.py en:DEV.conllu es:DEV.conllu ...
 
@@ -40,19 +40,6 @@ def margins_cut(explainer: Explainer) -> tuple[float, float]:
     return cut[leads].mean() / whole.mean(), cut[~leads].mean() / whole.mean()
 
 
-def cases_that_voted(explainer: Explainer, sample: int = 200) -> float:
-    rows, origin = list(explainer.resolution.chains.written), explainer.resolver.model.memory.origin
-    accounts, voted = explainer.reasoner.accounts(rows[:: max(1, len(rows) // sample)]), []
-    for account, cases in zip(accounts, explainer.similar_cases(accounts), strict=True):
-        if cases:
-            pair = explainer.resolution.analysis.pairs[np.array([account.choices[0].pair])]
-            (near,) = explainer.resolver.memory.neighbours(pair)
-            columns = (origin[name][near.rows].strings() for name in ("document", "anaphor_sentence", "anaphor_word"))
-            voters = set(zip(*columns, strict=True))
-            voted += [(case.document, case.sentence, case.anaphor.replace("∅", "_")) in voters for case in cases]
-    return float(np.mean(voted))
-
-
 def measure(lang: str, path: str) -> dict[str, str]:
     resolver, documents = load_resolver(None, lang), read_corpus([path])
     resolver.run(documents[:1])
@@ -66,7 +53,6 @@ def measure(lang: str, path: str) -> dict[str, str]:
         "language": lang,
         "margin cut: stated reason": f"{stated:.0%}",
         "another": f"{other:.0%}",
-        "similar cases that voted": f"{cases_that_voted(explainer):.0%}",
         "bytes a word": f"{len(page.encode()) / sum(map(len, documents)):.0f}",
         "page time / resolving time": f"{(written - resolved) / (resolved - start):.1f}",
     }

@@ -7,6 +7,7 @@ from werkzeug.serving import make_server
 from ubiu_proj.formats import conllu
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.web.app import LOOPBACK, create_app
+from ubiu_proj.web.opening import read_sources
 from ubiu_proj.web.session import Session
 
 from ..helpers import STORY, parse, with_chains
@@ -26,7 +27,9 @@ def story(ubiu):
 
 @pytest.fixture
 def server(resolver, story):
-    server = make_server(LOOPBACK, 0, create_app(Session(resolver, story, "out.conllu"), "secret"), threaded=True)
+    server = make_server(
+        LOOPBACK, 0, create_app(Session(resolver, read_sources(story, "out.conllu")), "secret"), threaded=True
+    )
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     yield server
     server.shutdown()

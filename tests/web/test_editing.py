@@ -11,6 +11,7 @@ import ubiu_proj
 from ubiu_proj.formats import conllu
 from ubiu_proj.output.layout import Layout
 from ubiu_proj.web.app import create_app
+from ubiu_proj.web.opening import read_sources
 from ubiu_proj.web.opinion import Standing, with_followers
 from ubiu_proj.web.session import Session
 
@@ -27,7 +28,7 @@ class Editor:
     """Makes the requests that the page's script makes."""
 
     def __init__(self, resolver, input):
-        self.session = Session(resolver, str(input), OUTPUT)
+        self.session = Session(resolver, read_sources(str(input), OUTPUT))
         self.client = create_app(self.session, "secret").test_client()
 
     def get(self, path):

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Without it, any free port.")
 @options.corpus
 @options.parser
+@options.device
 def edit(
     input: str,
     model: str | None,
@@ -27,6 +28,7 @@ def edit(
     port: int,
     corpus: tuple[str, ...],
     parser: str | None,
+    device: str | None,
 ) -> None:
     """Correct chains in a browser, and let the model learn from them.
 
@@ -39,7 +41,11 @@ def edit(
     from waitress import create_server
 
     from ubiu_proj.formats import read_corpus
+    from ubiu_proj.parsing.inputs import opened
+    from ubiu_proj.resolve.loading import Resolvers
+    from ubiu_proj.text.document import Document
     from ubiu_proj.web.app import LOOPBACK, create_app
+    from ubiu_proj.web.opening import read_sources
     from ubiu_proj.web.session import Session
 
     try:
@@ -47,8 +53,13 @@ def edit(
     except OSError as error:
         raise UbiuError(f"cannot listen on port {port}: {error.strerror}; give another --port, or none") from None
     with listener:
-        resolver, token = options.chosen_resolver(model, lang, force), secrets.token_hex(16)
-        session = Session(resolver, input, output, parser, read_corpus(corpus) if corpus else ())
+        resolvers, sources = (
+            Resolvers(model, lang, force=force, parser=parser, device=device),
+            read_sources(input, output),
+        )
+        first = opened(sources.given[0])
+        resolver = resolvers.for_corrected([first]) if isinstance(first, Document) else resolvers.for_input(first)
+        session, token = Session(resolver, sources, read_corpus(corpus) if corpus else ()), secrets.token_hex(16)
         server = create_server(create_app(session, token), sockets=[listener])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # requests take turns anyway
         log.info("Open this address in a browser. Each edit is saved to %s at once; stop with Ctrl+C.", output)

@@ -51,6 +51,11 @@ def coloured_chains(document: Document) -> str:
 def explanation_lines(explanation: "Explanation", candidates: int, precedents: int) -> Iterator[str]:
     yield f"'{explanation.text}' ({explanation.document}, {explanation.address})"
     yield explanation.summary
+    if explanation.deciding:
+        yield f"\nThe choice rests most on {', '.join(repr(word.text) for word in explanation.deciding)}:"
+        yield f"  {explanation.marked}"
+    elif explanation.deciding is not None:
+        yield "\nNo single word nearby sways the choice."
     if explanation.entities[:candidates]:
         yield "\nWhat it could refer to:"
     for option in explanation.entities[:candidates]:
@@ -61,9 +66,8 @@ def explanation_lines(explanation: "Explanation", candidates: int, precedents: i
         yield "\nSimilar cases that the model remembers:"
     for case in explanation.similar:
         verb = "referred back to" if case.coreferent else "did not refer back to"
-        yield f"  '{case.anaphor}' {verb} '{case.antecedent}' ({case.source()})"
-        if case.passage:
-            yield f"      {case.context()}"
+        yield f"  {case.context()}"
+        yield f"      '{case.anaphor}' {verb} '{case.antecedent}' ({case.source()})"
     if explanation.candidates[:candidates]:
         yield "\nThe stored examples nearest to each candidate vote on it, the nearer ones with more weight:"
     for candidate in explanation.candidates[:candidates]:

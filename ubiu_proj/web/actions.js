@@ -68,6 +68,7 @@ class EditorPanel extends Panel {
       button.dataset.choice = number + 1;
       if (place.entity) row.append(button);
     });
+    if (account[1].length) parts.splice(1, 0, commandButton("deciding", "Mark the words that decided", "v"));
     return [!isModels && element("h3", {}, "What the model thinks"), ...parts];
   }
 }

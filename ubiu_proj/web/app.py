@@ -89,13 +89,15 @@ def create_app(session: Session, token: str) -> Flask:
         sheet = sheet_at(number, current=False)
         return text_content(sheet.layout) | sheet.content()
 
-    @app.get("/documents/<int:number>/reasons/<int:mention>")
+    @app.get("/documents/<int:number>/<any(reasons, words):asked>/<int:mention>")
     @in_turn
-    def reasons(number: int, mention: int) -> dict[str, Any]:
+    def reasons(number: int, asked: str, mention: int) -> dict[str, Any]:
         sheet = sheet_at(number)
         if mention >= len(sheet.draft.marks):
             abort(404, "There is no such mention.")
-        return session.reasons(sheet, mention)
+        return (
+            session.reasons(sheet, mention) if asked == "reasons" else {"words": session.deciding_words(sheet, mention)}
+        )
 
     @app.post("/documents/<int:number>/edits")
     @in_turn

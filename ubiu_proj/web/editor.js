@@ -13,7 +13,7 @@ class Editor extends Reader {
     Object.assign(this.keys, {
       m: "move", f: "moveAll", u: "detach", g: "merge", s: "split", b: "resize", r: "name", x: "remove", Delete: "remove",
       c: "confirm", a: "add", z: "undo", y: "redo", Z: "redo", k: "check", l: "learn", q: "nextInQueue",
-      h: "head", t: "type", w: "members", o: "zero",
+      h: "head", t: "type", w: "members", o: "zero", v: "deciding",
     });
     this.doubts = new DoubtList(this);
     const escape = this.commands.escape, removeMention = plain("remove");
@@ -36,6 +36,7 @@ class Editor extends Reader {
       done: () => this.task.members ? this.finish({ members: [...this.task.members].map(entity => entity.mentions[0].index) }) : this.finishWith(this.selected),
       undo: () => this.send("undo"), redo: () => this.send("redo"),
       check: () => this.edit({ action: "check", checked: !this.doc.data.checked }),
+      deciding: selected(mention => this.markDecidingWords(mention)),
       learn: () => this.learn(),
       nextInQueue: () => this.doubts.next(),
       escape: () => this.task ? this.cancel() : escape(),
@@ -74,7 +75,7 @@ class Editor extends Reader {
     names.forEach((name, number) => { byId("documents").options[number].text = `${this.source.checked[number] ? "✓ " : ""}${name}`; });
     byId("text").classList.toggle("singles", byId("singletons").checked || Boolean(this.task?.moving));
     byId("text").classList.toggle("picking", Boolean(this.task?.words));
-    byId("text").querySelector(".head")?.classList.remove("head");
+    for (const word of byId("text").querySelectorAll(".head, .deciding")) word.classList.remove("head", "deciding");
     if (place?.entity && place.last > place.first) this.view.wordElements[this.doc.headOf(place).first].classList.add("head");
     if (!this.task) return;
     const outlook = this.outlook(place);
@@ -260,6 +261,17 @@ class Editor extends Reader {
   }
 
   async reload() { this.show(await ask(`documents/${this.number}`)); }
+
+  markDecidingWords(mention) {
+    return this.busy(async () => {
+      this.say("Hiding one word after another …");
+      const { doc } = this, { words } = await ask(`documents/${this.number}/words/${mention.index}`, { revision: doc.data.revision });
+      if (mention !== this.selected) return;
+      for (const word of words) this.view.wordElements[word].classList.add("deciding");
+      const listed = words.map(word => `“${doc.words[word]}”`).join(", ");
+      this.say(listed ? `The model's choice rests most on ${listed}.` : "No single word nearby sways the model's choice.");
+    });
+  }
 
   learn() {
     return this.busy(async () => {

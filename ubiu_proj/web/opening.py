@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from os.path import getmtime
 from pathlib import Path
+from typing import NamedTuple
 
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import STANDARD_STREAM
@@ -15,7 +16,7 @@ from ubiu_proj.formats import conllu, format_of_name, input_files, parse_documen
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language
 from ubiu_proj.output.layout import with_spacing
-from ubiu_proj.parsing.inputs import parsed_documents
+from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY
 from ubiu_proj.web.carrying import Revision
@@ -30,21 +31,38 @@ _SOURCE = "source_digest"
 _REVISED = 0.6
 
 
-def open_sheets(input: str, output: str, language: Language, parser: str | None) -> tuple[list[Sheet], list[Sheet]]:
-    """All sheets, and those among them whose words `output` does not hold yet."""
+class Sources(NamedTuple):
+    input: str
+    output: str
+    given: list[RawDocument]
+    #: What the output holds already.
+    saved: list[RawDocument]
+
+
+def read_sources(input: str, output: str) -> Sources:
     if output == STANDARD_STREAM or format_of_name(output) not in (None, "conllu") or Path(output).is_dir():
         raise UsageError("the editor saves one CoNLL-U file; give -o a name that ends in .conllu")
-    sheets = _saved(output, language) if Path(output).exists() else []
-    is_editors = any(sheet.base.sentences[0].comment("checked") is not None for sheet in sheets)
-    with replaceable(output) if is_editors else nullcontext():
-        files = input_files(input, plain_text=True)
-        raws = [raw for file in files for raw in split_documents(file, use="editing")]
+    with replaceable(output):
+        saved = list(split_documents(output, use="editing")) if Path(output).exists() else []
+    if any(raw.format != "conllu" for raw in saved):
+        raise UsageError(f"{output} is not CoNLL-U, and would be lost; give -o another name")
+    with replaceable(output) if any("\n# checked = " in raw.text for raw in saved) else nullcontext():
+        given = [raw for file in input_files(input, plain_text=True) for raw in split_documents(file, use="editing")]
+    if not given:
+        raise UbiuError(f"{input}: no documents found; the input is empty")
+    return Sources(input, output, given, saved)
+
+
+def open_sheets(sources: Sources, resolver: Resolver) -> tuple[list[Sheet], list[Sheet]]:
+    """All sheets, and those among them whose words the output does not hold yet."""
+    (input, output, raws, saved), language = sources, resolver.language
+    sheets = [Sheet(read_draft(parse_document(raw)), n, language, Verbatim(raw)) for n, raw in enumerate(saved)]
     given, known = list(map(_key, raws)) if sheets else [], {key for sheet in sheets for key in _keys(sheet)}
     fresh = [raw for raw, key in zip(raws, given, strict=True) if key not in known] if sheets else raws
     orphans = [sheet for sheet in sheets if _keys(sheet).isdisjoint(given)]
     is_related, names = len(orphans) < len(sheets) or not sheets, {sheet.base.name for sheet in sheets}
     new = []
-    for raw, parsed in zip(fresh, parsed_documents(fresh, language, parser), strict=True):
+    for raw, parsed in zip(fresh, resolver.parsed(fresh), strict=True):
         if not len(parsed):
             continue
         name = _name(parsed, Path(input))
@@ -69,14 +87,6 @@ def open_sheets(input: str, output: str, language: Language, parser: str | None)
     if not sheets:
         raise UbiuError(f"{input}: no documents found; the input is empty")
     return sheets, new
-
-
-def _saved(output: str, language: Language) -> list[Sheet]:
-    with replaceable(output):
-        raws = list(split_documents(output, use="editing"))
-    if any(raw.format != "conllu" for raw in raws):
-        raise UsageError(f"{output} is not CoNLL-U, and would be lost; give -o another name")
-    return [Sheet(read_draft(parse_document(raw)), number, language, Verbatim(raw)) for number, raw in enumerate(raws)]
 
 
 def _key(raw: RawDocument) -> str:
@@ -137,4 +147,4 @@ def _prepared(raw: RawDocument, document: Document, name: str) -> Document:
 def as_saved(document: Document, number: int) -> Document:
     """What CoNLL-U keeps of a document, which is what the user must see. Its entities all have ids."""
     raw = RawDocument("conllu", document.source, 1, conllu.write(document, number + 1), use="editing")
-    return replace(parse_document(raw), name=document.name)
+    return replace(parse_document(raw), name=document.name, reading=document.reading)

@@ -20,7 +20,7 @@ from ubiu_proj.text.document import Document
 from ubiu_proj.web.desk import Change, Desk
 from ubiu_proj.web.draft import Draft, read_draft
 from ubiu_proj.web.edits import Edit
-from ubiu_proj.web.opening import as_saved, open_sheets
+from ubiu_proj.web.opening import Sources, as_saved, open_sheets
 from ubiu_proj.web.sheet import DOUBTS_OFFERED, Sheet
 from ubiu_proj.web.teaching import Teacher
 
@@ -32,16 +32,14 @@ _WORDS_AT_ONCE = 1000
 class Session:
     """For one thread at a time."""
 
-    def __init__(
-        self, resolver: Resolver, input: str, output: str, parser: str | None = None, corpus: Sequence[Document] = ()
-    ) -> None:
+    def __init__(self, resolver: Resolver, sources: Sources, corpus: Sequence[Document] = ()) -> None:
         """Similar cases are shown in their sentences if these stand in `corpus` or in the open documents."""
-        self.output, self._corpus, self._teacher = output, corpus, Teacher(resolver, output)
+        self.output, self._corpus, self._teacher = sources.output, corpus, Teacher(resolver, sources.output)
         self._stamp = self._file_stamp()
         self._explainer = lru_cache(2)(self._new_explainer)
-        self.sheets, new = open_sheets(input, output, resolver.language, parser)
+        self.sheets, new = open_sheets(sources, resolver)
         if self._stamp:
-            log.info("Resuming from %s.", output)
+            log.info("Resuming from %s.", self.output)
         checked, unchecked = (
             {s.base.fingerprint() for s in self.sheets if s.draft.checked == c} for c in (True, False)
         )
@@ -136,7 +134,7 @@ class Session:
     def _new_explainer(self, sheet: Sheet) -> Explainer | str:
         """Or why the model cannot read the document, which can be corrected all the same."""
         try:
-            corpus = [*self._corpus, *(other.base for other in self.sheets)]
+            corpus = [*self._corpus, *(other.document() for other in self.sheets if other.draft.checked)]
             return Explainer(self.resolver, self.resolver.run([sheet.base]), corpus)
         except UbiuError as error:
             return f"The model cannot read this document: {error}"
@@ -155,6 +153,13 @@ class Session:
             why = explainer if isinstance(explainer, str) else "The model does not take these words for a mention."
             return {"accounts": [[why, [], []]], "precedents": []}
         return reason_content(explainer, [[row]])[0]
+
+    def deciding_words(self, sheet: Sheet, number: int) -> list[int]:
+        """As pieces of the layout."""
+        explainer, mark = self._explainer(sheet), sheet.draft.marks[number]
+        if isinstance(explainer, str) or (row := explainer.row_for(0, mark.words, mark.head)) is None:
+            return []
+        return [sheet.layout.piece_of[node] for node in explainer.deciding_nodes(row)]
 
     def learn(self) -> str:
         checked = [sheet.document() for sheet in self.sheets if sheet.draft.checked]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.output.reasons import wording
+from ubiu_proj.output.reasons.masking import deciding_nodes
 from ubiu_proj.output.reasons.names import Names
 from ubiu_proj.output.reasons.precedents import Precedents, SimilarCase, origin_of
 from ubiu_proj.output.reasons.reasoning import Account, Reasoner
@@ -68,6 +69,12 @@ class Option:
 
 
 @dataclass
+class DecidingWord:
+    text: str
+    address: str
+
+
+@dataclass
 class Explanation:
     text: str
     address: str
@@ -81,6 +88,9 @@ class Explanation:
     #: What each kind of evidence added to the winner's margin over the runner-up, and the kinds that `reason` states.
     weights: dict[str, float] = field(default_factory=dict)
     stated: list[str] = field(default_factory=list)
+    #: On request: the words that decided, the weightiest first, and their sentences with them in brackets.
+    deciding: list[DecidingWord] | None = None
+    marked: str = ""
 
 
 def address_of(document: Document, node: int) -> str:
@@ -116,8 +126,10 @@ class Explainer:
 
     @cached_property
     def _precedents(self) -> Precedents | None:
-        """An SVM keeps no examples."""
-        return Precedents(self.resolver, self._memory, self._sentences, self._heads.batch) if self._memory else None
+        """An SVM keeps no examples, and the bundled fast models keep no sentences."""
+        if not (self._memory and (shown := self._sentences.at_hand(self._memory.origin)).any()):
+            return None
+        return Precedents(self.resolver, self._memory, self._sentences, shown, self._heads.batch)
 
     def similar_cases(self, accounts: Sequence[Account], most: int = _CASES) -> list[list[SimilarCase]]:
         """Of each mention with its best candidate, if that got a vote and no rule overrode it."""
@@ -171,12 +183,36 @@ class Explainer:
         summary = f"{self._outcome(document, mention)} {wording.LEARNED}"
         return Explanation(*self._named(document, mention), own.name, summary, mention.confidence, [], wording.LEARNED)
 
-    def explain_word(self, document: int, node: int, cases: int = _CASES, votes: bool = True) -> list[Explanation]:
+    def explain_word(
+        self, document: int, node: int, cases: int = _CASES, votes: bool = True, words: bool = False
+    ) -> list[Explanation]:
         own = self.resolution.chains.documents[document]
         if not self._rows_of_head(document, node) and (learned := [m for m in own.mentions() if m.head == node]):
             return [self.explain_mention(document, mention.words) for mention in learned]
         nothing = Explanation(own.form[node], address_of(own, node), own.name, wording.NOT_A_HEAD, None, [])
-        return [self.explain(row, cases, votes) for row in self.rows_at(document, node)] or [nothing]
+        explanations = {row: self.explain(row, cases, votes) for row in self.rows_at(document, node)}
+        for row, explanation in explanations.items() if words else ():
+            nodes = self.deciding_nodes(row)
+            explanation.deciding = [DecidingWord(own.form[node], address_of(own, node)) for node in nodes]
+            explanation.marked = self._marked(document, nodes)
+        return list(explanations.values()) or [nothing]
+
+    def deciding_nodes(self, row: int) -> list[int]:
+        """Of its document. There are none where a rule decided, or where no link was made."""
+        (account,), document = self.reasoner.accounts([row]), self.resolution.chains.documents[self.names.document(row)]
+        sides = [self.names.mention(choice.row) for choice in account.choices[:2]]
+        if account.by_rule or self.resolution.chains.entities.antecedent[row] < 0:
+            return []
+        return deciding_nodes(self.resolver, document, self.names.mention(row), sides)
+
+    def _marked(self, document: int, nodes: list[int]) -> str:
+        layout, passages = self.names.layout(document), []
+        for sentence in layout.document.sentences:
+            if pieces := sorted({layout.piece_of[node] for node in nodes if sentence.start <= node < sentence.end}):
+                first, last = (layout.pieces[piece] for piece in layout.span((sentence.start, sentence.end - 1)))
+                cuts = [edge for piece in pieces for edge in (layout.pieces[piece].start, layout.pieces[piece].end)]
+                passages.append(bracketed([layout.text[a:b] for a, b in pairwise([first.start, *cuts, last.end])]))
+        return " ".join(" … ".join(passages).split())
 
     def explain(self, row: int, cases: int = _CASES, votes: bool = True) -> Explanation:
         """Without `votes`, the candidates and their voters are left out, which is much quicker."""

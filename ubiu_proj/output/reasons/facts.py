@@ -1,4 +1,8 @@
-"""What is true of a winner and its rival, for each kind of evidence. Only facts that favour the winner are given."""
+"""What the text shows of a winner and its rival, for each kind of evidence, where it favours the winner.
+
+A fact is read from the words, their parse and the mentions that were written, and never from a score. What is only a
+belief, such as that a name is a person's, is worded as one. benchmarks/truth.py checks each fact by other means.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,23 +13,21 @@ from typing import Any, NamedTuple
 from ubiu_proj.base.columns import Symbols
 from ubiu_proj.features import feature
 from ubiu_proj.output.reasons import wording
+from ubiu_proj.output.reasons.names import Names
 from ubiu_proj.output.reasons.weighing import Group
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.text.words import UNKNOWN
 
 _LOOK_BACK = 12
-#: In percent of the training chains: from here on, a word counts as usually a person's, or usually feminine.
-_USUALLY = 70
 
 
 class Contest(NamedTuple):
-    """Rows of the heads, and how each candidate relates to the mention in the tree and in dialogue."""
+    """Rows of the heads, and how each candidate relates to the mention in the tree."""
 
     mention: int
     winner: int
     rival: int
     syntax: tuple[str, str]
-    speech: tuple[str, str]
 
 
 class Fact(NamedTuple):
@@ -33,13 +35,15 @@ class Fact(NamedTuple):
 
     winner: str
     rival: str = ""
+    #: A preference, such as for subjects, as against something that rules the rival out.
+    is_weak: bool = False
 
 
 class Facts:
-    def __init__(self, resolution: Resolution) -> None:
-        self._heads, self._chains = resolution.analysis.heads, resolution.chains
+    def __init__(self, resolution: Resolution, names: Names) -> None:
+        self._heads, self._written, self._names = resolution.analysis.heads, resolution.chains.written, names
         self._batch, self._entity = self._heads.batch, resolution.chains.entities.entity.tolist()
-        self._column = cache(self._values)
+        self._head, self._column, self._words = self._heads.head.tolist(), cache(self._values), cache(self._by_node)
         self._finders: dict[Group, Callable[[Contest], Fact | None]] = {
             Group.AGREEMENT: self._agreement,
             Group.BEING: self._being,
@@ -51,182 +55,215 @@ class Facts:
         }
 
     def about(self, group: Group, contest: Contest) -> Fact | None:
-        return self._finders[group](contest) if group in self._finders else None
+        if self._head[contest.winner] == self._head[contest.rival] or group not in self._finders:
+            return None
+        return self._finders[group](contest)
+
+    def bystander(self, mention: int) -> int | None:
+        """The nearest earlier mention of another entity."""
+        earlier = (row for row in range(mention - 1, max(-1, mention - _LOOK_BACK**2), -1) if row in self._written)
+        row = next((row for row in earlier if self._entity[row] != self._entity[mention]), None)
+        return row if row is not None and self._names.document(row) == self._names.document(mention) else None
 
     def _values(self, name: str) -> list[Any]:
-        """An older model's module has no sex or being, and a model without trees has learned nothing of words."""
-        tag_missing = name in ("sex", "being") and name not in self._batch.languages[0].tags
-        if tag_missing or (name in ("animacy", "femininity") and name not in self._batch.features):
-            return [UNKNOWN if tag_missing else 50] * len(self._heads)
-        column = feature(self._heads, name)
+        """An older model's module has no sex or being, and only a reader gives types."""
+        if name in ("sex", "being", "type") and name not in (*self._batch.languages[0].tags, *self._heads.learned):
+            return [UNKNOWN] * len(self._heads)
+        column = self._heads.learned[name] if name in self._heads.learned else feature(self._heads, name)
         return column.strings() if isinstance(column, Symbols) else column.tolist()
 
     def value(self, name: str, row: int) -> Any:
         return self._column(name)[row]
 
+    def _by_node(self, name: str) -> list[Any]:
+        return self._batch.flag(name).tolist() if name == "content" else self._batch.column(name).strings()
+
+    def _nodes(self, row: int, short: bool = False) -> list[int]:
+        """In the batch: all of a mention, or the part of it that a reason quotes."""
+        number, mention = self._names.document(row), self._names.mention(row)
+        first, last = self._names.surface(number).short_span(mention) if short else (0, mention.words[-1])
+        return [self._head[row] - mention.head + node for node in mention.words if first <= node <= last]
+
     @cached_property
     def _members(self) -> dict[int, list[int]]:
-        members = defaultdict(list)
-        for row, entity in enumerate(self._entity):
-            members[entity].append(row)
+        """By entity, its mentions that were written. A name inside a longer mention of its bearer is no second one."""
+        members: dict[int, list[int]] = defaultdict(list)
+        reached: dict[int, int] = {}
+        spans = {row: self._nodes(row) for row in self._written}
+        for row in sorted(spans, key=lambda row: (spans[row][0], -spans[row][-1])):
+            if spans[row][0] > reached.get(self._entity[row], -1):
+                members[self._entity[row]].append(row)
+                reached[self._entity[row]] = spans[row][-1]
         return members
 
-    def _count_before(self, row: int, mention: int) -> int:
+    def count_before(self, row: int, mention: int) -> int:
         return bisect_left(self._members[self._entity[row]], mention)
 
-    def so_far(self, row: int, mention: int) -> list[int]:
+    @cached_property
+    def _rows_by_entity(self) -> dict[int, list[int]]:
+        rows = defaultdict(list)
+        for row in sorted(self._written):
+            rows[self._entity[row]].append(row)
+        return rows
+
+    def _so_far(self, row: int, mention: int) -> list[int]:
         """A candidate, and then its entity's last mentions before `mention`. What comes later proves nothing."""
-        end = self._count_before(row, mention)
-        return [row, *reversed(self._members[self._entity[row]][max(0, end - _LOOK_BACK) : end])]
-
-    def _known(self, name: str, rows: list[int]) -> str:
-        column = self._column(name)
-        return next((column[row] for row in rows if column[row] != UNKNOWN), UNKNOWN)
-
-    def _gender(self, rows: list[int], wanted: str) -> str:
-        """A noun's gender and its referent's sex may differ, and a pronoun may follow either."""
-        found = [own for own in (self._known("gender", rows), self._known("sex", rows)) if own != UNKNOWN]
-        if found:
-            return wording.GENDERS.get(wanted if wanted in found else found[0], "")
-        feminine = self.value("femininity", rows[0])
-        if not (self.value("is_name", rows[0]) and self._is_person(rows)) or 100 - _USUALLY < feminine < _USUALLY:
-            return ""
-        return "usually " + wording.GENDERS["F" if feminine >= _USUALLY else "M"]
-
-    def _agreement(self, contest: Contest) -> Fact | None:
-        mention, sides = contest.mention, (contest.winner, contest.rival)
-        gender = (
-            self._known("gender", [mention]) if self.value("sex", mention) == UNKNOWN else self.value("sex", mention)
-        )
-        traits = [(wording.GENDERS.get(gender, ""), *(self._gender(self.so_far(r, mention), gender) for r in sides))]
-        for name, words in (("number", wording.NUMBERS), ("person", wording.PERSONS)):
-            traits.append(tuple(words.get(self.value(name, row), "") for row in (mention, *sides)))
-        fitting = [(own, won, lost) for own, won, lost in traits if own and (not won or won.endswith(own))]
-        for own, won, lost in fitting:
-            if lost and not lost.endswith(own):
-                return Fact(f"is {won}" if won else "", f"is {lost}")
-        return next((Fact(f"is {won}", "is not known to be") for _, won, lost in fitting if won and not lost), None)
-
-    def _is_person(self, rows: list[int]) -> bool:
-        if (being := self._known("being", rows)) != UNKNOWN:
-            return being == "person"
-        signs = (self.value("entity_class", row) == "PER" or self.value("is_participant", row) for row in rows)
-        nouns = (row for row in rows if not self.value("is_pronoun", row))  # in many languages a table is a she
-        return any(signs) or any(self.value("animacy", row) >= _USUALLY for row in nouns)
-
-    def _kind(self, rows: list[int]) -> str:
-        if self._is_person(rows):
-            return "people" if self.value("number", rows[0]) == "Pl" else "a person"
-        return wording.BEINGS.get(self._known("being", rows)) or wording.BEINGS.get(
-            self._known("entity_class", rows), ""
-        )
-
-    def _being(self, contest: Contest) -> Fact | None:
-        own = self._kind([contest.mention])
-        won, lost = (self._kind(self.so_far(row, contest.mention)) for row in (contest.winner, contest.rival))
-        people = ("a person", "people")
-        if won == lost or {won, lost} == set(people):
-            return None
-        if won in people and own not in wording.BEINGS.values():
-            return Fact(
-                "stands for people" if won == "people" else f"is {won}",
-                f"is {lost}" if lost else "is not known to be one",
-            )
-        if won and won == own:
-            return Fact(f"is {won} too", f"is {lost}" if lost else "")
-        if lost in people and own not in people:
-            return Fact(f"is {won}" if won else "", f"stands for {lost}")
-        return None
-
-    def nodes(self, row: int) -> list[int]:
-        """In the batch."""
-        mention, start = self._chains.written.get(row), int(self._batch.document_start[self._heads.document[row]])
-        return [start + node for node in mention.words] if mention else [int(self._heads.head[row])]
+        end = bisect_left(rows := self._rows_by_entity[self._entity[row]], mention)
+        return [row, *reversed(rows[max(0, end - _LOOK_BACK) : end])]
 
     @cached_property
-    def _words(self) -> tuple[list[str], list[str], list[bool]]:
-        return (
-            self._batch.column("lemma").strings(),
-            self._batch.column("form").strings(),
-            self._batch.flag("content").tolist(),
-        )
+    def _places(self) -> dict[tuple[int, str], list[int]]:
+        places = defaultdict(list)
+        for node, key in enumerate(zip(self._batch.document.tolist(), self._words("word"), strict=True)):
+            places[key].append(node)
+        return places
 
-    def _content(self, row: int) -> dict[str, str]:
-        """The forms of its head and its content words, by lemma."""
-        (lemma, form, is_content), head = self._words, int(self._heads.head[row])
-        return {lemma[node]: form[node] for node in (head, *self.nodes(row)) if node == head or is_content[node]}
+    def _repeats(self, row: int, mention: int) -> tuple[list[int], int]:
+        """Where a name's or a noun's word stands, linked or not, and how many of those places precede `mention`."""
+        key = self._names.document(row), self._words("word")[self._head[row]]
+        places = [] if self.value("is_pronoun", row) else self._places[key]
+        return places, bisect_left(places, self._head[mention])
+
+    def _genders(self, row: int) -> list[str]:
+        """A noun's gender and its referent's sex may differ, and a pronoun may follow either."""
+        known = (wording.GENDERS.get(self.value(name, row)) for name in ("sex", "gender"))
+        return [] if self._heads.coordinated[row] else list(filter(None, known))
+
+    def _agreement(self, contest: Contest) -> Fact | None:
+        mention, winner, rival = contest[:3]
+        traits = [[self._genders(row) for row in contest[:3]]] if self.value("is_pronoun", mention) else []
+        for name, words in (("number", wording.NUMBERS), ("person", wording.PERSONS)):
+            traits.append([list(filter(None, [words.get(self.value(name, row))])) for row in contest[:3]])
+        for wanted, won, lost in traits:
+            if wanted and lost and not {*wanted} & {*lost} and (not won or wanted[0] in won):
+                return Fact(f"is {wanted[0]}" if won else "", f"is {lost[0]}")
+        if self.value("is_pronoun", mention) and (wanted := self._genders(mention)) and not self._genders(rival):
+            pronouns = (row for row in self._so_far(rival, mention) if self.value("is_personal", row))
+            called = next((row for row in pronouns if self._genders(row) and not self._is_zero(row)), None)
+            if called is not None and not {*wanted} & {*self._genders(called)}:
+                fits = wanted[0] in self._genders(winner)
+                return Fact(f"is {wanted[0]}" * fits, f"was called “{self._words('word')[self._head[called]]}” before")
+        return None
+
+    def _is_zero(self, row: int) -> bool:
+        return bool(self._batch.is_zero[self._head[row]])
+
+    def _kind(self, rows: list[int]) -> str:
+        signs = (self.value(name, row) for name in ("type", "being", "entity_class") for row in rows)
+        kind = next(filter(None, map(wording.BEINGS.get, signs)), "")
+        return "people" if kind == "a person" and self.value("number", rows[0]) == "Pl" else kind
+
+    def _being(self, contest: Contest) -> Fact | None:
+        wanted = self._kind([contest.mention])
+        won, lost = (self._kind(self._so_far(row, contest.mention)) for row in (contest.winner, contest.rival))
+        is_animate = [kind in ("a person", "people") for kind in (wanted, won, lost)]
+        if not (won and lost) or won == lost or all(is_animate[1:]):
+            return None
+        if won == wanted or (wanted and is_animate[0] == is_animate[1] != is_animate[2]):
+            return Fact(f"is taken for {won}", f"is taken for {lost}", is_weak=is_animate[1] == is_animate[2])
+        return None
 
     def _wording(self, contest: Contest) -> Fact | None:
-        mention, winner, rival = contest[:3]
-        if self.value("is_pronoun", mention):
-            same = [self.value("nominative", row) == self.value("nominative", mention) for row in (winner, rival)]
-            named = self.value("is_pronoun", winner) and not self._batch.is_zero[self._heads.head[mention]]
-            how = "" if self.value("word", winner) == self.value("word", mention) else "a form of "
-            return Fact(f"is {how}the same pronoun", "is not") if named and same == [True, False] else None
-        own, won, lost = map(self._content, contest[:3])
-        what = "name" if self.value("is_name", mention) else "word"
-        lemma = self._words[0]
-        equal = [lemma[node] for node in self.nodes(mention)] == [lemma[node] for node in self.nodes(winner)]
-        if own.keys() == won.keys() != lost.keys() and (equal or what == "name"):
-            return Fact(
-                f"is the same {what}" if what == "name" or len(self.nodes(mention)) == 1 else "has the same words"
-            )
-        for row in self.so_far(winner, mention):
-            theirs = self._content(row)
-            if shared := [form for key, form in own.items() if key in theirs and key not in lost]:
-                kind = what if shared[0][:1].isupper() else "word"
-                word = f"the {kind}{'s' * (len(shared) > 1)} " + " and ".join(f"“{form}”" for form in shared[:2])
+        if self.value("is_pronoun", contest.mention):
+            return self._same_pronoun(contest)
+        (mention, winner, rival), word, form = contest[:3], self._words("word"), self._words("form")
+        ours, theirs = (self._content(self._nodes(row, short=True)) for row in (mention, winner))
+        rivals, what = {word[node] for node in self._nodes(rival)}, "name" if self.value("is_name", mention) else "word"
+        spelt = [[word[node] for node in self._nodes(row, short=True)] for row in contest[:3]]
+        if spelt[0] == spelt[1] != spelt[2] and (what == "name" or len(self._nodes(mention)) == len(spelt[0])):
+            is_one = what == "name" or len(spelt[0]) == 1
+            return Fact(f"is the same {what}", "is not") if is_one else Fact("has the same words", "does not")
+        for row in self._so_far(winner, mention):
+            before = theirs if row == winner else self._content(self._nodes(row, short=True))
+            if shared := [form[node] for key, node in ours.items() if key in before and key not in rivals][:2]:
+                words = f"the word{'s' * (len(shared) > 1)} " + " and ".join(f"“{text}”" for text in shared)
                 return (
-                    Fact(f"has {word} too", "does not") if row == winner else Fact(f"was mentioned with {word} before")
+                    Fact(f"has {words} too", "does not")
+                    if row == winner
+                    else Fact(f"was mentioned with {words} before")
                 )
-        if own.keys() & won.keys() and (extra := [form for key, form in lost.items() if key not in own | won]):
-            return Fact("is worded more like it", f"adds “{extra[0]}”")
+        known = {word[node] for row in (mention, winner) for node in self._nodes(row)}
+        extra = [node for key, node in self._content(self._nodes(rival, short=True)).items() if key not in known]
+        if extra and (shared := [form[node] for key, node in ours.items() if key in theirs]):
+            return Fact(f"has the word “{shared[-1]}” too", f"adds “{form[extra[0]]}”", is_weak=True)
+        lemmas = [self._words("lemma")[self._head[row]] for row in contest[:3]]
+        if lemmas[0] == lemmas[1] != lemmas[2] and word[self._head[mention]] != word[self._head[winner]]:
+            return Fact("has another form of the same word")
         initials = [self.value("initials", row) for row in contest[:3]]
-        return Fact("has the same initials") if "" != initials[0] == initials[1] != initials[2] else None
+        is_acronym = any(form[self._head[row]].isupper() for row in (mention, winner)) and len(initials[0]) > 1
+        return Fact("has the same initials") if is_acronym and initials[0] == initials[1] != initials[2] else None
+
+    def _content(self, nodes: list[int]) -> dict[str, int]:
+        """By word, in lower case."""
+        word, is_content = self._words("word"), self._words("content")
+        return {word[node]: node for node in nodes if is_content[node] and any(map(str.isalnum, word[node]))}
+
+    def _same_pronoun(self, contest: Contest) -> Fact | None:
+        if any(map(self._is_zero, contest[:2])) or not self.value("is_pronoun", contest.winner):
+            return None
+        words = [self._words("word")[self._head[row]] for row in contest[:3]]
+        traits = [
+            [self.value(name, row) for name in ("nominative", "number", "gender", "person")] for row in contest[:3]
+        ]
+        if traits[0][0] == traits[2][0] or words[0] == words[2]:
+            return None
+        if words[0] == words[1]:
+            return Fact("is the same pronoun", "is not")
+        return Fact("is a form of the same pronoun", "is not") if traits[0] == traits[1] else None
 
     def _speech(self, contest: Contest) -> Fact | None:
-        won, lost = (wording.SPEECH.get(relation, "") for relation in contest.speech)
-        return Fact(won, lost) if won and won != lost else None
+        talk, nodes = self._batch.speech, [self._head[row] for row in contest[:3]]
+        ours, won, lost = talk.quotation[nodes].tolist()
+        persons = [self.value("person", row) for row in contest[:2]]
+        if ours and talk.quoted_by[nodes[0]] == nodes[1] and persons[0] == "1":
+            return Fact("is taken for the speaker of this quotation")
+        if ours and ours == won != lost:
+            return Fact("is in the same quotation", "is not", is_weak=True)
+        ours, won, lost = map(talk.speaker.at, nodes)
+        if talk.quotation[nodes].any() or "" in (ours, won, lost) or won == lost:
+            return None
+        if ours == won:
+            return Fact("is said by the same speaker", "is said by another", is_weak=persons[0] == "3")
+        is_swapped = ours == lost and sorted(persons) == ["1", "2"]
+        return Fact("is said by another speaker", "is said by the same one") if is_swapped else None
 
     def _role(self, contest: Contest) -> Fact | None:
-        (won, lost), mention = contest.syntax, contest.mention
-        own, winners, rivals = (self.value("function", row) for row in contest[:3])
-        reflexive = self.value("kind", mention) in ("reflexive", "possessive")
-        if won != lost and won in wording.SYNTAX and (reflexive or own != "object" or won != "subject beside it"):
-            return Fact(wording.SYNTAX[won], "is not")
-        if lost == "subject beside it" and own in ("object", "indirect") and not reflexive:
-            return Fact("", "is the subject of the same verb")
-        if lost in wording.AROUND and won not in wording.AROUND:
-            return Fact("", wording.AROUND[lost])
-        if winners != rivals and winners in wording.FUNCTIONS and winners in (own, "subject"):
+        won, lost = (wording.SYNTAX.get(relation, "") for relation in contest.syntax)
+        ours, winners, rivals = (self.value("function", row) for row in contest[:3])
+        is_apart = ours in ("object", "indirect") and self.value("kind", contest.mention) not in (
+            "reflexive",
+            "possessive",
+        )
+        if won and won != lost and not (is_apart and contest.syntax[0] == "subject beside it"):
+            return Fact(won, is_weak="subject of the" in won and self.value("kind", contest.mention) != "reflexive")
+        if is_apart and contest.syntax[1] == "subject beside it":
+            return Fact("", lost)
+        mention, winner, rival = (set(self._nodes(row)) for row in contest[:3])
+        if mention.isdisjoint(winner) and (mention < rival or rival < mention):
+            return Fact("", "contains it" if mention < rival else "is a part of it")
+        if winners != rivals and winners in wording.FUNCTIONS and winners in (ours, "subject"):
             other = f"is {wording.FUNCTIONS[rivals]}" if rivals in wording.FUNCTIONS else "is not"
-            return Fact(f"is {wording.FUNCTIONS[winners]}{' too' * (winners == own)}", other)
+            return Fact(f"is {wording.FUNCTIONS[winners]}{' too' * (winners == ours)}", other, is_weak=True)
         return None
 
     def _nearness(self, contest: Contest) -> Fact | None:
-        mention = contest.mention
-        won, lost = (max(self.so_far(row, mention)) for row in (contest.winner, contest.rival))
-        if contest.winner < contest.rival:
-            return Fact("was mentioned more recently") if won > lost else None
-        near, far = (int(self._heads.sentence[mention] - self._heads.sentence[row]) for row in (contest.winner, lost))
-        distant = f"last came up {far:,} sentences back" if far > max(near, 1) else ""
-        personal = self.value("is_third_person", mention) and self.value("gender", mention) in ("M", "F")
-        personal &= self.value("number", contest.winner) != "Pl"
-        if personal and mention - won < 4 * _LOOK_BACK and self._is_person(self.so_far(contest.winner, mention)):
-            others = (
-                row for row in range(won + 1, mention) if row in self._chains.written or self.value("is_name", row)
-            )
-            if not any(self._is_person(self.so_far(row, mention)) for row in others):
-                return Fact("is the nearest person", distant)
-        return Fact("is nearer", distant)
+        """The rival counts as near as its entity's last mention, or as its word where that was left unlinked."""
+        mention, winner, rival = contest[:3]
+        won, lost = (max(self._so_far(row, mention)) for row in (winner, rival))
+        (places, count), reached = self._repeats(rival, mention), max(self._nodes(rival)[-1], self._nodes(lost)[-1])
+        if count and places[count - 1] not in (*self._nodes(winner), *self._nodes(won)):
+            reached = max(reached, places[count - 1])
+        if self._nodes(winner)[0] <= reached:
+            return Fact("was mentioned more recently", is_weak=True) if self._nodes(won)[0] > reached else None
+        here, near, far = self._batch.sentence[[self._head[mention], self._head[winner], reached]].tolist()
+        distant = f"last came up {here - far:,} sentences back" if here - far > max(here - near, 1) else ""
+        return Fact("is nearer", distant, is_weak=True)
 
     def _prominence(self, contest: Contest) -> Fact | None:
-        won, lost = (self._count_before(row, contest.mention) for row in contest[1:3])
-        if won > lost:
-            return Fact(f"has been mentioned {wording.times(won)}", f"has come up only {wording.times(lost)}")
-        won, lost = (self.value("kind", row) for row in contest[1:3])
-        if won != lost and won in ("name", "pronoun") and lost != "pronoun":
-            return Fact(f"is a {won}", "is not" if lost in ("noun", "other") else "")
-        if self.value("is_nested", contest.rival) and not self.value("is_nested", contest.winner):
-            return Fact("", "is only part of a longer phrase")
+        won, lost = (self.count_before(row, contest.mention) for row in contest[1:3])
+        if won > max(lost, 1) and lost >= max(1, self._repeats(contest.rival, contest.mention)[1]):
+            return Fact(f"has been mentioned {wording.times(won)}", f"has been mentioned {wording.times(lost)}", True)
+        won, lost = (self.value("family", row) for row in contest[1:3])
+        if won != lost and won in ("name", "pronoun") and lost != "pronoun" and not self._is_zero(contest.winner):
+            return Fact(f"is a {won}", "is not", is_weak=True)
         return None

@@ -1,4 +1,4 @@
-"""The stored examples that look most like a pair."""
+"""The stored examples that look most like a pair, among those that can be shown in their sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from ubiu_proj.features.mention import numbers
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
-from ubiu_proj.output.reasons.sentences import ROLES, Sentences, bracketed, shown_form
+from ubiu_proj.output.reasons.sentences import ROLES, Sentences, bracketed
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.batch import Batch
 
 #: A feature with more values than this holds words or places, which are compared apart or not at all.
 _FEW_VALUES = 40
-#: What a difference costs: in a feature, in each point of a score, in either head word, and the lack of a sentence.
-_FEATURE, _POINT, _WORD, _NO_SENTENCE = 1.5, 0.12, (0.6, 2.0), 0.5
+#: What a difference costs: in a feature, in each point of a score, and in either head word.
+_FEATURE, _POINT, _WORD = 1.5, 0.12, (0.6, 2.0)
 #: Added for another word in a pronoun's place. A case of *it* tells a reader little about *he*.
 _OTHER_PRONOUN = 4.0
 #: Added for a document that seems to be in another language.
@@ -39,12 +39,16 @@ class SimilarCase:
     sentence: str
     is_correction: bool
     #: The words around the two, in parts. Every second part is one of the two head words.
-    passage: list[str] | None
+    passage: list[str]
+    #: Whom to credit for the sentences of a bundled model, and their licence.
+    credit: str = ""
 
     def context(self) -> str:
-        return bracketed(self.passage or [])
+        return bracketed(self.passage)
 
     def source(self) -> str:
+        if self.credit:
+            return self.credit
         place = self.sentence.removeprefix(self.document).lstrip("-_")
         return f"{self.document}, sentence {place}" + ", which a user corrected" * self.is_correction
 
@@ -68,10 +72,10 @@ class _Query(NamedTuple):
 
 
 class _Buckets:
-    """The rows that have each value, or an even sample of them."""
+    """Of some rows, those that have each value, or an even sample of them."""
 
-    def __init__(self, values: Array) -> None:
-        self._rows = np.argsort(values, kind="stable")
+    def __init__(self, values: Array, rows: Array) -> None:
+        self._rows = rows[np.argsort(values[rows], kind="stable")]
         self._values = values[self._rows]
 
     def __getitem__(self, value: int) -> Array:
@@ -86,7 +90,8 @@ class Precedents:
     That is also far quicker than a search. A memory of vectors offers its own neighbours.
     """
 
-    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, batch: Batch) -> None:
+    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, shown: Array, batch: Batch) -> None:
+        """`shown` says of each example whether its sentences are at hand."""
         self._resolver, self._memory, self._sentences = resolver, memory, sentences
         self._learner, columns = resolver.model.config.learner, memory.instances.columns
         self._scores = [n for n, name in enumerate(self._learner.features) if name.endswith("_score")]
@@ -97,9 +102,10 @@ class Precedents:
         ]
         self._costs = np.array([*[_FEATURE] * len(self._coarse), *_WORD], np.float32)
         self._codes, self._points, signatures = self._described(columns, words)
-        self._by_word, self._by_signature = _Buckets(self._codes[:, -1]), list(map(_Buckets, signatures.T))
-        self._has_sentence = memory.origin["document"].test(sentences.has)
-        self._handicap = _NO_SENTENCE * ~self._has_sentence
+        self._by_word, *self._by_signature = (
+            _Buckets(v, np.flatnonzero(shown)) for v in (self._codes[:, -1], *signatures.T)
+        )
+        self._handicap = np.where(shown, 0, np.inf)
         if self._learner.words:  # even a model for one language may have been trained on several
             self._handicap += _FOREIGN * seems_foreign(memory.origin["document"], words[1], batch)
         self._case = cache(self._new_case)
@@ -120,7 +126,7 @@ class Precedents:
 
     def similar(self, pairs: Pairs, count: int) -> list[list[SimilarCase]]:
         """For each pair, cases of which no two have the same words."""
-        if not (len(pairs) and count and (self._learner.words or self._has_sentence.any())):
+        if not (len(pairs) and count):
             return [[] for _ in range(len(pairs))]
         shown = pairs.mentions.batch.column("form" if self._learner.words else "upos").map(str.lower)
         columns = instance_columns(pairs, self._learner)
@@ -144,7 +150,7 @@ class Precedents:
         cost += _OTHER_PRONOUN * query.is_pronoun * differs[:, -1]
         cost += self._handicap[rows]
         cases: dict[tuple[str, str], SimilarCase] = {}
-        for row in rows[np.argsort(cost, kind="stable")[:_MOST_READ]].tolist():
+        for row in rows[np.argsort(cost, kind="stable")[: min(_MOST_READ, np.isfinite(cost).sum())]].tolist():
             if case := self._case(row):
                 cases.setdefault((case.antecedent.lower(), case.anaphor.lower()), case)
             if len(cases) == count:
@@ -152,13 +158,9 @@ class Precedents:
         return list(cases.values())
 
     def _new_case(self, row: int) -> SimilarCase | None:
-        """A model without words has only parts of speech to show, unless the sentence tells the words."""
         origin, coreferent = origin_of(self._memory, row), self._memory.instances.labels.at(row) == COREFERENT
-        passage = self._sentences.passage(origin, coreferent, _WORDS_AROUND)
-        has_words = self._learner.words and not origin["learned"]
-        words = [origin[f"{role}_word"] for role in ROLES] if has_words else (passage or [])[1::2]
-        if len(words) != len(ROLES):
+        if not (passage := self._sentences.passage(origin, coreferent, _WORDS_AROUND)):
             return None
-        earlier, later = map(shown_form, words)
         source = origin["document"], origin["anaphor_sentence"], bool(origin["learned"])
-        return SimilarCase(earlier, later, coreferent, *source, passage)
+        credit = "" if origin["learned"] else self._resolver.model.credits.get(origin["document"], "")
+        return SimilarCase(passage[1], passage[3], coreferent, *source, passage, credit)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.base.columns import Symbols, as_symbols
 from ubiu_proj.features import feature
 from ubiu_proj.linking.linker import Outcome
 from ubiu_proj.output.reasons import wording
@@ -19,6 +20,8 @@ from ubiu_proj.resolve.resolver import Resolution, Resolver
 #: may follow it.
 _MAY_LEAD, _MAY_FOLLOW = 0.7, 0.45
 _UNLIKELY = 0.1
+#: What an encoder's vectors hold without telling it apart, in the order in which it is stated.
+_IN_CONTEXT = (Group.WORDING, Group.AGREEMENT, Group.ROLE, Group.SPEECH, Group.BEING)
 #: The context has decided only if the other evidence sums to less than this, in log-odds or as a share of it.
 _UNDECIDED, _UNDECIDED_SHARE = 1.0, 0.5
 
@@ -39,7 +42,7 @@ class Reasoner:
         self._config, self._resolution, self._names = resolver.model.config, resolution, names
         self._entities, self._links = resolution.chains.entities, resolution.links
         self._choices = Choices(resolution, self._config.helper.vote_above)
-        self._scales, self._facts = Scales(resolver, resolution), Facts(resolution)
+        self._scales, self._facts = Scales(resolver, resolution), Facts(resolution, names)
 
     def accounts(self, rows: Sequence[int]) -> list[Account]:
         """For many heads at once, since each use of the model has a fixed cost."""
@@ -50,37 +53,37 @@ class Reasoner:
         ]
         contested = [number for number, account in enumerate(accounts) if not account.reason]
         sides = [np.array([choices[number][side].candidate for number in contested], int) for side in (0, 1)]
-        weights, (syntax, speech) = (
-            self._scales.weigh(*sides),
-            (self._relations(n, sides) for n in ("syntax", "speech")),
-        )
+        weights = self._scales.weigh(*sides)
         for place, number in enumerate(contested):
             account, (winner, rival) = accounts[number], choices[number][:2]
             account.weights = dict(zip(Group, weights.by_group[place].tolist(), strict=True))
-            contest = Contest(rows[number], winner.row, rival.row, syntax[place], speech[place])
+            contest = Contest(
+                rows[number],
+                winner.row,
+                rival.row,
+                (self._syntax.at(winner.candidate), self._syntax.at(rival.candidate)),
+            )
             if weights.margin[place] > 0:
                 account.reason, account.stated = self._compare(contest, account.weights)
-            account.reason = account.reason or self._against_margin(winner, rival)
+            account.reason = account.reason or self._against_margin(rows[number], winner, rival)
         return accounts
 
-    def _relations(self, name: str, sides: list[Array]) -> list[tuple[str, str]]:
-        candidates = self._resolution.analysis.candidates
-        won, lost = (as_symbols(feature(candidates[rows], name)).strings() if len(rows) else [] for rows in sides)
-        return list(zip(won, lost, strict=True))
+    @cached_property
+    def _syntax(self) -> Symbols:
+        return as_symbols(feature(self._resolution.analysis.candidates, "syntax"))
 
-    def _name(self, row: int, unlike: int | None = None) -> str:
+    def name(self, row: int, unlike: int | None = None) -> str:
         """A pronoun comes with what it stands for, and a phrase that reads like its rival with its place."""
-        words, entity = self._names.short(row), self._names.entity(row)
-        if self._facts.value("is_pronoun", row) and entity:
-            return f"“{words}” ({entity})"
-        if unlike is not None and words.lower() == self._names.short(unlike).lower():
-            return f"the {'later' if row > unlike else 'earlier'} “{words}”"
-        return f"“{words}”"
+        entity = self._facts.value("is_pronoun", row) and self._names.entity(row)
+        name = f"“{self._names.short(row)}”" + f" ({entity})" * bool(entity)
+        if unlike is not None and name.lower() == self.name(unlike).lower():
+            return f"the {'later' if row > unlike else 'earlier'} {name}"
+        return name
 
     def _blocked(self, choice: Choice) -> str:
         if choice.pair < 0 or self._links.outcome[choice.pair] != Outcome.BLOCKED:
             return ""
-        return f"{self._name(choice.row)} is ruled out: {wording.CONFLICTS[self._links.conflict[choice.pair]]}."
+        return f"{self.name(choice.row)} is ruled out: {wording.CONFLICTS[self._links.conflict[choice.pair]]}."
 
     def _without_contest(self, row: int, choices: list[Choice]) -> str:
         """The reason, unless it lies in how the model weighed the two best candidates."""
@@ -88,19 +91,28 @@ class Reasoner:
             return self._entities.reason[row]
         if self._entities.antecedent[row] < 0:
             return self._unlinked(row, choices)
-        winner, name = choices[0], self._name(choices[0].row)
+        winner, name = choices[0], self.name(choices[0].row)
         if winner.pair < 0:
             return f"A rule joined it to {name} after the model had weighed the candidates."
         if (outcome := self._links.outcome[winner.pair]) in wording.FALLBACKS:
             return wording.FALLBACKS[outcome].format(name)
         if len(choices) == 1:
-            return f"{name} has no rival: no other entity is a candidate."
+            return self._unrivalled(row, winner)
         if choices[1].pair >= 0 and self._links.share[choices[1].pair] >= self._links.share[winner.pair]:
             if blocked := self._blocked(choices[1]):
                 return f"{blocked} {name} is the next best."
             if self._config.linking.choose != "best":
                 return _capitalised(wording.NEAREST_ACCEPTED.format(name))
         return ""
+
+    def _unrivalled(self, row: int, winner: Choice) -> str:
+        """With what sets the winner apart from any other mention nearby."""
+        if (bystander := self._facts.bystander(row)) is not None:
+            contest = Contest(row, winner.row, bystander, (self._syntax.at(winner.candidate), ""))
+            for fact in (self._facts.about(group, contest) for group in _IN_CONTEXT):
+                if fact and fact.winner and not fact.is_weak:
+                    return wording.FACT_AND_NO_RIVAL.format(self.name(winner.row), fact.winner)
+        return wording.NO_RIVAL.format(self.name(winner.row))
 
     def _unlinked(self, row: int, choices: list[Choice]) -> str:
         analysis = self._resolution.analysis
@@ -111,56 +123,60 @@ class Reasoner:
         if blocked := self._blocked(choices[0]):
             return f"{blocked} Nothing else is likely enough."
         if choices[0].probability >= _UNLIKELY:
-            return f"The best candidate, {self._name(choices[0].row)}, is only {choices[0].probability:.0%} likely."
+            return f"The best candidate, {self.name(choices[0].row)}, is only {choices[0].probability:.0%} likely."
         pronoun = self._facts.value("is_pronoun", row)
         return wording.NOTHING_FITS if pronoun else wording.READS_AS_NEW
 
-    def _against_margin(self, winner: Choice, rival: Choice) -> str:
+    def _against_margin(self, row: int, winner: Choice, rival: Choice) -> str:
         """The scorer did not prefer the winning mention, so its whole entity or the vote did."""
         totals = self._resolution.analysis.pairs.learned.get("helper_score")
         adds_up = totals is not None and rival.pair >= 0 and np.greater(*np.asarray(totals)[[winner.pair, rival.pair]])
-        names = self._name(winner.row, rival.row), self._name(rival.row, winner.row)
-        return (wording.ADDS_UP if adds_up else wording.CLOSE_CALL).format(*names)
+        names = self.name(winner.row, rival.row), self.name(rival.row, winner.row)
+        if adds_up and self._facts.count_before(winner.row, row) > 1:
+            return wording.ADDS_UP.format(*names)
+        wins_vote = rival.pair < 0 or self._links.share[winner.pair] > self._links.share[rival.pair]
+        return (wording.BY_VOTE if wins_vote else wording.NO_FACT).format(*names)
 
     def _compare(self, contest: Contest, weights: dict[Group, float]) -> tuple[str, list[Group]]:
         winner, rival = contest.winner, contest.rival
-        names = self._name(winner, rival), self._name(rival, winner)
+        names = self.name(winner, rival), self.name(rival, winner)
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
         top = weights[ranked[0]]
         if top <= 0:
             return "", []
-        rest = {group: weights[group] for group in ranked[1:]}
-        if ranked[0] == Group.CONTEXT and sum(rest.values()) >= max(_UNDECIDED, _UNDECIDED_SHARE * top):
-            reason, stated = self._compare(contest, rest)
-            return f"{reason} {wording.CONTEXT_AGREES}", [*stated, Group.CONTEXT]
-        heavy = (group for group in ranked if weights[group] >= _MAY_FOLLOW * top)
-        facts = {group: fact for group in heavy if (fact := self._facts.about(group, contest))}
-        if ranked[0] != Group.CONTEXT and facts and weights[next(iter(facts))] >= _MAY_LEAD * top:
-            says_all = next(iter(facts)) == Group.WORDING and not self._facts.value("is_pronoun", contest.mention)
-            stated = list(facts)[: 1 if says_all else 2]
+        facts = {group: fact for group in ranked if (fact := self._facts.about(group, contest))}
+        if ranked[0] == Group.CONTEXT:
+            if firm := [group for group in _IN_CONTEXT if group in facts and not facts[group].is_weak]:
+                return _sentence([facts[firm[0]]], *names), firm[:1]
+            rest = {group: weights[group] for group in ranked[1:]}
+            if sum(rest.values()) >= max(_UNDECIDED, _UNDECIDED_SHARE * top) and ranked[1] in facts:
+                reason, stated = self._compare(contest, rest)
+                return f"{reason} {wording.CONTEXT_AGREES}", [*stated, Group.CONTEXT]
+        elif (heavy := [g for g in facts if weights[g] >= _MAY_FOLLOW * top]) and weights[heavy[0]] >= _MAY_LEAD * top:
+            says_all = heavy[0] == Group.WORDING and not self._facts.value("is_pronoun", contest.mention)
+            stated = heavy[: 1 if says_all else 2]
             return _sentence([facts[group] for group in stated], *names), stated
-        lead, stated = _capitalised(wording.FITS_BETTER[ranked[0]].format(*names)), list(facts)[:1]
-        more = [f"Also, {_sentence([facts[group]], *names, leads=False)}" for group in stated]
-        return " ".join([lead, *more]), [ranked[0], *stated]
+        by_context = ranked[0] == Group.CONTEXT
+        lead = (wording.BY_CONTEXT if by_context else wording.NO_FACT).format(*names)
+        minor = [group for group in facts if weights[group] > 0 or (by_context and not weights[group])][:1]
+        more = [wording.IN_FAVOUR.format(_sentence([facts[group]], *names, leads=False)) for group in minor]
+        return " ".join([lead, *more]), [Group.CONTEXT, *minor] if by_context else []
 
 
 def _sentence(facts: list[Fact], winner: str, rival: str, leads: bool = True) -> str:
-    """Such as: A is masculine, and the nearest person; B is feminine."""
-    won, lost = ([own for own in side if own] for side in zip(*facts, strict=True))
-    if len(facts) > 1:
-        lost = [own for own in lost if own not in wording.DENIALS]  # "is not" would no longer say what it denies
-        lost = lost[:1] if len(won) > 1 else lost
-        won = [own for own in won if not any(other in won for other in wording.IMPLIED_BY.get(own, ()))]
+    """Such as: A is masculine, and nearer; B is feminine. It says nothing of the rival that the facts do not."""
+    won, lost = [fact.winner for fact in facts if fact.winner], [fact.rival for fact in facts if fact.rival]
+    is_unlike = len(lost) == len(facts) and all(predicate in wording.DENIALS for predicate in lost)
+    won = [one for one in won if not any(other in won for other in wording.IMPLIED_BY.get(one, ()))]
+    lost = [predicate for predicate in lost if predicate not in wording.DENIALS][: 1 if len(won) > 1 else 2]
     won.sort(key=wording.COMPARATIVES.__contains__)
-    clauses = [f"{name} {_both(own)}" for name, own in ((winner, won), (rival, lost)) if own]
+    clauses = [f"{name} {_both(predicates)}" for name, predicates in ((winner, won), (rival, lost)) if predicates]
     if won and lost:
         text = "; ".join(clauses)
-    elif won and won[-1] in wording.COMPARATIVES:
-        text = f"{clauses[0]} than {rival}"
     elif won:
-        text = f"{clauses[0]}, unlike {rival}"
+        text = clauses[0] + (f" than {rival}" if won[-1] in wording.COMPARATIVES else f", unlike {rival}" * is_unlike)
     else:
-        text = f"{winner} fits better, since {clauses[0]}" if leads else clauses[0]
+        text = f"{winner} is preferred, since {clauses[0]}" if leads else clauses[0]
     return (_capitalised(text) if leads else text) + "."
 
 

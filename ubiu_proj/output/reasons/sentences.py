@@ -5,6 +5,9 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
+from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY
@@ -31,40 +34,47 @@ class _Words(NamedTuple):
 
 
 class Sentences:
-    """Of the stored examples: from the training corpus if it was given, and else from the model if it kept them."""
+    """Of the stored examples: from the training corpus if it was given, and else from the model if it kept them.
+
+    A learned document is known by its fingerprint, and any other by its name.
+    """
 
     def __init__(self, resolver: Resolver, corpus: Sequence[Document]) -> None:
         self._kept, self._corpus = resolver.model.sentences, {document.name: document for document in corpus}
-        self._numbers = cache(lambda name: _sentence_numbers(self._corpus[name]))
-        self._entities = cache(lambda name: _entities_by_head(self._corpus[name]))
+        if resolver.model.learned:
+            self._corpus |= {document.fingerprint(): document for document in corpus}
+        self._numbers = cache(lambda key: _sentence_numbers(self._corpus[key]))
+        self._entities = cache(lambda key: _entities_by_head(self._corpus[key]))
 
-    def has(self, document: str) -> bool:
-        return document in self._corpus or document in self._kept
+    def at_hand(self, origin: dict[str, Symbols]) -> Array:
+        """By example, whether it may have both of its sentences."""
+        key = origin["document"].where(origin["learned"].equals(""), origin["learned"])
+        kept = {sentence for sentences in self._kept.values() for sentence in sentences}
+        has_both = np.logical_and(*(origin[f"{role}_sentence"].test(kept.__contains__) for role in ROLES))
+        return key.test(self._corpus.__contains__) | (key.test(self._kept.__contains__) & has_both)
 
     def _words(self, origin: dict[str, str], role: str) -> _Words:
-        name, sentence_id = origin["document"], origin[f"{role}_sentence"]
-        if name in self._corpus and (number := self._numbers(name).get(sentence_id)) is not None:
-            document = self._corpus[name]
-            own = slice(document.sentences[number].start, document.sentences[number].end)
-            return _Words(document.form[own], document.id[own], self._entities(name)[own])
-        forms = self._kept.get(origin["learned"] or name, {}).get(sentence_id, [])
+        key, sentence_id = origin["learned"] or origin["document"], origin[f"{role}_sentence"]
+        if key in self._corpus and (number := self._numbers(key).get(sentence_id)) is not None:
+            document = self._corpus[key]
+            rows = slice(document.sentences[number].start, document.sentences[number].end)
+            return _Words(document.form[rows], document.id[rows], self._entities(key)[rows])
+        forms = self._kept.get(key, {}).get(sentence_id, [])
         return _Words(forms, [str(number) for number in range(1, len(forms) + 1)], [None] * len(forms))
 
     def _heads(self, origin: dict[str, str], coreferent: bool) -> list[tuple[list[str], set[int]]]:
         """Each sentence's forms, and the places of the heads in it.
 
-        A form may stand there twice. Then the nearest two are taken that the corpus annotates as the example has it.
+        A form may stand there twice. Then two are taken that the corpus annotates as the example has it, or none.
         """
         earlier, later = (self._words(origin, role) for role in ROLES)
         together = origin["antecedent_sentence"] == origin["anaphor_sentence"]
         places = product(earlier.places(origin, "antecedent"), later.places(origin, "anaphor"))
-
-        def doubt(pair: tuple[int, int]) -> tuple[bool, bool, int]:
-            one, other = earlier.entities[pair[0]], later.entities[pair[1]]
-            return (one is not None and one == other) != coreferent, together and pair[0] > pair[1], pair[1] - pair[0]
-
-        best = min((pair for pair in places if not together or pair[0] != pair[1]), key=doubt, default=None)
-        if best is None:
+        pairs = [(one, other) for one, other in places if not together or one < other]
+        if len(pairs) > 1:
+            entities = {(one, other): (earlier.entities[one], later.entities[other]) for one, other in pairs}
+            pairs = [pair for pair, (a, b) in entities.items() if None not in (a, b) and (a == b) == coreferent]
+        if not (best := min(pairs, key=lambda pair: pair[1] - pair[0], default=None)):
             return []
         return [(later.forms, set(best))] if together else [(earlier.forms, {best[0]}), (later.forms, {best[1]})]
 

@@ -15,10 +15,13 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
+from ubiu_proj.reader.network import Places, pair_features
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.booster import Booster
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
+from ubiu_proj.scorers.reading.anchors import places_at
+from ubiu_proj.scorers.reading.scorer import ReaderScorer
 
 
 class Group(IntEnum):
@@ -93,6 +96,8 @@ class Scales:
         weights = Weights(np.zeros(len(winners)), np.zeros((len(winners), len(Group))))
         if not len(winners):
             return weights
+        if self._resolver.model.reader:
+            return self._by_reader(winners, rivals)
         if not (self._first and self._second):
             return self._by_memory(winners, rivals)
         place, matrix = self._shortlist
@@ -129,6 +134,34 @@ class Scales:
         rows = np.flatnonzero(np.isin(candidates.anaphor, candidates.anaphor[winners]))
         matrix = booster.matrix(candidates[rows])
         return matrix[:, rows.searchsorted(winners)], matrix[:, rows.searchsorted(rivals)]
+
+    def _by_reader(self, winners: Array, rivals: Array) -> Weights:
+        """Besides each mention's vector, the network knows spelling, speaker and place. These go in turn."""
+        scorer, candidates = self._resolver.scorer, self._analysis.candidates
+        assert isinstance(scorer, ReaderScorer)
+        mentions, network = candidates.mentions, scorer.reader.network
+        later, won, lost = candidates.anaphor[winners], candidates.antecedent[winners], candidates.antecedent[rivals]
+        vectors, rows = np.asarray(mentions.learned["vector"]), np.arange(len(later))
+
+        def score(places: Places, standing: Array, meant: Array) -> Array:
+            described = vectors[np.concatenate([later, meant])].astype(np.float32)
+            asking, asked, slopes = network.coarse_sides(described)
+            affinity = (asking[rows] * asked[len(rows) + rows]).sum(1)
+            fine = network.fine(described, rows, len(rows) + rows, pair_features(places, later, standing))
+            return network.coarse(affinity, slopes[rows], places, later, standing) + fine
+
+        whole, distinct = places_at(mentions.batch, np.asarray(mentions.learned["anchor"])), np.arange(len(mentions))
+        unspelt = replace(whole, spelling=distinct, first_subword=distinct)
+        bare = replace(unspelt, speaker=np.zeros_like(distinct))
+        margins = [score(places, won, won) - score(places, lost, lost) for places in (whole, unspelt, bare)]
+        exchanged = score(bare, lost, won) - score(bare, won, lost)
+        by_group = np.zeros((len(rows), len(Group)))
+        by_group[:, Group.WORDING], by_group[:, Group.SPEECH] = -np.diff(margins, axis=0)
+        by_group[:, Group.NEARNESS], by_group[:, Group.CONTEXT] = (
+            (margins[2] - exchanged) / 2,
+            (margins[2] + exchanged) / 2,
+        )
+        return Weights(margins[0], by_group)
 
     @cached_property
     def _columns(self) -> list[Symbols]:

@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from ubiu_proj.features.grammar import Conflict
 from ubiu_proj.features.registry import MENTION, NEIGHBOUR, PAIR, WORD
 from ubiu_proj.linking.linker import Outcome
-from ubiu_proj.output.reasons.weighing import Group
 
 _PLAIN = {
     "helper_score": "estimate for the candidate's entity, before the vote",
@@ -32,12 +31,18 @@ OUTCOMES = {
 PRUNED = "pruned before the vote as too unlikely"
 NOT_A_HEAD = "The language module does not take this word for the head of a mention."
 LEARNED = "The model has learned this mention from a corrected document."
-NO_CANDIDATES = "There is nothing before it that it could refer to."
-UNLIKELY_IN_CHAIN = "Such words, in such a place, hardly ever refer to the same thing as others."
-NOTHING_FITS = "Nothing before it fits well, so it may stand for nothing, or for something that is not named."
-READS_AS_NEW = "Nothing before it fits well, so it is taken to bring in something new."
-CLOSE_CALL = "It is a close call between {} and {}, which the vote of similar cases decided."
-ADDS_UP = "By itself {} fits no better than {}, but the other mentions of its entity fit too, and they add up."
+NO_CANDIDATES = "The model finds no candidate before it."
+UNLIKELY_IN_CHAIN = "The model does not expect such words, in such a place, to refer to the same thing as others."
+NOTHING_FITS = "The model finds no likely antecedent, so it may stand for nothing, or for something that is not named."
+READS_AS_NEW = "The model finds no likely antecedent, and takes it to bring in something new."
+NO_RIVAL = "{} is the model's only candidate."
+FACT_AND_NO_RIVAL = "{} {}, and the model has no other candidate."
+# Where no fact accounts for a choice, these say what the model did, and nothing about the text.
+NO_FACT = "The model prefers {} to {}, and no single fact accounts for that."
+IN_FAVOUR = "In its favour, {}"
+BY_CONTEXT = "The context decided for {} against {}."
+BY_VOTE = "By itself {} scores no better than {}, but it wins the vote of similar cases."
+ADDS_UP = "By itself {} scores no better than {}, but the scores of its entity's mentions add up."
 CONTEXT_AGREES = "The context points the same way."
 NEAREST_ACCEPTED = "{} is the nearest candidate that was accepted, and this model takes the nearest."
 FALLBACKS = {
@@ -45,70 +50,45 @@ FALLBACKS = {
     Outcome.WEAKEST_REJECTION: "No candidate was accepted, and a pronoun needs one: {} was rejected least firmly.",
 }
 CONFLICTS = {
-    Conflict.SEX: "one of the two entities is male and the other female",
-    Conflict.NUMBER: "one of the two entities is a single person and the other is plural",
-    Conflict.ANIMACY: "one of the two entities is a person and the other a thing",
+    Conflict.SEX: "one of the two entities is taken to be male and the other female",
+    Conflict.NUMBER: "one of the two entities is taken for a single person and the other for several",
+    Conflict.ANIMACY: "one of the two entities is taken for a person and the other for a thing",
     Conflict.AGREEMENT: "it does not agree in gender or number",
     Conflict.SAME_CLAUSE: "that would make the subject and the object of one verb the same",
     Conflict.COORDINATION: "that would make a list the same as one of its members",
     Conflict.CONTRAST: "the two are told apart by contrasting words",
     Conflict.NAMES: "the two have different names",
 }
-#: For evidence that weighs most although it comes down to no one fact.
-FITS_BETTER = {
-    Group.AGREEMENT: "{} goes better with it in gender, number and person than {} does.",
-    Group.BEING: "{} is more likely than {} to be the kind of person or thing that is meant.",
-    Group.WORDING: "Such a word more often goes back to one like {} than to one like {}.",
-    Group.SPEECH: "Going by who speaks to whom, {} fits better than {}.",
-    Group.ROLE: "{} fits better than {} by its place in the grammar of its sentence.",
-    Group.NEARNESS: "{} stands at a more usual distance for such a link than {}.",
-    Group.PROMINENCE: "{} is more prominent in the text than {}.",
-    Group.CONTEXT: "The context decided: going by what the words around it mean, {} fits better than {}.",
-}
 
 # What facts are made of, by the values of features.
 GENDERS = {"M": "masculine", "F": "feminine", "N": "neuter"}
 NUMBERS = {"Sg": "singular", "Pl": "plural"}
 PERSONS = {"1": "in the first person", "2": "in the second person", "3": "in the third person"}
+#: By the language module's beings and entity classes, and by the reader's types.
 BEINGS = {
-    **{"animal": "an animal", "group": "a group", "thing": "a thing", "abstract": "something abstract"},
-    **{"place": "a place", "time": "a time", "LOC": "a place", "ORG": "an organisation", "TIME": "a time"},
+    **{"person": "a person", "PER": "a person", "animal": "an animal", "plant": "a plant", "group": "a group"},
+    **{"thing": "a thing", "object": "a thing", "substance": "a substance", "abstract": "something abstract"},
+    **{"place": "a place", "LOC": "a place", "time": "a time", "TIME": "a time", "event": "an event"},
+    **{"ORG": "an organisation", "organization": "an organisation"},
 }
 FUNCTIONS = {
     "subject": "a subject",
     "object": "an object",
     "indirect": "an indirect object",
     "possessor": "a possessor",
-    "modifier": "a modifier",
 }
 SYNTAX = {
     "apposition": "is the phrase that it renames",
     "subject of it": "is the subject that it describes",
-    "its clause's noun": "is what its relative clause describes",
-    "subject beside it": "is the subject of the same verb",
+    "its clause's noun": "is what its clause describes",
+    "subject beside it": "is the subject of the same clause",
     "its clause's subject": "is the subject of the same clause",
     "the subject above": "is the subject of the neighbouring clause",
 }
-AROUND = {
-    "its parent": "contains it",
-    "its dependent": "is a part of it",
-    "conjunct": "is listed beside it",
-}
-SPEECH = {
-    "speaks the anaphor": "is the speaker of this quotation",
-    "spoken by the anaphor": "is said in the quotation that it speaks",
-    "same quotation": "is in the same quotation",
-    "same speaker and addressee": "is said by the same speaker",
-    "same speaker": "is said by the same speaker",
-    "they talk to each other": "is said by the other side of the conversation",
-    "addressee speaks": "is said to the one who now speaks",
-    "speaker is addressed": "is said by the one who is now addressed",
-}
 #: Predicates that lean on the one before them.
-DENIALS = ("is not", "does not", "is not known to be", "is not known to be one")
+DENIALS = ("is not", "does not")
 COMPARATIVES = ("is nearer", "was mentioned more recently")
 IMPLIED_BY = {
-    "is a person": ("is the nearest person",),
     "is a pronoun": ("is the same pronoun", "is a form of the same pronoun"),
     "is a name": ("is the same name",),
 }
