@@ -24,13 +24,13 @@ VALUES |= {"in the first person": "1", "in the second person": "2", "in the thir
 RELATIONS = {"a subject": "nsubj", "an object": "obj", "an indirect object": "iobj|obl:arg", "a possessor": ".*:poss"}
 #: What is said of the model, and so states nothing about the text.
 OF_THE_MODEL = (
-    r"The context decided for {W} against {R}\.|The context points the same way\.|{W} is the model's only candidate\.|"
+    r"The context decided for {W} against {R}\.|The context points the same way\.|{W} is the only candidate .*|"
     r"The model prefers {W} to {R}, and no single fact accounts for that\.|By itself {W} scores no better than {R}, .*"
 )
 #: The forms of a statement. W and R stand for the names of the winner and the rival.
 SHAPES = (
     r"(?:{W} is preferred, since )?{R} (?!\()(?P<lost>.*)\.",
-    r"{W} (?P<won>.*?)(?: than {R}|(?P<unlike>, unlike {R})|; {R} (?P<lost>.*)|, and the model has no other .*)?\.",
+    r"{W} (?P<won>.*?)(?: than {R}|(?P<unlike>, unlike {R})|; {R} (?P<lost>.*)|, and the model finds no other .*)?\.",
 )
 
 

@@ -1,18 +1,23 @@
-import numpy as np
+import json
+from dataclasses import replace
+
 import pytest
 
 import ubiu_proj
 from benchmarks.reasons import margins_cut
+from benchmarks.truth import Phrase, Text, checked, verdicts
 from ubiu_proj.base.columns import Symbols
+from ubiu_proj.language.module import load_language
 from ubiu_proj.memory.examples import ORIGIN
 from ubiu_proj.output.reasons.explanation import Explainer
 from ubiu_proj.output.reasons.precedents import seems_foreign
 from ubiu_proj.output.reasons.sentences import Sentences, bracketed
 from ubiu_proj.output.reasons.weighing import Group, group_of
-from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.resolve.loading import Resolvers, load_resolver
+from ubiu_proj.text.surface import Surface
 
 from ..helpers import STORY, TRAIN, sketch, text_of, with_chains
-from ..needs import needs_neural
+from ..needs import SHARED, needs_encoder, needs_neural, needs_shared
 
 HE = 20
 
@@ -29,6 +34,58 @@ def explanations(explainer):
 def test_taking_away_the_stated_reason_cuts_the_margin_far_more_than_taking_away_another():
     stated, other = margins_cut(explainer_of(None, ubiu_proj.read(TRAIN)))
     assert stated > 0.5 and stated > 3 * other
+
+
+@pytest.mark.parametrize(
+    ("model", "lang", "corpus"),
+    [
+        ("fast", "en", TRAIN),
+        pytest.param("accurate", "en", TRAIN, marks=needs_encoder),
+        pytest.param("fast", "en", SHARED / "corpora/en_gum/dev.conllu", marks=needs_shared),
+        pytest.param("fast", "es", SHARED / "corpora/es_ancora/dev.conllu", marks=needs_shared),
+        pytest.param("accurate", "hu", SHARED / "corpora/hu_korkor/dev.conllu", marks=[needs_shared, needs_encoder]),
+    ],
+)
+def test_every_fact_that_is_stated_about_a_corpus_is_true(model, lang, corpus):
+    ((resolver, resolution, _),) = Resolvers(model, lang).run(ubiu_proj.read(corpus))
+    found = list(verdicts(Explainer(resolver, resolution)))
+    assert [(reason, facts) for reason, facts in found if not all(is_true for _, is_true in facts)] == []
+    assert sum(bool(facts) for _, facts in found) > len(found) / 2 > 50
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_true"),
+    [
+        ("W is nearer than R.", False),
+        ("R has been mentioned twice.", True),
+        ("W has been mentioned twice; R is feminine.", False),
+        ("W is masculine, and a subject; R is feminine.", True),
+        ("W is a subject, unlike R.", False),
+        ("W goes better with it in gender than R does.", False),
+    ],
+)
+def test_the_check_of_facts_notices_false_ones(reason, is_true):
+    words = "Ann/PROPN/2/nsubj/Gender=Fem saw/VERB/0/root Tom/PROPN/4/nsubj/Gender=Masc leave/VERB/2/ccomp"
+    document = with_chains(sketch(f"{words} her/PRON/4/obj him/PRON/2/obl"), [0, 4], [2, 5])
+    (ann, _), (tom, him) = (entity.mentions for entity in document.entities)
+    text = Text(document, Surface(document, load_language("en")))
+    facts = list(checked(reason, ["W", "R"], *(Phrase(text, mention, him.head) for mention in (him, tom, ann))))
+    assert facts and all(verdict for _, verdict in facts) == is_true
+
+
+@needs_encoder
+def test_the_words_that_decided_are_marked_on_request(ubiu, tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "Tom met Paul at the station. The older of the two, Paul, said that he was tired.\n"
+    )
+    assert "rests most on" not in ubiu("explain", "a.txt", "he", "--lang", "en").out
+    (he,) = json.loads(ubiu("explain", "a.txt", "he", "--lang", "en", "--words", "--json").out)
+    assert he["deciding"] and all(f"[{word['text']}]" in he["marked"] for word in he["deciding"])
+
+
+def test_hiding_the_name_that_tells_a_rivals_sex_costs_the_winner_its_lead():
+    (her,) = explainer_of(None, ubiu_proj.read(STORY)).explain_word(0, 28, words=True)
+    assert her.deciding[0].text == "Daniel" and "where [Daniel] was" in her.marked
 
 
 def test_a_reason_names_the_winner_and_the_runner_up():
@@ -53,10 +110,10 @@ def test_each_entity_is_offered_once_and_each_similar_case_is_shown_once(request
         assert all(case.passage[1::2] == [case.antecedent, case.anaphor] for case in cases)
 
 
-def test_similar_cases_have_the_same_pronoun_and_no_verb_is_offered():
+def test_similar_cases_have_the_same_pronoun_and_no_verb_is_offered(small_model):
     story = ubiu_proj.read(STORY)
     verbs = {form for form, upos in zip(story[0].form, story[0].upos, strict=True) if upos == "VERB"}
-    its = [own for own in explanations(explainer_of(None, story)) if own.text == "it"]
+    its = [own for own in explanations(explainer_of(small_model, story, ubiu_proj.read(TRAIN))) if own.text == "it"]
     assert {case.anaphor.lower() for own in its for case in own.similar} == {"it"}
     assert not verbs & {option.text for own in its for option in own.entities}
 
@@ -76,12 +133,35 @@ def test_a_model_that_kept_its_sentences_shows_them_without_the_corpus(ubiu):
 
 
 @needs_neural
-def test_where_the_encoder_weighs_most_the_context_is_named(neural_model):
-    weighed = [own for own in explanations(explainer_of(neural_model, ubiu_proj.read(TRAIN)[9:])) if own.stated]
-    by_context = np.array([max(own.weights, key=own.weights.get) == "context" for own in weighed])
-    assert by_context.any() and ["context" in own.reason for own in weighed] == by_context.tolist()
-    for own in (own for own in weighed if "The context decided" in own.reason):
-        assert sum(own.weights.values()) - own.weights["context"] < max(1, own.weights["context"] / 2)
+def test_the_context_is_named_only_where_it_weighs_most(neural_model):
+    explainer = explainer_of(neural_model, ubiu_proj.read(TRAIN)[9:])
+    accounts = [a for a in explainer.reasoner.accounts(list(explainer.resolution.chains.written)) if a.weights]
+    named = [account for account in accounts if "context" in account.reason]
+    assert named and all(max(account.weights, key=account.weights.get) == Group.CONTEXT for account in named)
+    candidates = explainer.resolution.analysis.candidates
+    scores = explainer.resolver.scorer.pair_scores(candidates)
+    for account in accounts:
+        won, lost = (scores[choice.candidate] for choice in account.choices[:2])
+        assert sum(account.weights.values()) == pytest.approx(won - lost, abs=0.01)
+
+
+def test_a_case_is_shown_in_its_sentence_and_with_its_credit_or_not_at_all(small_model):
+    story, kept = ubiu_proj.read(STORY), ubiu_proj.read(TRAIN)[1]
+    assert not any(explanation.similar for explanation in explanations(explainer_of(None, story)))
+    sentences = {kept.sentence_id(n): kept.form[s.start : s.end] for n, s in enumerate(kept.sentences)}
+    model = replace(load_resolver(small_model).model, sentences={kept.name: sentences}, credits={kept.name: "CC0"})
+    cases = [case for explanation in explanations(explainer_of(model, story)) for case in explanation.similar]
+    assert cases and {(case.document, case.source()) for case in cases} == {(kept.name, "CC0")}
+
+
+def test_a_correction_is_a_precedent_where_its_text_is_at_hand(tmp_path):
+    story, corrected = ubiu_proj.read(STORY), ubiu_proj.read(TRAIN)[:4]
+    ubiu_proj.load("fast", lang="en").learn(corrected).save(tmp_path / "taught")
+    assert not any(explanation.similar for explanation in explanations(explainer_of(tmp_path / "taught", story)))
+    cases = [
+        case for found in explanations(explainer_of(tmp_path / "taught", story, corrected)) for case in found.similar
+    ]
+    assert cases and all(case.is_correction and "…" not in case.passage[1::2] for case in cases)
 
 
 def test_cases_in_the_texts_language_are_preferred():

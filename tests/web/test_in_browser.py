@@ -153,3 +153,14 @@ def test_the_doubtful_links_are_there_after_a_reload(page):
     sees(page, "#queue", "“her”")
     press(page, "q")
     sees(page, "#queue .done", "story")
+
+
+def test_the_words_that_decided_are_marked_until_the_selection_moves(page):
+    word(page, 20).click()
+    page.click("[data-command=deciding]")
+    sees(page, "#status", "model's choice")
+    named = page.inner_text("#status")
+    assert all(f"“{text}”" in named for text in page.locator(".deciding").all_inner_texts())
+    assert page.locator(".deciding").count() == named.count("“")
+    press(page, "ArrowRight")
+    assert not page.locator(".deciding").count()

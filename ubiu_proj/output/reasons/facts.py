@@ -97,7 +97,13 @@ class Facts:
         return members
 
     def count_before(self, row: int, mention: int) -> int:
-        return bisect_left(self._members[self._entity[row]], mention)
+        """The mentions of a candidate's entity so far, or 0 if one of them is still open, which makes that unclear."""
+        members = self._members[self._entity[row]]
+        count = bisect_left(members, self._head[mention], key=self._head.__getitem__)
+        is_open = any(
+            other != mention and self._nodes(other)[0] <= self._head[mention] for other in members[count : count + 1]
+        )
+        return 0 if is_open else count
 
     @cached_property
     def _rows_by_entity(self) -> dict[int, list[int]]:
@@ -133,7 +139,8 @@ class Facts:
         mention, winner, rival = contest[:3]
         traits = [[self._genders(row) for row in contest[:3]]] if self.value("is_pronoun", mention) else []
         for name, words in (("number", wording.NUMBERS), ("person", wording.PERSONS)):
-            traits.append([list(filter(None, [words.get(self.value(name, row))])) for row in contest[:3]])
+            values = (None if self._is_unparsed_list(row) else words.get(self.value(name, row)) for row in contest[:3])
+            traits.append([[value] if value else [] for value in values])
         for wanted, won, lost in traits:
             if wanted and lost and not {*wanted} & {*lost} and (not won or wanted[0] in won):
                 return Fact(f"is {wanted[0]}" if won else "", f"is {lost[0]}")
@@ -144,6 +151,12 @@ class Facts:
                 fits = wanted[0] in self._genders(winner)
                 return Fact(f"is {wanted[0]}" * fits, f"was called “{self._words('word')[self._head[called]]}” before")
         return None
+
+    def _is_unparsed_list(self, row: int) -> bool:
+        """A reader may take for a list what its parse does not."""
+        return self._heads.coordinated[row] and not self._names.surface(self._names.document(row)).conjuncts(
+            self._names.mention(row)
+        )
 
     def _is_zero(self, row: int) -> bool:
         return bool(self._batch.is_zero[self._head[row]])
@@ -191,6 +204,7 @@ class Facts:
             return Fact("has another form of the same word")
         initials = [self.value("initials", row) for row in contest[:3]]
         is_acronym = any(form[self._head[row]].isupper() for row in (mention, winner)) and len(initials[0]) > 1
+        is_acronym &= not self.value("is_pronoun", winner) and max(len(ours), len(theirs)) > 1
         return Fact("has the same initials") if is_acronym and initials[0] == initials[1] != initials[2] else None
 
     def _content(self, nodes: list[int]) -> dict[str, int]:

@@ -109,7 +109,7 @@ class Reasoner:
         """With what sets the winner apart from any other mention nearby."""
         if (bystander := self._facts.bystander(row)) is not None:
             contest = Contest(row, winner.row, bystander, (self._syntax.at(winner.candidate), ""))
-            for fact in (self._facts.about(group, contest) for group in _IN_CONTEXT):
+            for fact in (self._facts.about(group, contest) for group in (Group.WORDING, Group.ROLE, Group.SPEECH)):
                 if fact and fact.winner and not fact.is_weak:
                     return wording.FACT_AND_NO_RIVAL.format(self.name(winner.row), fact.winner)
         return wording.NO_RIVAL.format(self.name(winner.row))
