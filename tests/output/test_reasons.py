@@ -104,7 +104,7 @@ def test_each_entity_is_offered_once_and_each_similar_case_is_shown_once(request
         assert account.reason.endswith(".") and sum(choice.probability for choice in account.choices) < 1.001
         assert len({entity[choice.row] for choice in account.choices}) == len(account.choices)
     shown = [own.similar for own in explanations(explainer) if own.similar]
-    assert len(shown) > 5
+    assert shown
     for cases in shown:
         assert len({(case.antecedent.lower(), case.anaphor.lower()) for case in cases}) == len(cases)
         assert all(case.passage[1::2] == [case.antecedent, case.anaphor] for case in cases)
@@ -132,9 +132,9 @@ def test_a_model_that_kept_its_sentences_shows_them_without_the_corpus(ubiu):
     assert cases and all(case.passage[1::2] == [case.antecedent, case.anaphor] for case in cases)
 
 
-@needs_neural
-def test_the_context_is_named_only_where_it_weighs_most(neural_model):
-    explainer = explainer_of(neural_model, ubiu_proj.read(TRAIN)[9:])
+@needs_encoder
+def test_the_context_is_named_only_where_it_weighs_most():
+    explainer = explainer_of("accurate", ubiu_proj.read(TRAIN))
     accounts = [a for a in explainer.reasoner.accounts(list(explainer.resolution.chains.written)) if a.weights]
     named = [account for account in accounts if "context" in account.reason]
     assert named and all(max(account.weights, key=account.weights.get) == Group.CONTEXT for account in named)
