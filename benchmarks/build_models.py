@@ -10,7 +10,8 @@ from material import Material, cached_parses, headed, language, stretches, witho
 
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.language.module import GENERIC
-from ubiu_proj.store.bundled import FOLDER, TRANSFER, UNIVERSAL
+from ubiu_proj.parsing.spacy_parser import SpacyParser
+from ubiu_proj.store.bundled import FOLDER, UNIVERSAL
 from ubiu_proj.store.model_file import save_model
 from ubiu_proj.training.fitting import train
 
@@ -26,19 +27,11 @@ SOURCES = {
     "hu_korkor": ("CC BY 4.0", "KorKor: Vadász (2022)"),
 }
 CODES = ("en", "es", "de", "nl", "fr", "hu", "it", "ca")
-#: The share of the material, and the memory's capacity, of a model like `transfer`.
-_SMALLER = 0.5, 40_000
 #: What each model is measured on.
 TESTS = {
     "en": ["en_gum"], "es": ["es_ancora"], "de": ["de_pcc", "de_gerdracor"], "nl": ["nl_openboek"],
-    "fr": ["fr_litbank"], "it": ["it_meantime"], "ca": ["ca_texts"], UNIVERSAL: ["hu_korkor"], TRANSFER: ["es_ancora"],
+    "fr": ["fr_litbank"], "it": ["it_meantime"], "ca": ["ca_texts"], UNIVERSAL: ["hu_korkor"],
 }  # fmt: skip
-TESTS["accurate"] = [name for code, names in TESTS.items() if code != TRANSFER for name in names]
-
-
-def neural(material, codes, scale=1.0, capacity=90_000):
-    config = with_values(load_config("accurate"), {"start_from": "none", "capacity": capacity})
-    return train(material.joint(codes, scale), config)
 
 
 def wordless(material, codes=CODES):
@@ -57,16 +50,6 @@ def wordless(material, codes=CODES):
     texts = [(material.texts(code, 1), language(GENERIC)) for code in codes if code not in ("en", "hu")]
     settings = {**lists, "words": False, "markables.heads": "head", "capacity": 50_000}
     return train(material.generic(codes, 45_000) + texts, with_values(config, settings))
-
-
-def without_language(material, code, tier):
-    """Built like `universal` or `transfer`, but with no label of this language. Networks lack all three at once."""
-    gone = (code,) if tier == "default" else ("de", "nl", "hu")
-    others = [other for other in CODES if other not in gone]
-    return kept_model(
-        f"without-{'-'.join(gone)}.{tier}",
-        lambda: wordless(material, others) if tier == "default" else neural(material, others, *_SMALLER),
-    )
 
 
 def for_language(material, code):
@@ -119,7 +102,7 @@ def scores(material, model, names):
     """With spaCy's parse and no speakers, as plain text has it. Hungarian has no spaCy model."""
     for name in names:
         if name == "ca_texts":
-            key = inputs = cached_parses("texts.ca", lambda: read_texts(language("ca")))[::5]
+            key = inputs = cached_parses("texts.ca", lambda: read_texts(SpacyParser(language("ca")), "ca"))[::5]
         else:
             key = material.corpus(name).read("dev")
             inputs = key if name == "hu_korkor" else list(headed(material.corpus(name).parsed("dev"), speakers=False))
@@ -133,19 +116,15 @@ def sources_of(name):
         UNIVERSAL: ["en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "hu_korkor"],
     }
     # A model that `accurate` has taught draws on all of its sources.
-    return own.get(name) or [source for source in SOURCES if name != TRANSFER or source != "es_ancora"]
+    return own.get(name) or list(SOURCES)
 
 
 def build(material, name):
-    if name == "accurate":
-        return neural(material, CODES)
-    if name == TRANSFER:
-        return neural(material, [code for code in CODES if code not in ("es", "ca")], *_SMALLER)
     return wordless(material) if name == UNIVERSAL else for_language(material, name)
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, ("accurate", TRANSFER, UNIVERSAL, "en", "es", "de", "nl", "fr", "it", "ca"))
+    given = arguments(__doc__, (UNIVERSAL, "en", "es", "de", "nl", "fr", "it", "ca"))
     logging.getLogger("ubiu_proj").setLevel(logging.INFO)
     material, rows = Material(given.corpora), []
     for name in given.parts:

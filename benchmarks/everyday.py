@@ -3,19 +3,15 @@
 import re
 from collections import Counter, defaultdict
 
-from common import HERE, WORK, arguments, cached_parses, open_resolver, show
+from common import HERE, WORK, arguments, open_resolver, show
 from marked import read_cases
 
-from ubiu_proj.parsing.spacy_parser import parse_texts
+from ubiu_proj.formats.raw import RawDocument
 
 
-def resolved_cases(name, cases, model, lang):
+def resolved_cases(cases, model, lang):
     resolver = open_resolver(model, lang)
-    texts = [case["text"] for case in cases]
-    documents = cached_parses(
-        name, lambda: parse_texts(texts, list(map(str, range(len(texts)))), resolver.language, None)
-    )
-    return resolver.resolve(documents)
+    return resolver.resolve(resolver.parsed(RawDocument("text", "case", 1, case["text"]) for case in cases))
 
 
 def entity_at(document, start, end):
@@ -50,16 +46,14 @@ def link_cases(path, model):
         if "rewrite" not in case:
             by_language[case["lang"]].append(case)
     for lang, cases in by_language.items():
-        for case, document in zip(cases, resolved_cases(f"{path.stem}-{lang}", cases, model, lang), strict=True):
+        for case, document in zip(cases, resolved_cases(cases, model, lang), strict=True):
             yield case, holds(case, document)
 
 
 def pronoun_f1(path, model):
     """By group and in all: F1 over the yes-or-no answers for the listed spans."""
     cases, tally = read_cases(path), defaultdict(Counter)
-    for case, document in zip(
-        cases, resolved_cases(f"{path.parent.name}-{path.stem}", cases, model, "en"), strict=True
-    ):
+    for case, document in zip(cases, resolved_cases(cases, model, "en"), strict=True):
         own = entity_at(document, *case["pronoun"])
         for side in ("right", "wrong"):
             for span in case[side]:

@@ -12,7 +12,6 @@ from collections import defaultdict
 
 from common import HERE
 
-from ubiu_proj.parsing.spacy_parser import parse_texts
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
 
@@ -59,15 +58,15 @@ def with_spans(document, spans, comments):
     return document.with_entities(sort_entities(entities.values()))
 
 
-def read_texts(language):
-    paths = sorted((HERE / "texts").glob(f"{language.code}-*.txt"))
+def read_texts(parser, code, only=None):
+    paths = sorted((HERE / "texts").glob(f"{code}-*.txt"))
     lines = {
         f"{p.stem}-{n}": line for p in paths for n, line in enumerate(p.read_text("utf-8").splitlines(), 1) if line
     }
-    return _labelled(lines, language)
+    return _labelled({name: line for name, line in lines.items() if only is None or name in only}, parser)
 
 
-def read_roles(language, fillings=12):
+def read_roles(parser, fillings=12):
     table, rng, lines = tomllib.loads((HERE / "texts/roles.toml").read_text("utf-8")), random.Random(0), {}
     feminine = {"he": "she", "He": "She", "him": "her", "his": "her"}
     for frame in table["frames"] * fillings:
@@ -75,12 +74,12 @@ def read_roles(language, fillings=12):
         line = re.sub(r"\ba (?=[aeiou])", "an ", frame.replace(" A]", f" {one}]").replace(" B]", f" {other}]"))
         for own in (line, re.sub(r"\w+(?=\])", lambda word: feminine.get(word[0], word[0]), line)):
             lines[f"roles-{len(lines)}"] = own
-    return _labelled(lines, language)
+    return _labelled(lines, parser)
 
 
-def _labelled(lines, language):
+def _labelled(lines, parser):
     marked = list(map(unmarked, lines.values()))
-    documents = parse_texts([text for text, _ in marked], list(lines), language, None)
+    documents = parser.texts([text for text, _ in marked], list(lines))
     return [with_spans(d, spans, ["# labelled = chains"]) for d, (_, spans) in zip(documents, marked, strict=True)]
 
 
@@ -88,10 +87,10 @@ def read_cases(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def read_gap(path, language):
+def read_gap(path, parser):
     """Each pronoun with its name. The name's other mentions are added, since they would else count as wrong."""
     cases = [case for case in read_cases(path) if case["right"]]
-    documents = parse_texts([case["text"] for case in cases], [case["id"] for case in cases], language, None)
+    documents = parser.texts([case["text"] for case in cases], [case["id"] for case in cases])
     for case, document in zip(cases, documents, strict=True):
         text = case["text"]
         right, wrong = ({w for a, b in case[side] for w in text[a:b].split()} for side in ("right", "wrong"))

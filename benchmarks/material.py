@@ -16,7 +16,7 @@ from ubiu_proj.formats import conllu
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import GENERIC, load_language
 from ubiu_proj.mentions.labelling import with_heading
-from ubiu_proj.parsing.spacy_parser import parse_texts
+from ubiu_proj.parsing.spacy_parser import SpacyParser, parse_texts
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
@@ -105,13 +105,17 @@ class Material:
         return list(headed(first_words(documents, words), "# labelled = entities", "# scheme = novels"))
 
     def gap(self):
-        cases = cached_parses("en_gap.labelled", lambda: read_gap(self.corpora / "en_gap/train.jsonl", language("en")))
+        cases = cached_parses(
+            "en_gap.labelled", lambda: read_gap(self.corpora / "en_gap/train.jsonl", SpacyParser(language("en")))
+        )
         return list(headed(cases, "# label_weight = 2"))
 
     def texts(self, code, weight=2):
         """Model-labelled. Catalan has no corpus to be measured on, so a fifth of its texts are kept for that."""
-        documents = cached_parses(f"texts.{code}", lambda: read_texts(language(code)))
-        documents += cached_parses("texts.roles", lambda: read_roles(language(code))) if code == "en" else []
+        documents = cached_parses(f"texts.{code}", lambda: read_texts(SpacyParser(language(code)), code))
+        documents += (
+            cached_parses("texts.roles", lambda: read_roles(SpacyParser(language(code)))) if code == "en" else []
+        )
         return list(headed([d for n, d in enumerate(documents) if code != "ca" or n % 5], f"# label_weight = {weight}"))
 
     def generic(self, codes, words):
@@ -124,29 +128,6 @@ class Material:
             "hu": lambda: first_words(self.corpus("hu_korkor").read("train"), words),
         }
         return [([document for code in parts if code in codes for document in parts[code]()], language(GENERIC))]
-
-    def joint(self, codes, scale=1.0):
-        """All languages together, for the networks."""
-
-        def some(words):
-            return int(words * scale)
-
-        parts = {
-            "en": lambda: [
-                *self.gum(False)[:: round(1 / scale)],
-                *self.gum(True),
-                *stretches(self.gum(True), some(20_000)),
-                *self.partial("en_litbank", some(170_000)),
-                *first_words(self.gap(), some(160_000)),
-            ],
-            "es": lambda: (own := self.mixed("es_ancora", 367_000)[:: round(1 / scale)]) + stretches(own, some(10_000)),
-            "de": lambda: first_words(self.german(106_000), some(80_000)),
-            "nl": lambda: self.mixed("nl_openboek", 90_000),
-            "fr": lambda: self.partial("fr_litbank", some(70_000)),
-            "hu": lambda: self.corpus("hu_korkor").read("train"),
-        }
-        own = [(parts.get(code, list)() + (self.texts(code) if code != "hu" else []), language(code)) for code in codes]
-        return own + self.generic(codes, some(12_000))
 
     def taught(self, name, documents, code, weight):
         """Text as the accurate model labels it."""

@@ -7,6 +7,7 @@ from ubiu_proj.base.files import cache_folder
 from ubiu_proj.cli import run
 
 from .helpers import TRAIN
+from .needs import REPOSITORY
 
 
 @pytest.fixture(scope="session")
@@ -52,30 +53,18 @@ def paper_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
-    """A folder with a random encoder of two narrow layers, whose subwords are the words of the examples."""
-    import torch
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import RobertaConfig, RobertaModel
-
-    folder = tmp_path_factory.mktemp("encoder")
-    words = dict.fromkeys(["<s>", "<pad>", "</s>", "<unk>", *(form for d in ubiu_proj.read(TRAIN) for form in d.form)])
-    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "<unk>"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), trim_offsets=False)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-    torch.manual_seed(0)
-    settings = RobertaConfig(vocab_size=len(words), max_position_embeddings=42, initializer_range=0.2, **sizes)
-    RobertaModel(settings).save_pretrained(folder)
-    return folder
+def tiny_encoder():
+    """A random encoder of two narrow layers, whose subwords are the words of the examples."""
+    return REPOSITORY / "tests/store/format2/encoder"
 
 
 @pytest.fixture(scope="session")
 def neural_model(tmp_path_factory, tiny_encoder):
+    """A reader that is trained from nothing, its encoder included."""
     path = tmp_path_factory.mktemp("models") / "accurate.ubiu"
+    network = {"encoder": str(tiny_encoder), "start_from": "none", "size": 64, "tune_encoder": True, "k": 8}
+    run = {"epochs": 160, "step_size": 400, "rate": 0.006, "encoder_rate": 0.004, "masked": 0.03}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("UBIU_CACHE", str(tmp_path_factory.mktemp("cache")))
-        settings = {"encoder": str(tiny_encoder), "start_from": "none", "k": 8, "size": 64, "rate": 0.004, "epochs": 60}
-        ubiu_proj.train(ubiu_proj.read(TRAIN)[:9], "en", config="accurate", settings=settings).save(path)
+        patch.setenv("UBIU_THREADS", "1")  # such small products only wait for each other
+        ubiu_proj.train(ubiu_proj.read(TRAIN)[:9], "en", config="accurate", settings=network | run).save(path)
     return path

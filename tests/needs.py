@@ -6,8 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-
-from ubiu_proj.configuration.settings import Scoring
+from huggingface_hub import try_to_load_from_cache
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
@@ -30,10 +29,11 @@ needs_timbl = needs_module("timblapi")
 needs_neural = needs_module("torch", "transformers")
 
 
-def _has_encoder():
-    from huggingface_hub import try_to_load_from_cache
+def _needs_encoder(name, model):
+    return _needs(
+        isinstance(try_to_load_from_cache(name, "model.safetensors"), str), f"the encoder that -m {model} fetches"
+    )
 
-    return isinstance(try_to_load_from_cache(Scoring().encoder, "model.safetensors"), str)
 
-
-needs_encoder = _needs(_has_encoder(), "the encoder, which resolving with -m accurate fetches")
+needs_encoder = _needs_encoder("FacebookAI/xlm-roberta-base", "accurate")
+needs_large_encoder = _needs_encoder("FacebookAI/xlm-roberta-large", "large")

@@ -111,7 +111,7 @@ def test_comparing_two_responses(ubiu, paper_model):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["resolve", STORY], 2, "give --lang"),
+        (["resolve", STORY, "--parser", "stanza"], 2, "unknown parser"),
         (["resolve", "missing.conllu", "--lang", "en", "-o", "out"], 1, "missing.conllu: cannot be read"),
         (["test", TRAIN, "-m", TRAIN], 1, "not a UBIU model"),
         (["train", TRAIN, "--lang", "en", "--set", "kk=1", "-o", "out"], 2, "names no single setting"),
@@ -121,7 +121,6 @@ def test_comparing_two_responses(ubiu, paper_model):
             2,
             "unknown feature",
         ),
-        (["train", "bare.jsonl", "--lang", "en", "-o", "out"], 1, "no dependency parse"),
         (["train", "empty.conllu", "--lang", "en", "-o", "out"], 1, "no documents"),
         (["train", "story.conllu", "--lang", "en", "-o", "story.conllu"], 2, "would be lost"),
         (["resolve", "story.conllu", "--lang", "en", "-o", "./story.conllu"], 2, "would be lost"),
@@ -132,6 +131,5 @@ def test_comparing_two_responses(ubiu, paper_model):
 def test_refusals_leave_no_output(ubiu, arguments, status, message):
     Path("story.conllu").write_bytes(STORY.read_bytes())
     Path("empty.conllu").touch()
-    ubiu("convert", STORY, "-o", "bare.jsonl")
     assert message in ubiu(*arguments, status=status).err
     assert not Path("out").exists() and Path("story.conllu").read_bytes() == STORY.read_bytes()

@@ -11,11 +11,9 @@ import ubiu_proj
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.formats import write_documents
-from ubiu_proj.language.module import load_language
 from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Statistical
 from ubiu_proj.projection.mapping import RULES, Bitext, map_mentions, project_chains
-from ubiu_proj.projection.projector import bundled_model
 from ubiu_proj.projection.translation import Apertium, Command, translate
 from ubiu_proj.text.document import Mention
 
@@ -195,11 +193,6 @@ def test_a_model_of_the_language_teaches_its_own_chains(ubiu, neural_model):
     ubiu("resolve", TRAIN, "-m", neural_model, "-o", "resolved.conllu")
     taught, resolved = (list(map(chains_of, ubiu_proj.read(f"{name}.conllu"))) for name in ("taught", "resolved"))
     assert taught == resolved and any(taught)
-
-
-def test_spanish_is_projected_by_a_model_that_has_seen_none():
-    assert not {"es", "ca"} & bundled_model(load_language("es")).modules.keys()
-    assert "es" in bundled_model(load_language("ud")).modules
 
 
 @needs_english

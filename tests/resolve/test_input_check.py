@@ -1,7 +1,7 @@
 import pytest
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.resolve import input_check
+from ubiu_proj.language import identifying
 from ubiu_proj.resolve.loading import load_resolver
 
 from ..helpers import sketch
@@ -41,6 +41,6 @@ def test_odd_english_and_what_is_too_short_to_judge_are_accepted(english, text):
 
 
 def test_ordinary_text_does_not_load_the_identifier(english):
-    input_check._identifier.cache_clear()
+    identifying._identifier.cache_clear()
     english.run([document(ENGLISH)])
-    assert input_check._identifier.cache_info().misses == 0
+    assert identifying._identifier.cache_info().misses == 0

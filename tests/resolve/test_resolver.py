@@ -9,6 +9,7 @@ import pytest
 import ubiu_proj
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats import conllu
+from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.store.bundled import bundled_models
 from ubiu_proj.store.model_file import load_model
 
@@ -35,10 +36,10 @@ def test_results_do_not_depend_on_the_batch_or_the_thread(english):
         ]
 
 
-def test_a_finished_batch_is_freed_without_the_garbage_collector(english):
+def test_a_finished_batch_is_freed_without_the_garbage_collector():
     gc.disable()
     try:
-        text = weakref.ref(english._resolver.run(ubiu_proj.read(STORY)).analysis.heads.batch)
+        text = weakref.ref(load_resolver("en").run(ubiu_proj.read(STORY)).analysis.heads.batch)
         assert text() is None
     finally:
         gc.enable()
@@ -79,8 +80,6 @@ def test_a_sentence_of_5000_words(english, parent):
 
 
 def test_input_that_does_not_suit_the_model_is_refused(english):
-    with pytest.raises(UbiuError, match="no dependency parse"):
-        english.resolve(sketch("She/PRON/_/_ left/VERB/_/_"))
     with pytest.raises(UbiuError, match="part-of-speech tags"):
         english.resolve(sketch(" ".join(f"w/Nc/{min(n, 1)}/nmod" for n in range(9))))
     foreign = sketch(*["der/DET/2/det Hund/NOUN/3/nsubj sieht/VERB/0/root sie/PRON/3/obj"] * 20)
@@ -92,24 +91,21 @@ def test_input_that_does_not_suit_the_model_is_refused(english):
 
 
 def test_training_on_two_languages_or_without_words():
-    both = ubiu_proj.train([TRAIN, STORY], ["en", "nl"], config="ubiu2010")._resolver.model
+    both = ubiu_proj.train([TRAIN, STORY], ["en", "nl"], config="ubiu2010")._model
     assert list(both.modules) == ["en", "nl"]
-    wordless = ubiu_proj.train(TRAIN, "en", settings={"words": False, "effort": 0.1})._resolver.model
+    wordless = ubiu_proj.train(TRAIN, "en", settings={"words": False, "effort": 0.1})._model
     stored = [*wordless.memory.instances.columns, *wordless.memory.origin.values()]
     assert not any(word in column.names for column in stored for word in ("she", "She", "lamp", "she+her"))
 
 
 def test_bundled_models_are_small_credited_and_fit_for_commercial_use():
-    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "it", "ca", "universal", "accurate", "transfer"}
+    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "it", "ca", "universal", "accurate", "large"}
     notice = (REPOSITORY / "NOTICE").read_text("utf-8")
     for path in bundled_models().values():
         model = load_model(path)
-        assert path.stat().st_size <= (25_000_000 if model.networks else 6_000_000)
-        assert model.about.keys() >= {"credit", "licence", "score"}
+        assert path.stat().st_size <= (30_000_000 if model.reader else 6_000_000)
+        assert model.about.keys() >= {"credit", "licence"}
         assert all(f"\n{corpus}: " in notice for corpus in re.findall(r"\w+_\w+", model.about["corpora"]))
         genres = {name.split("_")[1] for name in model.memory.origin["document"].names if name.startswith("GUM_")}
         assert genres <= {"academic", "bio", "court", "interview", "news", "voyage"}
     assert "de_pcc" not in notice
-    transfer = load_model(bundled_models()["transfer"])
-    assert not any(name.startswith("CESS") for name in transfer.memory.origin["document"].names)
-    assert "es" not in transfer.modules

@@ -1,4 +1,7 @@
-"""The files in format1/ were made at commit aac4a59 from examples/, each with the chains that it found there."""
+"""Models that were made from examples/, each with the chains that it found there.
+
+Those in format1/ are from commit aac4a59, and those in format2/ from e28fca3.
+"""
 
 import json
 from dataclasses import field, make_dataclass
@@ -17,12 +20,15 @@ from ..helpers import TRAIN
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("name", ["default", "learned", "ubiu2010", "svm"])
-def test_a_format_1_model_resolves_as_it_did_and_again_once_saved(name, tmp_path):
-    ubiu_proj.load(HERE / "format1" / f"{name}.ubiu").save(tmp_path / "saved")
-    for path in (HERE / "format1" / f"{name}.ubiu", tmp_path / "saved"):
+@pytest.mark.parametrize(
+    "model", sorted(HERE.glob("format*/*.ubiu")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_a_released_model_resolves_as_it_did_and_again_once_saved(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(model.parent)  # an accurate one names its encoder's folder
+    ubiu_proj.load(model).save(tmp_path / "saved")
+    for path in (model, tmp_path / "saved"):
         found = [json.loads(result.to("jsonl"))["clusters"] for result in ubiu_proj.load(path).resolve_file(TRAIN)]
-        assert found == json.loads((HERE / "format1" / f"{name}.json").read_text())
+        assert found == json.loads(model.with_suffix(".json").read_text())
 
 
 def test_a_format_1_configuration_keeps_its_trees():

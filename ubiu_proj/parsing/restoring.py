@@ -46,6 +46,14 @@ class _Clitic:
         return "iobj" if "Dat" in attribute(self.feats, "Case") else "obj"
 
 
+def fill_deps(document: Document, of_zeros: dict[int, str]) -> Document:
+    """A zero hangs in DEPS, and CoNLL-U wants that column filled for all nodes of a file or for none."""
+    for node, (parent, relation) in enumerate(zip(document.parent, document.deprel, strict=True)):
+        if node in of_zeros or not document.is_zero(node):
+            document.deps[node] = f"{document.id[parent] if parent >= 0 else 0}:{of_zeros.get(node, relation)}"
+    return document
+
+
 def _clitics(word: str, language: Language) -> list[_Clitic]:
     """The last pronoun, and before it another if that leaves a verb's stem."""
     found: list[_Clitic] = []
@@ -134,9 +142,7 @@ def _rebuild(old: Document, zeros: dict[int, list[Zero]], attached: dict[int, li
         if len(new) > start:
             new.sentences.append(Sentence(start, len(new), sentence.comments, sentence.line))
     new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]
-    # A zero hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
-    for node, (parent, relation) in enumerate(zip(new.parent, new.deprel, strict=True)):
-        new.deps[node] = f"{new.id[parent] if parent >= 0 else 0}:{relations.get(node, relation)}"
+    fill_deps(new, relations)
     moved |= {n: zero_of[p] for n, p in enumerate(old.parent) if old.is_zero(n) and p in zero_of}
     new = new.with_each_entity(lambda entity: _moved_entity(entity, old, new, moved))
     new.entities, new.links = sort_entities(new.entities), {moved[n]: old.links[n] for n in old.links if n in moved}

@@ -9,7 +9,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.parsing.annotating import NO_SPACE, Parse, with_attribute
 from ubiu_proj.parsing.given_words import ready_to_parse, with_heads
-from ubiu_proj.parsing.restoring import Zero, dropped_subject, with_zeros
+from ubiu_proj.parsing.restoring import Zero, dropped_subject, fill_deps, with_zeros
 from ubiu_proj.reader.network import Slot
 from ubiu_proj.reader.reading import Encoded, Reader, WordPieces, sentence_runs
 from ubiu_proj.reader.scripts import Draft, draft_of, draft_of_lines
@@ -109,7 +109,7 @@ class ReaderParser:
                     zero = Zero(parent, relation) if kind else dropped_subject(document, parent, verb)
                     zeros.setdefault(parent, []).append(zero)
             has_zeros = len(nodes) < len(document)
-            completed.append(with_zeros(document, zeros) if zeros and not has_zeros else document)
+            completed.append(with_zeros(document, zeros) if zeros and not has_zeros else fill_deps(document, {}))
         return completed
 
     def _type_names(self, document: Document, nodes: Array, is_name: Array, vectors: Array, scores: Array) -> None:

@@ -53,6 +53,6 @@ class StoredReader:
     variants: dict[str, Weights] = field(default_factory=dict)
     #: Languages whose own corpus has taught it what a mention is. For the others it heeds the module's `unlinked`.
     taught: list[str] = field(default_factory=list)
-    #: The fingerprints of the documents that the weights have trained on, which cannot serve as held-out ones.
-    seen: list[str] = field(default_factory=list)
+    #: The documents that the weights have trained on: by fingerprint, the digest of their chains.
+    seen: dict[str, str] = field(default_factory=dict)
     key_space: KeySpace | None = None

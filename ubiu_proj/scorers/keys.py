@@ -9,7 +9,8 @@ from ubiu_proj.features.meaning import unit
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.reader.stored import KeySpace
 
-_DIRECTIONS = 22
+#: A space has so many directions, and a key takes the first of them.
+_DIRECTIONS, _IN_A_KEY = 64, 22
 _AT_ONCE = 2048
 #: Keys are bytes, so that distances are whole numbers and the same on every machine. These scale each part.
 _ANAPHOR, _ANTECEDENT, _ENTITY_SCORE, _PAIR_SCORE = 28, 20, 250, 60
@@ -25,10 +26,11 @@ def fit_key_space(meanings: Array) -> KeySpace:
 def keys_of(pairs: Pairs, meanings: Callable[[Array], Array], space: KeySpace) -> Array:
     """(pairs, dimensions). `meanings` gives the vectors of some rows of the mentions."""
     voted = np.unique(np.concatenate([pairs.antecedent, pairs.anaphor]))
-    points = np.zeros((len(pairs.mentions), space.directions.shape[1]), np.float32)
+    directions = space.directions[:, :_IN_A_KEY]
+    points = np.zeros((len(pairs.mentions), directions.shape[1]), np.float32)
     for start in range(0, len(voted), _AT_ONCE):
         rows = voted[start : start + _AT_ONCE]
-        points[rows] = unit((meanings(rows) - space.centre) @ space.directions)
+        points[rows] = unit((meanings(rows) - space.centre) @ directions)
     entity, pair = (np.asarray(pairs.learned[name])[:, None] / 100 - 0.5 for name in ("helper_score", "pair_score"))
     # The entity's score stands three times, since one byte could not hold its weight.
     parts = [

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.scorers.reading.adjustment import MentionTraits
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
 _MOST_ZEROS_IN_A_ROW = 16
@@ -47,6 +48,26 @@ class Lessons:
 
 
 @dataclass
+class ReaderLessons:
+    """The document's mentions and pairs as the unadjusted reader saw them, with the answers, and in no order."""
+
+    mentions: MentionTraits
+    #: By mention: 1, 0, or -1 where the labels do not tell.
+    is_mention: Array
+    #: By pair.
+    anaphor: Array
+    antecedent: Array
+    codes: Array
+    score: Array
+    coreferent: Array
+
+    def __post_init__(self) -> None:
+        lengths = {len(column) for column in (self.anaphor, self.antecedent, self.codes, self.score, self.coreferent)}
+        if len(lengths) > 1 or len(self.is_mention) != len(self.mentions.score):
+            raise ValueError("a learned document's pairs are malformed")
+
+
+@dataclass
 class LearnedDocument:
     name: str
     fingerprint: str
@@ -55,6 +76,7 @@ class LearnedDocument:
     lessons: Lessons | None = None
     #: From `sketch_of`. Documents that were learned by the first releases have none.
     sketch: bytes = b""
+    reader_lessons: ReaderLessons | None = None
 
     def chains_for(self, document: Document) -> list[Entity]:
         """The corrected entities on a document with the same words."""

@@ -14,6 +14,7 @@ from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.frozen.stored import Networks
+from ubiu_proj.scorers.reading.adjustment import Adjustment
 from ubiu_proj.store.learned import LearnedDocument
 
 
@@ -50,6 +51,8 @@ class Model:
     learned: list[LearnedDocument] = field(default_factory=list)
     #: By language: trees that were fitted to its learned documents, and add to the second pass.
     adapters: dict[str, Forest] = field(default_factory=dict)
+    #: By language: what its learned documents add to a reader's scores.
+    adjustments: dict[str, Adjustment] = field(default_factory=dict)
     #: With `train --keep-sentences`: by document and sentence id, the words of the stored examples' sentences.
     sentences: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     #: By document in `sentences`: whom to credit for them, and their licence.

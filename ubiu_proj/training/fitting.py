@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,7 +40,7 @@ from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import require_parse
 from ubiu_proj.training.reader.starting import new_reader, start_model
-from ubiu_proj.training.sparing import spare
+from ubiu_proj.training.sparing import chains_digest, spare
 from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
@@ -99,17 +99,27 @@ def _trained_reader(
 
     used, spared = spare(corpora, reader.seen)
     _require_chains(gold := _answers(used))
-    return fit_reader(reader, gold, config.scorer, device), spared
+    digests = [chains_digest(document) for documents, _ in used for document in documents]
+    return fit_reader(reader, gold, digests, config.scorer, device), spared
 
 
 def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None) -> Training:
     if config.scorer.kind == "frozen":
         raise UsageError("scorer.kind is 'frozen', which can no longer be trained; set it to neural")
-    start, reader, voting, trees = None, None, corpora, Trees()
-    if config.scorer.kind == "neural":
-        start = start_model(config.scorer)
-        reader, voting = _trained_reader(corpora, config, start, device)
-    gold = _answers(voting)
+    if config.scorer.kind != "neural":
+        return examples_of(corpora, config, None, device)
+    start = start_model(config.scorer)
+    reader, spared = _trained_reader(corpora, config, start, device)
+    training = examples_of(spared, config, reader, device)
+    return replace(
+        training, corpora=corpora, inherited=_inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
+    )
+
+
+def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader | None, device: str | None) -> Training:
+    """Scored by a `reader` that has not seen them, or else by the trees that are grown here."""
+    trees = Trees()
+    gold = _answers(corpora)
     batch, folds = gold.mentions.batch, make_folds(gold.mentions.batch, config)
     if reader:
         analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config))
@@ -130,8 +140,7 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
-    inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(stored))
-    return Training(analysis, gold, trees, reader, inherited, corpora, stored, instances, folds.of(pairs.heads[1]))
+    return Training(analysis, gold, trees, reader, None, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
 def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
@@ -244,11 +253,11 @@ def train(
     tuner = "timbl" if config.learner.needs_timbl else "native"
     model = finish(training, config, tunings(training, [config], tuner)[0])
     if keep_sentences:
-        model.sentences = _sentences_of(training.analysis.pairs[training.stored])
+        model.sentences = sentences_of(training.analysis.pairs[training.stored])
     return model
 
 
-def _sentences_of(pairs: Pairs) -> dict[str, dict[str, list[str]]]:
+def sentences_of(pairs: Pairs) -> dict[str, dict[str, list[str]]]:
     batch, sentences = pairs.mentions.batch, defaultdict[str, dict[str, list[str]]](dict)
     for number in np.unique(batch.sentence[np.concatenate(pairs.heads)]).tolist():
         index, sentence = batch.document[batch.sentence_start[number]], batch.sentences[number]

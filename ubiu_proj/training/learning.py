@@ -24,6 +24,7 @@ from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.training.adapting import fit_adapter, lessons_of
+from ubiu_proj.training.adjusting import fit_adjustment, reader_lessons
 from ubiu_proj.training.withholding import without_rare_words
 
 log = logging.getLogger(__name__)
@@ -72,20 +73,26 @@ def learn(resolver: Resolver, documents: Sequence[Document], keep_sentences: boo
     replaced = {*checked, *_earlier_versions(resolver.model, checked.values())}
     model = _without(resolver.model, replaced)
     # The model as it was trained reads every document, so that what is stored does not depend on the order of learning.
-    config = pruning_less(model.config)
-    config = msgspec.structs.replace(config, helper=msgspec.structs.replace(config.helper, vote_above=0.0))
-    reader = resolver.with_model(replace(model, config=config, adapters={}, corrections={}))
+    config = model.config
+    if not model.reader:  # trees learn from the pairs that they would prune
+        config = pruning_less(config)
+        config = msgspec.structs.replace(config, helper=msgspec.structs.replace(config.helper, vote_above=0.0))
+    unadapted = resolver.with_model(replace(model, config=config, adapters={}, adjustments={}, corrections={}))
     examples, learned = list(filter(None, [model.memory])), list(model.learned)
     for batch in batches(checked.values()):
-        pairs = reader.analyse(batch).pairs
-        gold = gold_mentions(pairs.mentions.batch, batch)
+        analysis = unadapted.analyse(batch)
+        pairs, gold = analysis.pairs, gold_mentions(analysis.heads.batch, batch)
+        space = model.reader and model.reader.key_space
+        for_reader = reader_lessons(analysis.candidates, gold, space) if space else [None] * len(batch)
         coreferent, document_of = gold.coreferent(pairs), pairs.mentions.document[pairs.anaphor]
         _report_unreachable(batch, gold, pairs, coreferent)
         for number, document in enumerate(batch):
             rows, rng = np.flatnonzero(document_of == number), np.random.default_rng(0)
             lessons = lessons_of(pairs[rows], coreferent[rows], rng)
             identity = document.name, document.fingerprint(), resolver.language.code
-            learned.append(LearnedDocument(*identity, key_of(document), lessons, sketch_of(document)))
+            learned.append(
+                LearnedDocument(*identity, key_of(document), lessons, sketch_of(document), for_reader[number])
+            )
         examples.append(_examples(model, pairs, coreferent, keep_sentences))
     kept = {key: _sentences(document) for key, document in checked.items() if keep_sentences}
     languages = {resolver.language.code, *(d.language for d in resolver.model.learned if d.fingerprint in replaced)}
@@ -164,7 +171,7 @@ def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -
     learner = model.config.learner
     likely = (
         True
-        if pairs.probability is None
+        if pairs.probability is None or model.reader
         else np.asarray(pairs.learned["pair_score"]) >= 100 * model.config.helper.vote_above
     )
     rows = np.random.default_rng(0).permutation(np.flatnonzero(likely | coreferent))
@@ -196,8 +203,13 @@ def _without(model: Model, fingerprints: Collection[str]) -> Model:
 
 
 def _adapted(model: Model, languages: Collection[str]) -> Model:
-    adapters = {language: adapter for language, adapter in model.adapters.items() if language not in languages}
-    for language in languages:
-        if lessons := [own.lessons for own in model.learned if own.language == language and own.lessons]:
-            adapters[language] = fit_adapter(lessons)
-    return replace(model, adapters=dict(sorted(adapters.items())))
+    """With what carries over to other documents fitted afresh for these languages."""
+    adapters = {code: adapter for code, adapter in model.adapters.items() if code not in languages}
+    adjustments = {code: adjustment for code, adjustment in model.adjustments.items() if code not in languages}
+    for code in languages:
+        documents = [document for document in model.learned if document.language == code]
+        if lessons := [document.lessons for document in documents if document.lessons]:
+            adapters[code] = fit_adapter(lessons)
+        if adjustment := fit_adjustment([d.reader_lessons for d in documents if d.reader_lessons]):
+            adjustments[code] = adjustment
+    return replace(model, adapters=dict(sorted(adapters.items())), adjustments=dict(sorted(adjustments.items())))

@@ -1,5 +1,7 @@
 """Which documents a reader is not trained on, so that its memory and thresholds come from text that is new to it."""
 
+import hashlib
+import json
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
@@ -8,6 +10,14 @@ from ubiu_proj.text.document import Document
 
 _SHARE, _MOST_WORDS = 0.1, 30_000
 Language = TypeVar("Language")
+
+
+def chains_digest(document: Document) -> str:
+    """It depends neither on the parse nor on the zeros."""
+    place = {node: number for number, node in enumerate(document.overt_nodes())}
+    chains = ([[place[word] for word in m.words if word in place] for m in e.mentions] for e in document.entities)
+    overt = sorted(filter(None, (sorted(filter(None, chain)) for chain in chains)))
+    return hashlib.sha256(json.dumps(overt).encode()).hexdigest()[:8]
 
 
 def spare(

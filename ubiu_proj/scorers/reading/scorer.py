@@ -17,6 +17,7 @@ from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.draft import entity_totals
 from ubiu_proj.scorers.interface import MentionScores, PairScores, Scorer
 from ubiu_proj.scorers.keys import fit_key_space, keys_of
+from ubiu_proj.scorers.reading.adjustment import AS_MENTION, Adjustment, MentionTraits
 from ubiu_proj.scorers.reading.anchors import DocumentWords, anchors_of, heads_of, places_at
 from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, pair_scores
 from ubiu_proj.text.batch import Batch
@@ -27,9 +28,9 @@ _OVERT_SLOTS = Slot.COORDINATION + 1
 class ReaderScorer(Scorer):
     """Its mentions have these `learned` features: anchor, vector, type, mention_score, first_word and last_word."""
 
-    def __init__(self, reader: Reader, config: Config) -> None:
+    def __init__(self, reader: Reader, config: Config, adjustment: Adjustment | None = None) -> None:
         super().__init__(config)
-        self.reader = reader
+        self.reader, self._adjustment = reader, adjustment
 
     def encode(self, batch: Batch) -> tuple[Array, Array]:
         """A zero gets its parent's."""
@@ -47,7 +48,7 @@ class ReaderScorer(Scorer):
         for nodes, words in self._runs(batch):
             scores[nodes] = self.reader.network.mention_scores(words)[:, :_OVERT_SLOTS]
         untaught = np.array([language.code not in self.reader.stored.taught for language in batch.languages])
-        scores[batch.flag("unlinked") & untaught[batch.document]] = -np.inf
+        scores[batch.flag("cut_off") | (batch.flag("unlinked") & untaught[batch.document])] = -np.inf
         anchor, slot = np.nonzero(_chance(scores) > self.config.markables.min_chance)
         zeros = np.flatnonzero(batch.is_zero & (batch.parent >= 0))
         zeros = zeros[~batch.is_zero[batch.parent[zeros]]]
@@ -64,8 +65,9 @@ class ReaderScorer(Scorer):
         if "vector" not in heads.learned:  # they were given
             self._describe(heads, *anchors_of(heads, heads.span[1]))
             return super().mentions(heads)
-        chance = _chance(np.asarray(heads.learned["mention_score"]))
-        return MentionScores(chance, chance.copy())
+        scores = np.asarray(heads.learned["mention_score"])
+        added = self._adjustment.of_mentions(self._traits(heads))[:, AS_MENTION] if self._adjustment else 0
+        return MentionScores(_chance(scores + added), _chance(scores))
 
     def candidates(self, mentions: Mentions) -> Pairs:
         """The network's, and those of the configuration's sources, which reach further back."""
@@ -76,7 +78,7 @@ class ReaderScorer(Scorer):
 
     def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
         mentions, scores = candidates.mentions, self.pair_scores(candidates)
-        probability = stages.probabilities(candidates, scores)
+        candidates.score, probability = scores, stages.probabilities(candidates, scores)
         entity = draft_entities(candidates, probability)
         spared = spared | repeats_name(candidates) | self._stands_for_entity(candidates, entity, probability)
         shortlist = stages.Shortlist(candidates[:], probability, entity, np.ones(len(candidates), bool), spared)
@@ -92,10 +94,14 @@ class ReaderScorer(Scorer):
         for start, end in _by_document(mentions.document[pairs.anaphor]):
             later, earlier = pairs.anaphor[start:end], pairs.antecedent[start:end]
             scores[start:end] = pair_scores(self.reader.network, vectors, places, later, earlier)
-        return scores
+        return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
     def spans(self, mentions: Mentions) -> Array:
         return np.array([mentions.learned["first_word"], mentions.learned["last_word"]])
+
+    def _traits(self, mentions: Mentions) -> MentionTraits:
+        assert self.reader.stored.key_space
+        return MentionTraits.of(mentions, self.reader.stored.key_space)
 
     def _stands_for_entity(self, pairs: Pairs, entity: Array, probability: Array) -> Array:
         """An entity's best pair gets a vote if the entity is likely enough, however thinly that is spread."""
@@ -127,6 +133,7 @@ class ReaderScorer(Scorer):
             first, last = (scores.argmax(1) for scores in network.edges(described, words, batch.sentence[nodes], at))
             overt = slot[rows] < _OVERT_SLOTS
             span[:, rows[overt]] = nodes[np.array([at + first - START_REACH, at + last])[:, overt]]
+        span[1] -= batch.flag("trailing")[span[1]] & (span[1] > np.maximum(anchor, mentions.head))
         mentions.learned |= {
             "anchor": anchor,
             "vector": vectors,

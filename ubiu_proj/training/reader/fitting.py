@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from ubiu_proj.base.progress import progress
+from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.encoding.vocabulary import load_vocabulary
 from ubiu_proj.mentions.gold import GoldMentions
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 _WARMING, _COOLING = 0.06, 0.7
 _DECAY, _LARGEST_GRADIENT = 0.01, 2.0
 #: A small corpus is read more often than `epochs` says, up to so many steps and times.
-_FEWEST_STEPS, _MOST_REPEATS = 150, 3
+_FEWEST_STEPS, _MOST_REPEATS = 70, 2
 #: With several schemes, this share of the stretches also teaches row 0, which serves any other language.
 _GENERIC_SHARE = 0.3
 #: While the encoder is tuned, this share of the documents is cut short, since people type short texts.
@@ -35,8 +36,10 @@ _SHORT_SHARE, _SHORT = 0.2, 160
 _TRIAL_STRETCHES = 6
 
 
-def fit_reader(start: StoredReader, gold: GoldMentions, settings: Scoring, device: str | None) -> StoredReader:
-    """`gold` has the training documents. On one machine the result depends on nothing else."""
+def fit_reader(
+    start: StoredReader, gold: GoldMentions, digests: Sequence[str], settings: Scoring, device: str | None
+) -> StoredReader:
+    """`gold` has the training documents, and `digests` those of their chains."""
     batch, rng = gold.mentions.batch, np.random.default_rng(0)
     codes = list(dict.fromkeys(language.code for language in batch.languages))
     start = replace(
@@ -44,20 +47,21 @@ def fit_reader(start: StoredReader, gold: GoldMentions, settings: Scoring, devic
     )
     readers = {id(language): Reader(start, language, device) for language in batch.languages}
     texts = list(texts_of(gold, [readers[id(language)] for language in batch.languages]))
+    torch.set_num_threads(thread_count())
     do = Training("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu", rng)
     encoder = TunableEncoder(start.encoder, start.changes, do, rng) if settings.tune_encoder else None
-    if not encoder:
-        log.info("reading %s words with the encoder", f"{len(batch):,}")
-        for text, states in zip(
-            texts, readers[id(batch.languages[0])].encoder.read([t.ids for t in texts]), strict=True
-        ):
-            text.states = states
+    seen = list(zip((document.fingerprint() for document in batch.documents), digests, strict=True))
+    # The encoder's states give away the answers that it was tuned on, so the network must not learn from those again.
+    new = [text for text, (key, digest) in zip(texts, seen, strict=True) if encoder or start.seen.get(key) != digest]
+    if len(new) < len(texts):
+        log.info("the reader has trained on %d of these documents already", len(texts) - len(new))
     names = [
         heading(d, "scheme") or language.code for d, language in zip(batch.documents, batch.languages, strict=True)
     ]
-    trainer = _Trainer(start, encoder, do, settings, rng)
+    trainer = _Trainer(readers[id(batch.languages[0])], encoder, do, settings, rng)
     schemes = trainer.add_schemes(names, texts)
-    trainer.train(texts)
+    if new:
+        trainer.train(new)
     for code in set(codes) - set(names):  # its documents all name a scheme, of which it takes the commonest
         used = Counter(name for name, language in zip(names, batch.languages, strict=True) if language.code == code)
         schemes[code] = schemes[used.most_common(1)[0][0]]
@@ -68,7 +72,7 @@ def fit_reader(start: StoredReader, gold: GoldMentions, settings: Scoring, devic
         weights=_stored(trainer.weights),
         schemes=dict(sorted((start.schemes | schemes).items())),
         taught=sorted({*start.taught, *taught}),
-        seen=sorted({*start.seen, *(document.fingerprint() for document in batch.documents)}),
+        seen=dict(sorted([*start.seen.items(), *seen])),
     )
 
 
@@ -79,12 +83,13 @@ def _stored(tensors: dict[str, Tensor]) -> Weights:
 class _Trainer:
     def __init__(
         self,
-        start: StoredReader,
+        reader: Reader,
         encoder: TunableEncoder | None,
         do: Training,
         settings: Scoring,
         rng: np.random.Generator,
     ) -> None:
+        self._reader, start = reader, reader.stored
         self.weights = {name: do.tensor(values.astype(np.float32)) for name, values in start.weights.items()}
         self._start, self._encoder, self._do, self._settings, self._rng = start, encoder, do, settings, rng
         # What a trained reader knows of syntax stays right for as long as its encoder stays as it is.
@@ -108,6 +113,7 @@ class _Trainer:
         settings, encoder = self._settings, self._encoder
         steps = settings.epochs * sum(len(text.ids) for text in texts) // settings.step_size + 1
         steps = max(steps, min(_FEWEST_STEPS, _MOST_REPEATS * steps))
+        self._encode(texts)
         log.info("training the reader in %s steps", f"{steps:,}")
         groups = [(list(self.weights.values()), settings.rate)]
         groups += [(list(encoder.changes.values()), settings.encoder_rate)] if encoder else []
@@ -138,11 +144,18 @@ class _Trainer:
         if len(rows) == 1 or not labelled:
             return 0
         trial = list(islice(self._stretches(labelled), _TRIAL_STRETCHES))
+        self._encode([stretch.text for stretch in trial])
         still = Training(self._do.device, None)
         losses = Losses(Network(self.weights, still), still, self._start.labels, with_syntax=False)
         with torch.no_grad():
             states = list(self._states(trial, masked=0))
             return min(rows, key=lambda row: sum(map(losses.of, (replace(s, scheme=row) for s in trial), states)))
+
+    def _encode(self, texts: Sequence[Text]) -> None:
+        """An encoder that is not tuned reads each text once, just as it does when resolving."""
+        if unread := [text for text in texts if text.states is None and not self._encoder]:
+            for text, states in zip(unread, self._reader.encoder.read([text.ids for text in unread]), strict=True):
+                text.states = states
 
     def _states(self, step: list[Stretch], masked: float) -> Iterator[Tensor]:
         if not self._encoder:

@@ -1,0 +1,101 @@
+"""Make the bundled `accurate` and `large` from trained weights: a memory and thresholds from the spared documents."""
+
+import json
+from dataclasses import replace
+
+from build_models import SOURCES
+from common import Corpus, arguments
+from marked import read_texts
+from material import OPEN_GENRES, headed, language
+from safetensors.numpy import load_file
+
+from ubiu_proj.configuration.loading import load_config
+from ubiu_proj.encoding.checkpoint import pin
+from ubiu_proj.language.module import GENERIC
+from ubiu_proj.reader.parser import ReaderParser
+from ubiu_proj.reader.reading import Reader
+from ubiu_proj.reader.stored import StoredReader, shipped_labels
+from ubiu_proj.store.bundled import FOLDER
+from ubiu_proj.store.model_file import save_model
+from ubiu_proj.training import fitting
+from ubiu_proj.training.sparing import chains_digest
+
+#: Each model's weights, its encoder and the layers that are kept.
+READERS = {
+    "accurate": ("base.safetensors", "FacebookAI/xlm-roberta-base", 8),
+    "large": ("large.safetensors", "FacebookAI/xlm-roberta-large", 20),
+}
+TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
+#: The sources whose sentences may stand in a precedent.
+CREDITS = {
+    "en_gum": "GUM (Zeldes 2017), CC BY-SA",
+    "de_gerdracor": "GerDraCor-Coref (Pagel and Reiter 2020), CC0",
+    "hu_korkor": "KorKor (Vadász 2022), CC BY 4.0",
+    "en_litbank": "LitBank (Bamman, Lewke and Mansoor 2020), CC BY 4.0",
+    "texts": "UBIU's model-labelled texts",
+}
+_FURTHER_SOURCES = {
+    "en_tne": ("MIT, text CC BY 2.5", "TNE: Elazar et al. (2022)"),
+    "en_craft": ("CC BY 3.0", "CRAFT: Cohen et al. (2017)"),
+    "lv_fullstack": ("CC BY-SA 4.0", "FullStack: Grūzītis et al. (2018)"),
+    "id_indocoref": ("MIT, text CC BY-SA", "IndoCoref: Artari et al. (2021)"),
+}
+_LONGEST_SENTENCE = 30
+
+
+def stored_reader(name, folder, seen):
+    file, encoder, layers = READERS[name]
+    weights = load_file(folder / "weights" / file)
+    changes = {key.removeprefix("encoder."): weights.pop(key) for key in sorted(weights) if key.startswith("encoder.")}
+    return StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels(), seen=seen)
+
+
+def material(corpora, spared):
+    """The spared documents by corpus, and the record of those that the weights have seen."""
+    held_out, seen = {}, {}
+    for name in TRAINED_ON:
+        for document in Corpus(corpora / name).read("train"):
+            if document.name in spared.get(name, ()):
+                held_out.setdefault(name, []).append(document)
+            elif name != "en_gum" or document.name.split("_")[1] in OPEN_GENRES:
+                seen[document.fingerprint()] = chains_digest(document)
+    held_out["en_litbank"] = list(headed(held_out["en_litbank"], "# labelled = entities"))
+    return held_out, dict(sorted(seen.items()))
+
+
+def parsed(reader, held_out, spared_texts):
+    """As plain text has them: with the reader's parse, and without speakers. Each with its source and language."""
+    for name, documents in held_out.items():
+        parser = ReaderParser(Reader(reader, language(name[:2])))
+        yield name, parser.words(headed(documents, speakers=False)), language(name[:2])
+    for code in dict.fromkeys(name[:2] for name in spared_texts):
+        yield "texts", read_texts(ReaderParser(Reader(reader, language(code))), code, spared_texts), language(code)
+
+
+def build(name, corpora, folder):
+    spared, config = json.loads((folder / "spared.json").read_bytes()), load_config(name)
+    held_out, seen = material(corpora, spared)
+    reader = stored_reader(name, folder, seen)
+    parts = list(parsed(reader, held_out, spared["texts"]))
+    training = fitting.examples_of([part[1:] for part in parts], config, reader, None)
+    model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
+    credits = {d.name: CREDITS[source] for source, documents, _ in parts if source in CREDITS for d in documents}
+    sentences = {
+        document: {key: words for key, words in by_id.items() if len(words) <= _LONGEST_SENTENCE}
+        for document, by_id in fitting.sentences_of(training.analysis.pairs[training.stored]).items()
+        if document in credits
+    }
+    about = {
+        "corpora": "those below, 41 Universal Dependencies treebanks, and model-labelled texts",
+        "memory from": model.about["trained on"],
+        "licence": "commercial use is allowed; attribution and share-alike apply; see NOTICE",
+        "credit": "; ".join(credit for _, credit in (SOURCES | _FURTHER_SOURCES).values()),
+    }
+    modules = {GENERIC: language(GENERIC).sources}
+    return replace(model, modules=modules, sentences=sentences, credits=credits, about=about)
+
+
+if __name__ == "__main__":
+    given = arguments(__doc__, tuple(READERS))
+    for name in given.parts:
+        save_model(build(name, given.corpora, given.corpora.parent / "reader"), FOLDER / f"{name}.ubiu")

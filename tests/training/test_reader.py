@@ -1,0 +1,92 @@
+"""Training a reader, at a small size."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ubiu_proj
+from ubiu_proj.encoding.checkpoint import pin
+from ubiu_proj.encoding.encoder import Encoder
+from ubiu_proj.formats import write_documents
+from ubiu_proj.store.bundled import model_path
+from ubiu_proj.store.model_file import load_model
+from ubiu_proj.text.document import Entity
+
+from ..helpers import STORY, TRAIN, chains_of, with_chains, worded_chains
+from ..needs import needs_encoder, needs_neural
+
+pytestmark = needs_neural
+
+
+def test_from_nothing_it_learns_words_trees_and_chains(neural_model):
+    model, known = ubiu_proj.load(neural_model), ubiu_proj.read(TRAIN)[:9]
+    assert ubiu_proj.score(known, [result.document for result in model.stream(known)])["conll"] > 60
+    parsed = [result.document for result in ubiu_proj.load(neural_model, parser="reader").stream(known)]
+    same = [
+        a == b for key, ours in zip(known, parsed, strict=True) for a, b in zip(key.parent, ours.parent, strict=True)
+    ]
+    assert np.mean(same) > 0.6
+    assert len(model.resolve("She saw the man. He left.").document.sentences) == 2
+
+
+def test_the_tuned_encoder_runs_under_onnx_as_it_was_trained(neural_model):
+    from ubiu_proj.training.reader.losses import Training
+    from ubiu_proj.training.reader.tunable import TunableEncoder
+
+    reader, ids = load_model(neural_model).reader, np.arange(4, 104) % 90 + 4
+    tunable = TunableEncoder(reader.encoder, reader.changes, Training("cpu", None), np.random.default_rng(0))
+    trained = next(tunable.read([ids])).detach().numpy()
+    assert Encoder(reader.encoder, reader.changes, exact=True).read([ids])[0] == pytest.approx(trained, abs=0.02)
+    assert np.abs(Encoder(pin(reader.encoder.name, 8), {}, exact=True).read([ids])[0] - trained).max() > 0.5
+
+
+def test_training_goes_on_from_a_model_and_a_sweep_compares_metrics(ubiu, neural_model):
+    for name, documents in (("train", slice(6, 11)), ("dev", slice(3))):
+        write_documents(ubiu_proj.read(TRAIN)[documents], f"en_small/{name}.conllu", "conllu")
+    options = ["--config", "accurate", "--set", f"start_from={neural_model}"]
+    for name in ("next", "again"):
+        assert "trained on 3 of these" in ubiu("train", "en_small", "--lang", "en", *options, "-o", name).err
+    assert Path("next").read_bytes() == Path("again").read_bytes()
+    before, after = (load_model(path).reader.weights for path in (neural_model, "next"))
+    assert 0.9 < np.corrcoef(before["fine.weight"].ravel(), after["fine.weight"].ravel())[0, 1] < 1
+    assert (before["arcs.weight"] == after["arcs.weight"]).all()
+    results = json.loads(ubiu("sweep", "en_small", *options, "-k", "3,9", "--metric", "cosine,euclidean", "--json").out)
+    assert len(results["results"]) == 4 and len({row["average"] for row in results["results"]}) > 1
+
+
+def test_explaining_learning_and_forgetting(ubiu, neural_model):
+    assert json.loads(ubiu("explain", STORY, "2:1", "-m", neural_model, "--json").out)[0]["entities"]
+    corrected = with_chains(ubiu_proj.read(STORY)[0], [(5, 6), (12, 13)])
+    taught = ubiu_proj.load(neural_model).learn([corrected])
+    assert chains_of(taught.resolve(corrected).document) == chains_of(corrected)
+    taught.forget("story").save("again")
+    assert Path("again").read_bytes() == neural_model.read_bytes()
+
+
+def without_possessives(document):
+    kept = ([m for m in entity.mentions if "Poss=Yes" not in document.feats[m.head]] for entity in document.entities)
+    return replace(document, entities=[Entity(mentions) for mentions in kept if mentions])
+
+
+def links_possessives(model):
+    return any("her" in chain for chain in worded_chains(model.resolve("Vera lost her key. She cried.").document))
+
+
+@needs_encoder
+def test_the_bundled_reader_learns_a_scheme_from_bare_words(ubiu):
+    write_documents(map(without_possessives, ubiu_proj.read(TRAIN)), "bare.jsonl", "jsonl")
+    ubiu("train", "bare.jsonl", "--lang", "en", "--config", "accurate", "--set", "epochs=20", "-o", "mine")
+    assert links_possessives(ubiu_proj.load("accurate")) and not links_possessives(ubiu_proj.load("mine"))
+    assert load_model("mine").reader.encoder == load_model(model_path("accurate")).reader.encoder
+
+
+@needs_encoder
+def test_corrections_teach_a_scheme_but_only_one_that_holds_on_other_documents(tmp_path):
+    model, documents = ubiu_proj.load("accurate", lang="en"), ubiu_proj.read(TRAIN)
+    model.learn(list(map(without_possessives, documents))).save(taught := tmp_path / "taught")
+    assert load_model(taught).adjustments
+    model.learn([without_possessives(documents[0])]).save(taught)
+    assert not load_model(taught).adjustments
