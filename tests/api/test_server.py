@@ -51,6 +51,7 @@ def test_a_bad_record_costs_that_record_alone(ask):
     status, answers = ask([{"id": 1, "text": None}, {"text": TEXT}, 7, {"text": TEXT, "chunk": 0}, {"text": ""}])
     assert status == 200 and ["error" in answer for answer in answers] == [True, False, True, True, False]
     assert answers[0]["id"] == 1 and answers[1]["edits"][0]["text"] == "Maria"
+    assert ["error" in answer for answer in ask([{"text": "\ud800"}, {"text": TEXT}])[1]] == [True, False]
     assert ask({"txt": TEXT})[0] == 400 and ask([]) == (200, [])
 
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+import timeit
 
 import pytest
 
@@ -166,9 +167,7 @@ def test_whatever_the_markup_time_is_linear():
     openings = ["", "<html>", "---\na: b\n", "# a\n\n    "]
 
     def seconds(text):
-        start = time.process_time()
-        read(text)
-        return time.process_time() - start
+        return timeit.timeit(lambda: read(text), timer=time.process_time, number=1)  # it pauses garbage collection
 
     rng = random.Random(3)
     for _ in range(40):

@@ -1,5 +1,6 @@
 """The HTTP service of `ubiu serve`. docs/pipelines.md shows it in use."""
 
+import json
 import socket
 from dataclasses import fields
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from ubiu_proj.api.batching import Batcher, OverloadError
 from ubiu_proj.api.failures import Failure
 from ubiu_proj.api.model import Ubiu
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.formats.jsonl import Record
+from ubiu_proj.formats.jsonl import Record, line_of
 from ubiu_proj.output.rewriting.rewriter import Chunk, Edit
 from ubiu_proj.output.rewriting.settings import RewriteSettings
 
@@ -67,7 +68,8 @@ def _task(given: Any, number: int) -> _Task | Failure:
 
 
 def _json(value: Any, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value) + b"\n", status, mimetype="application/json")
+    # A bad record may hold half a surrogate pair, which comes back as its JSON escape.
+    return Response(line_of(value).encode(errors="backslashreplace"), status, mimetype="application/json")
 
 
 def create_app(model: Ubiu) -> Flask:
@@ -86,8 +88,8 @@ def create_app(model: Ubiu) -> Flask:
         if (request.content_length or 0) > MOST_BODY_BYTES:
             abort(413, f"a body may have {MOST_BODY_BYTES:,} bytes; send fewer texts at once, or use ubiu resolve")
         try:
-            body = msgspec.json.decode(request.get_data().decode("utf-8-sig"))
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            body = json.loads(request.get_data().decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
             abort(400, f'the body is not JSON in UTF-8 ({error}); send {{"text": ...}} or a list of those')
         queries = body if isinstance(body, list) else [body]
         tasks = [_task(query, number) for number, query in enumerate(queries, 1)]
