@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,14 @@ def test_an_unticked_document_leaves_the_learned_model(taught):
 def test_so_does_one_that_was_unticked_between_sittings(taught, resolver):
     Path(OUTPUT).write_text(Path(OUTPUT).read_text().replace("checked = yes", "checked = no", 1))
     assert known(Editor(resolver, "three.conllu")) == learned_documents(load_model(LEARNED)) == [SECOND]
+
+
+def test_a_revised_document_is_learned_again_at_the_next_sitting(taught, resolver):
+    Path("three.conllu").write_text(Path("three.conllu").read_text().replace("\tthe\t", "\tthat\t", 1))
+    os.utime(OUTPUT, (0, 0))
+    Editor(resolver, "three.conllu")
+    revised = {document.fingerprint() for document in ubiu_proj.read("three.conllu")[:2]}
+    assert {document.fingerprint for document in load_model(LEARNED).learned} == revised
 
 
 def test_an_edited_document_is_learned_again(taught):

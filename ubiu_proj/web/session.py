@@ -40,10 +40,8 @@ class Session:
         self.sheets, new = open_sheets(sources, resolver)
         if self._stamp:
             log.info("Resuming from %s.", self.output)
-        checked, unchecked = (
-            {s.base.fingerprint() for s in self.sheets if s.draft.checked == c} for c in (True, False)
-        )
-        self._teacher.resume(checked, unchecked - checked, had_output=bool(self._stamp))
+        unchecked = {sheet.base.fingerprint() for sheet in self.sheets if not sheet.draft.checked}
+        self._teacher.resume(self._checked(), unchecked, had_output=bool(self._stamp))
         taken = {mark.entity for sheet in self.sheets for mark in sheet.draft.marks}
         self._ids = (id_ for id_ in map("e{}".format, count(1)) if id_ not in taken)
         self._make_ids_unique(new)
@@ -57,6 +55,9 @@ class Session:
     @property
     def resolver(self) -> Resolver:
         return self._teacher.resolver
+
+    def _checked(self) -> list[Document]:
+        return [sheet.document() for sheet in self.sheets if sheet.draft.checked]
 
     def _new_id(self, sheet: Sheet) -> str:
         """A file that numbers its entities within each document goes on doing so."""
@@ -134,8 +135,7 @@ class Session:
     def _new_explainer(self, sheet: Sheet) -> Explainer | str:
         """Or why the model cannot read the document, which can be corrected all the same."""
         try:
-            corpus = [*self._corpus, *(other.document() for other in self.sheets if other.draft.checked)]
-            return Explainer(self.resolver, self.resolver.run([sheet.base]), corpus)
+            return Explainer(self.resolver, self.resolver.run([sheet.base]), [*self._corpus, *self._checked()])
         except UbiuError as error:
             return f"The model cannot read this document: {error}"
 
@@ -162,8 +162,7 @@ class Session:
         return [sheet.layout.piece_of[node] for node in explainer.deciding_nodes(row)]
 
     def learn(self) -> str:
-        checked = [sheet.document() for sheet in self.sheets if sheet.draft.checked]
-        if not checked:
+        if not (checked := self._checked()):
             raise UbiuError("Only checked documents are learned. Correct a document to its end, then tick “Checked”.")
         self._teacher.teach(checked)
         self._drop_opinions()

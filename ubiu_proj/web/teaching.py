@@ -30,8 +30,8 @@ class Teacher:
         #: What the file holds. It advises only if it was learned on the given model.
         self._stored: Model | None = None
 
-    def resume(self, checked: Collection[str], unchecked: Collection[str], had_output: bool) -> None:
-        """Documents are given by their fingerprints."""
+    def resume(self, checked: Sequence[Document], unchecked: Collection[str], had_output: bool) -> None:
+        """`unchecked` are fingerprints. A learned document whose text was revised is learned again."""
         if not self.path.exists():
             return
         with replaceable(self.path):
@@ -46,7 +46,11 @@ class Teacher:
             self.withdraw(unchecked)
         else:
             self.resolver = self._given.with_model(stored)
-            self.withdraw(_fingerprints(stored).difference(checked))
+            stale = _fingerprints(stored) - {document.fingerprint() for document in checked} - self._inherited
+            names = {document.name for document in stored.learned if document.fingerprint in stale}
+            self.withdraw(stale)
+            if revised := [document for document in checked if document.name in names]:
+                self.teach(revised)
             if self._stored:
                 log.info("Using %s, which was learned from it.", self.path)
 
@@ -62,6 +66,7 @@ class Teacher:
             self._keep(model)
         else:
             self.path.unlink(missing_ok=True)
+            log.info("%s is removed, as none of its documents is checked now.", self.path)
             self._stored, self.resolver = None, self._given
         return True
 
