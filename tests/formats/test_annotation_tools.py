@@ -131,6 +131,7 @@ def test_damaged_files_give_a_result_or_a_clear_error(tmp_path, clean, name):
     ("text", "name", "message"),
     [
         ("Fine.\n\n{Ann She left.\n", "x.sacr", "x.sacr:3: a mention of Ann is not closed"),
+        ("{Ann:" + "a=bbbb" * 50, "x.sacr", "x.sacr:1: the brace in"),
         (WEBANNO.replace("17-20", "17-90"), "x.tsv", "x.tsv:15: these offsets"),
         (WEBANNO.replace("TSV 3.3", "TSV 2"), "x.tsv", "export the document as"),
         (PHRASE.format("coref_chains=id0", "_"), "x.conllu", "x.conllu:1: cannot read 'coref_chains=id0'"),

@@ -21,7 +21,7 @@ from ubiu_proj.formats.spans import word_ranges
 from ubiu_proj.text.document import MAX_NESTING, Document, Entity, Mention, sort_entities
 
 _PROPERTY = re.compile(r'([-\w]+)=(?:"([^"]*)"|([-\w]+))')
-_MARK = re.compile(rf"\{{(?P<chain>[-\w]+)(?P<properties>:(?:{_PROPERTY.pattern},?)*)?\s|[{{}}]|\\n")
+_MARK = re.compile(rf"\{{(?P<chain>[-\w]+)(?P<properties>:(?:{_PROPERTY.pattern}(?:,|(?=\s)))*)?\s|[{{}}]|\\n")
 _LETTERS = "[a-zß-öø-ÿœα-ω]"
 _WORDS = rf"°[CF]?|[%‰]|{_LETTERS}+'?|[-+±]?[.,]?[0-9]+"
 _PIECES = {"1": _WORDS, "2": rf"{_WORDS}|[.,;:!?()\[\]]|-+", "3": "."}
