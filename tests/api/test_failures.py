@@ -49,10 +49,10 @@ def test_what_is_no_records_fault_writes_nothing(ubiu):
 
 @pytest.mark.parametrize("name", ["in.jsonl", "unnamed"])
 def test_text_key_and_a_records_own_keys(ubiu, name):
-    given = {"body": TEXT}
+    given = {"body": TEXT, "text": "A title", "speakers": ["Ann", "Bob"], "clusters": [7], "chunks": 3}
     Path(name).write_bytes(lines(given))
     [record] = records(ubiu("resolve", name, "-m", "en", "--text-key", "body").out)
-    assert record.items() >= given.items() and record["chunks"][0]["text"].count("Maria") > 1
+    assert record.items() >= given.items() and record["ubiu_chunks"][0]["text"].count("Maria") > 1
 
 
 @needs_encoder
@@ -68,6 +68,24 @@ def test_a_stream_goes_on_past_errors():
     assert results[1].to_dict() == {"id": 2, "text": None, "error": results[1].error} and results[3].chains
     with pytest.raises(ubiu_proj.UbiuError, match="2: a dict needs"):
         list(model.stream(sources))
+
+
+@needs_module("markitdown")
+def test_a_folder_of_documents(ubiu):
+    from ..base.test_converting import WRITERS
+
+    Path("in").mkdir()
+    for name, write in WRITERS.items():
+        write(Path("in", name))
+    page = f"<html><script>it()</script><p>{TEXT}</p></html>"
+    Path("in/a.html").write_text(page)
+    Path("in/a.txt").write_text(TEXT)
+    ubiu("resolve", "in", "-m", "en", "--to", "jsonl", "--chunk", 30, "-o", "chunks")
+    found = [json.loads(path.read_text()) for path in Path("chunks").glob("*.jsonl")]
+    assert len(found) == 6 and all(record["edits"] and "<script>" not in record["text"] for record in found)
+    ubiu("resolve", "in", "-m", "en", "-o", "out")
+    assert "Zoë put" in Path("out/a.pdf.txt").read_text()
+    assert Path("out/a.html").read_text().startswith("<html><script>it()</script><p>Maria bought a lamp. Maria put")
 
 
 def test_the_component_leaves_code_alone():

@@ -15,7 +15,7 @@ from ubiu_proj.api.failures import Failure, outcomes
 from ubiu_proj.api.folders import Ledger, digest, output_paths
 from ubiu_proj.base import converting
 from ubiu_proj.base.errors import UbiuError, UsageError
-from ubiu_proj.base.files import STANDARD_STREAM, atomic_output, display_name, read_lines
+from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
 from ubiu_proj.base.overwriting import note_input, replaceable
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
@@ -128,11 +128,8 @@ def _done(file: int, raw: RawDocument, format: str, outcome: str | UbiuError) ->
 
 
 def _documents(job: Job, file: Path) -> Iterator[RawDocument]:
-    named = format_of_name(file)
-    if named == "jsonl" or (job.text_key != jsonl.TEXT_KEY and not file.suffix):
-        return jsonl.split(read_lines(file, is_checked=False), display_name(file), job.text_key)
-    raws = split_documents(file, job.columns)
-    if named == "html" and isinstance(job.rewriting.chunk, int):  # chunks of a size would cut through the tags
+    raws = split_documents(file, job.columns, text_key=job.text_key)
+    if format_of_name(file) == "html" and isinstance(job.rewriting.chunk, int):  # chunks would cut through tags
         return (replace(raw, text=converting.converted(raw.text.encode(), ".html", raw.source)) for raw in raws)
     return raws
 

@@ -9,8 +9,9 @@ import stat
 import sys
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ from ubiu_proj.base.overwriting import note_input, note_output, note_replaced
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+_LINES_AT_ONCE = 1000
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -58,7 +60,7 @@ def read_lines(path: PathLike, keep_line_ends: bool = False, is_checked: bool = 
     Text is UTF-8, or UTF-16 if it begins with that byte order mark. PDF, Word and e-mail give Markdown.
     Unless `is_checked`, bytes that are no text come as surrogates, for the caller to refuse.
     """
-    name, count = display_name(path), 0
+    name = display_name(path)
     try:
         with ExitStack() as stack:
             raw: Any = sys.stdin.buffer if str(path) == STANDARD_STREAM else stack.enter_context(open(path, "rb"))
@@ -73,13 +75,17 @@ def read_lines(path: PathLike, keep_line_ends: bool = False, is_checked: bool = 
             encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
             lines = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="" if keep_line_ends else None)
             stack.callback(lines.detach)
-            while block := lines.readlines(1 << 18):
-                if is_checked:
-                    _check_encoding(block, name, count)
-                count += len(block)
-                yield from block
+            yield from checked(lines, name) if is_checked else chain(lines)  # which cannot close the stream
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise UbiuError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def checked(lines: Iterable[str], name: str) -> Iterator[str]:
+    waiting, count = iter(lines), 0
+    while block := list(islice(waiting, _LINES_AT_ONCE)):
+        _check_encoding(block, name, count)
+        count += len(block)
+        yield from block
 
 
 def _check_encoding(block: list[str], name: str, lines_before: int) -> None:

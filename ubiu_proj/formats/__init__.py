@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.base.files import PathLike, atomic_output, display_name, read_lines, write_text
+from ubiu_proj.base.files import PathLike, atomic_output, checked, display_name, read_lines, write_text
 from ubiu_proj.formats import conll2012, conllu, corefud, jsonl, sacr, semeval, tabular, webanno
 from ubiu_proj.formats.losses import dropped_layers
 from ubiu_proj.formats.raw import RawDocument
@@ -55,24 +55,29 @@ WRITERS: dict[str, Callable[[Document, int], str]] = {
 }
 
 
-def split_documents(path: PathLike, columns: str = "gold", use: str = "any") -> Iterator[RawDocument]:
+def split_documents(
+    path: PathLike, columns: str = "gold", use: str = "any", text_key: str = jsonl.TEXT_KEY
+) -> Iterator[RawDocument]:
     """A file's documents, not yet parsed. A file of plain text gives one in the format "text", as does `{"text"}`."""
     source = display_name(path)
-    lines = read_lines(path, keep_line_ends=True)
+    lines = read_lines(path, keep_line_ends=True, is_checked=False)
     head = head_of(lines)
     if not any(map(str.strip, head)):
         return
-    format = recognise(head, path)
+    format = recognise(head, path, text_key)
+    lines = chain(head, lines)
+    if format != "jsonl":  # there a bad byte spoils only its line
+        lines = checked(lines, source)
     if format in ("text", *ONE_DOCUMENT):
-        text = "".join(chain(head, lines))
+        text = "".join(lines)
         format = "sacr" if format == "text" and is_sacr_text(text, path) else format
         yield RawDocument(format, source, 1, text if format == "text" else re.sub(r"\r\n?", "\n", text))
         return
     if format == "conllu":
-        raws = conllu.split(chain(head, lines), source)
+        raws = conllu.split(lines, source)
     else:
-        clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in chain(head, lines))
-        raws = jsonl.split(clean, source) if format == "jsonl" else tabular.split(clean, source, format)
+        clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in lines)
+        raws = jsonl.split(clean, source, text_key) if format == "jsonl" else tabular.split(clean, source, format)
     yield from (replace(raw, columns=columns, use=use) for raw in raws)
 
 

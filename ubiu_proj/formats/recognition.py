@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from ubiu_proj.base import converting
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import PathLike, read_lines, read_text
 from ubiu_proj.formats import sacr, semeval, tabular, webanno
@@ -65,16 +66,18 @@ def head_of(lines: Iterable[str]) -> list[str]:
     return head
 
 
-def recognise(head: list[str], path: PathLike) -> str:
+def recognise(head: list[str], path: PathLike, text_key: str = "text") -> str:
     first = head[-1].strip()
     row = tabular.cells(first)
     begins = any(tabular.BEGIN.match(line) for line in head)
     named = format_of_name(path)
+    if _suffix(path) in converting.SUFFIXES:
+        return "text"
     if any(line.startswith(webanno.SIGNATURE) for line in head):
         return "webanno"
     if named == "sacr":
         return named
-    if first.startswith("{") and (named == "jsonl" or _RECORD_KEY.search(first)):
+    if first.startswith("{") and (named == "jsonl" or text_key != "text" or _RECORD_KEY.search(first)):
         return "jsonl"
     if not begins and _is_conllu_row(row, "\t" in first):
         return "conllu"
@@ -89,7 +92,7 @@ def recognise(head: list[str], path: PathLike) -> str:
 
 def is_sacr_text(text: str, path: PathLike) -> bool:
     """A page of Markdown or HTML may merely quote SACR's marks."""
-    return _suffix(path) not in (".md", ".markdown", ".html", ".htm") and sacr.is_sacr(text)
+    return _suffix(path) not in (".md", ".markdown", ".html", ".htm", *converting.SUFFIXES) and sacr.is_sacr(text)
 
 
 def _is_conllu_row(row: list[str], has_tabs: bool) -> bool:
@@ -124,6 +127,8 @@ def _is_readable(file: Path, plain_text: bool) -> bool:
         return False
     if named in ANNOTATED or (named == "text" and plain_text):
         return True
+    if named == "html" or _suffix(file) in converting.SUFFIXES:
+        return plain_text
     try:
         with closing(read_lines(file)) as lines:  # type: ignore[type-var]
             head = head_of(lines)

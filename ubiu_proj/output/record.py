@@ -15,7 +15,7 @@ def record_of(found: Findings, settings: RewriteSettings) -> jsonl.Record:
     chains = _chains(found, record["char_clusters"])
     singletons = [chain["mentions"][0] for chain in chains if len(chain["mentions"]) == 1]
     added = {"chains": chains, "singletons": singletons, "edits": rewritten.edits, "chunks": rewritten.chunks}
-    return record | _plain(added)
+    return jsonl.with_given_keys(record | _plain(added), found.document)
 
 
 def _chains(found: Findings, clusters: list[list[list[int]]]) -> list[dict[str, Any]]:

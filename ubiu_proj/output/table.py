@@ -53,7 +53,9 @@ def _terminal(found: Findings, number: int, settings: RewriteSettings) -> str:
 
 def _jsonl(found: Findings, number: int, settings: RewriteSettings) -> str:
     """Input that came as words has no text for offsets to point into."""
-    return jsonl.line_of(jsonl.record_of(found.document) if found.document.text is None else record_of(found, settings))
+    if found.document.text is None:
+        return jsonl.write(found.document, number)
+    return jsonl.line_of(record_of(found, settings))
 
 
 def _page_sections(order: Order) -> Iterable[str]:
