@@ -1,12 +1,13 @@
 """Gathering the requests of several threads into batches, since a batch costs little more than one short text."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-#: How long a batch waits for the clients that were there last time to send their next request.
-_LINGER_SECONDS = 0.02
+#: A batch waits for the clients of the last one to ask again: for this share of the time that it took, within bounds.
+_LINGER_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.1, 0.02, 0.3
 
 
 class OverloadError(Exception):
@@ -38,10 +39,12 @@ class Batcher:
         return request.answer.result()
 
     def _work(self) -> None:
-        clients = 1
+        clients, linger = 1, 0.0
         while True:
-            batch = self._gather(clients)
+            batch = self._gather(clients, linger)
+            start = time.monotonic()
             answers = self._answers(batch)
+            linger = min(_MOST_SECONDS, max(_LEAST_SECONDS, _LINGER_SHARE * (time.monotonic() - start)))
             with self._changed:
                 clients = len(self._requests)
                 del self._requests[: len(batch)]
@@ -51,10 +54,10 @@ class Batcher:
                 else:
                     request.answer.set_result(answer)
 
-    def _gather(self, clients: int) -> list[_Request]:
+    def _gather(self, clients: int, linger: float) -> list[_Request]:
         with self._changed:
             self._changed.wait_for(lambda: self._requests)
-            self._changed.wait_for(lambda: len(self._requests) >= clients, _LINGER_SECONDS)
+            self._changed.wait_for(lambda: len(self._requests) >= clients, linger)
             return list(self._requests)
 
     def _answers(self, batch: list[_Request]) -> list[list[Any] | Exception]:
