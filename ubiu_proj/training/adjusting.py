@@ -21,12 +21,14 @@ from ubiu_proj.scorers.targets import mention_targets, pair_targets
 from ubiu_proj.store.learned import ReaderLessons
 
 #: How strongly weights are drawn to 0. The weaker ones are tried for as long as they do better on held-out documents.
-_PENALTIES = (50.0, 20.0, 8.0)
+_PENALTIES = (50.0, 20.0)
 _FOLDS, _ITERATIONS = 3, 30
 #: The gain on held-out documents must be so many times its standard error.
 _CONFIDENCE = 1.0
 #: A pair with a lower score teaches nothing unless it is coreferent.
 _NEGLIGIBLE = -7.0
+#: The bounds on the scale and the shift that calibrate the reader's scores.
+_SCALES, _SHIFTS = (0.3, 1.0), (-3.0, 3.0)
 
 
 def reader_lessons(pairs: Pairs, gold: GoldMentions, space: KeySpace) -> list[ReaderLessons]:
@@ -100,6 +102,24 @@ class _Problem:
         self._is_new = np.bincount(self._anaphor, self._coreferent, sum(sizes)) == 0
         self._cuts = 3 * np.cumsum([len(self._used), self._numbers.shape[1]])
         self.size = int(self._cuts[-1]) + len(self._used_by_pairs)
+        self._scale = self._calibrate()
+
+    def _calibrate(self) -> float:
+        """The reader is too sure of itself on any new text, and the memory allows for that already.
+
+        So the scores are calibrated first, and the weights learn only what remains. Returns the scores' scale.
+        """
+        from scipy.optimize import minimize
+
+        scores = self._score.astype(np.float64)
+
+        def loss(line: Array) -> float:
+            self._score = line[0] * scores + line[1]
+            return float(self._links(np.zeros(self.size), np.zeros((len(self._is_new), 3)))[0].sum())
+
+        line = minimize(loss, np.array([1.0, 0.0]), bounds=[_SCALES, _SHIFTS]).x
+        loss(line)
+        return float(line[0])
 
     def fit(self, penalty: float, start: Array, documents: Array) -> Array:
         """To the documents for which `documents` is true."""
@@ -115,9 +135,11 @@ class _Problem:
         return sums / np.maximum(counts, 1)
 
     def adjustment(self, weights: Array) -> Adjustment:
-        by_code, by_number, by_pair_code = np.split(weights.astype(np.float32), self._cuts)
+        by_code, by_number, by_pair_code = np.split((weights / self._scale).astype(np.float32), self._cuts)
         fitted = Adjustment(np.zeros((CODES, 3), np.float32), by_number.reshape(-1, 3), np.zeros(CODES, np.float32))
         fitted.by_code[self._used], fitted.by_pair_code[self._used_by_pairs] = by_code.reshape(-1, 3), by_pair_code
+        for table in (fitted.by_code, fitted.by_number):
+            table[:, AS_MENTION] *= self._scale
         return fitted
 
     def _sides(self, weights: Array) -> Array:
