@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.language.module import GENERIC
+from ubiu_proj.memory.examples import with_origin
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, shipped_labels
@@ -28,10 +29,10 @@ READERS = {
 TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
 #: The sources whose sentences may stand in a precedent.
 CREDITS = {
-    "en_gum": "GUM (Zeldes 2017), CC BY-SA",
-    "de_gerdracor": "GerDraCor-Coref (Pagel and Reiter 2020), CC0",
-    "hu_korkor": "KorKor (Vadász 2022), CC BY 4.0",
-    "en_litbank": "LitBank (Bamman, Lewke and Mansoor 2020), CC BY 4.0",
+    "en_gum": "{}, in GUM (Zeldes 2017), CC BY-SA",
+    "de_gerdracor": "{}, in GerDraCor-Coref (Pagel and Reiter 2020), CC0",
+    "hu_korkor": "{}, in KorKor (Vadász 2022), CC BY 4.0",
+    "en_litbank": "{}, in LitBank (Bamman, Lewke and Mansoor 2020), CC BY 4.0",
     "texts": "UBIU's model-labelled texts",
 }
 _FURTHER_SOURCES = {
@@ -79,12 +80,18 @@ def build(name, corpora, folder):
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
-    credits = {d.name: CREDITS[source] for source, documents, _ in parts if source in CREDITS for d in documents}
+    credits = {
+        d.name: CREDITS[source].format(d.name) for source, documents, _ in parts if source in CREDITS for d in documents
+    }
     sentences = {
         document: {key: words for key, words in by_id.items() if len(words) <= _LONGEST_SENTENCE}
         for document, by_id in fitting.sentences_of(training.analysis.pairs[training.stored]).items()
         if document in credits
     }
+    # With its sentence at hand, an example may also say which of two equal words it means.
+    places = with_origin(training.instances, training.analysis.pairs[training.stored], words=False).origin
+    has_sentences = places["document"].test(credits.__contains__)
+    model.memory.origin |= {key: places[key].where(has_sentences, "") for key in ("antecedent_id", "anaphor_id")}
     about = {
         "corpora": "those below, 41 Universal Dependencies treebanks, and model-labelled texts",
         "memory from": model.about["trained on"],

@@ -31,12 +31,13 @@ def instances(
     """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
     from ubiu_proj.memory.instances import tabbed_lines
     from ubiu_proj.parsing.inputs import annotated_corpora
+    from ubiu_proj.resolve.loading import load_resolver
     from ubiu_proj.training.fitting import parsed_corpora, prepare
     from ubiu_proj.training.learning import labelled_instances
 
     corpora = parsed_corpora(annotated_corpora([data], [lang], columns), None)
     if model:
-        found = labelled_instances(options.chosen_resolver(model, lang, False), corpora[0][0])
+        found = labelled_instances(load_resolver(model, lang), corpora[0][0])
     else:
         found = prepare(corpora, options.chosen_config(config_name, settings)).instances
     _write_lines(output, tabbed_lines([*found.columns, found.labels]))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ubiu_proj.resolve.resolver import Resolver
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl"]
+ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl", "webanno", "sacr"]
 
 
 def _together(*decorators: Decorator) -> Decorator:

@@ -72,12 +72,12 @@ def _patterns(batch: Batch, wrong: Array, true: Array, top: int) -> list[Pattern
     nodes = np.flatnonzero(wrong).tolist()
     first = {rules[node]: node for node in reversed(nodes)}
     return [
-        Pattern(rule, count, 100 * hits[rule] / totals[rule], _in_context(batch, first[rule]))
+        Pattern(rule, count, 100 * hits[rule] / totals[rule], in_context(batch, first[rule]))
         for rule, count in Counter(rules[node] for node in nodes).most_common(top)
     ]
 
 
-def _in_context(batch: Batch, node: int) -> str:
+def in_context(batch: Batch, node: int) -> str:
     start, end = batch.sentence_start[batch.sentence[node] : batch.sentence[node] + 2]
     form = batch.column("form")
     return " ".join(

@@ -32,6 +32,13 @@ class GoldMentions:
     def chained(self) -> Array:
         return np.bincount(self.entity)[self.entity] > 1
 
+    @property
+    def anaphoric(self) -> Array:
+        """Whether each has an earlier mention in its entity."""
+        anaphoric = np.ones(len(self.entity), bool)
+        anaphoric[np.unique(self.entity, return_index=True)[1]] = False
+        return anaphoric
+
     def coreferent(self, pairs: Pairs) -> Array:
         row = self.rows_for(pairs.mentions)
         entity = np.where(row >= 0, np.append(self.entity, 0)[row], -1 - np.arange(len(row)))

@@ -1,5 +1,7 @@
 """Where a text's words and sentences begin."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import regex
 
@@ -10,6 +12,7 @@ from ubiu_proj.reader.scripts import Draft
 #: The network can only cut between subwords, and one subword may hold a full stop with a quotation mark.
 _ALWAYS_ALONE = regex.compile(r'[\p{Ps}\p{Pe}"“”„«»‹›]')
 _NEVER_FIRST = regex.compile(r"[\s\p{M}\u200d]")
+_SHORT_WORD = regex.compile(r"(?<![\w.])\p{L}{1,4}\.(?= \p{Lu})")
 _RUN = regex.compile(r"\S+")
 #: Text without marks, such as a list of names, is cut into sentences of this length.
 _LONGEST_SENTENCE = 300
@@ -32,12 +35,21 @@ def find_words(draft: Draft, encoded: Encoded, reader: Reader) -> tuple[Array, A
             for found in _RUN.finditer(text, start, start + len(part.text))
         ]
     )
-    words = _cut(runs, [cut for cut in cuts if not _NEVER_FIRST.match(text, cut)])
+    is_title = reader.language.lists.union("@short_title")
+    stops = {found.end() - 1 for found in _SHORT_WORD.finditer(text) if is_title(found[0].lower())}
+    words = _cut(runs, [cut for cut in cuts if cut not in stops and not _NEVER_FIRST.match(text, cut)])
     words = _cut(words, _endings(text, words, encoded, reader))
     pieces = WordPieces.of(subwords, words)
     opens = begins_sentence[pieces.ends[:, 0]] & ~pieces.is_shared
-    opens[np.searchsorted(words[:, 0], draft.starts)] = True
+    opens[np.isin(words[:, 0], [stop + len(". ") for stop in stops])] = False
+    opens[np.isin(words[:, 0], [*draft.starts, *_sentence_starts(draft)])] = True
     return words, rank_in_run(np.cumsum(opens)) % _LONGEST_SENTENCE == 0
+
+
+def _sentence_starts(draft: Draft) -> Iterator[int]:
+    """Those that the module knows of after an abbreviation, as in "plan B. He"."""
+    for part, start in zip(draft.parts, draft.starts, strict=True):
+        yield from (start + part.places.index(place) for place in part.sentence_starts)
 
 
 def _cut(ranges: Array, cuts: list[int]) -> Array:

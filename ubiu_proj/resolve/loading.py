@@ -1,8 +1,7 @@
 """From what a user names, a model and a language, to the resolver for each document."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.identifying import identify
 from ubiu_proj.language.module import GENERIC, Language, compile_language, is_path, language_code, load_language
 from ubiu_proj.parsing.inputs import opened
-from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import ACCURATE, FAST, bundled_models, model_path
 from ubiu_proj.store.model import Model
 from ubiu_proj.store.model_file import load_model
@@ -75,15 +74,6 @@ class Resolvers:
         if first and not self.model and not first.has_lemmas:
             return replace(self, model=ACCURATE).for_input(first)
         return self.for_input(first)
-
-    def run(self, sources: Iterable[Source]) -> Iterator[tuple[Resolver, Resolution, list[int]]]:
-        """Parse and resolve. Those sources that share a resolver come together, with their places among all."""
-        given = list(map(opened, sources))
-        groups: dict[Resolver, list[int]] = defaultdict(list)
-        for place, source in enumerate(given):
-            groups[self.for_input(source)].append(place)
-        for resolver, places in groups.items():
-            yield resolver, resolver.run(resolver.parsed(given[place] for place in places)), places
 
     def signature(self) -> list[object]:
         """It changes when the results may: with the options, a model's file or a language module."""

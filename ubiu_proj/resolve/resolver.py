@@ -36,6 +36,7 @@ class Resolution:
     verdicts: Verdicts
     links: Links
     chains: Chains
+    model: Model
 
 
 class Resolver:
@@ -111,7 +112,7 @@ class Resolver:
         chains = build_chains(documents, entities, model, self.spans, analysis.given)
         if self._learned:
             recall(chains, self._learned)
-        return Resolution(analysis, verdicts, links, chains)
+        return Resolution(analysis, verdicts, links, chains, model)
 
     def spans(self, mentions: Mentions) -> Array:
         return self._corrections.spans(mentions, self.scorer.spans(mentions))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.pair import agreement
@@ -70,10 +70,8 @@ def _is_settled(gold: GoldMentions, mentions: Mentions) -> Array:
 
 def mention_targets(gold: GoldMentions, heads: Mentions) -> Targets:
     """Is it a mention, is it anaphoric, and is it in a chain?"""
-    row, order = gold.rows_for(heads), np.argsort(gold.entity, kind="stable")
-    anaphoric = np.zeros(len(order), bool)
-    anaphoric[order] = rank_in_run(gold.entity[order]) > 0
-    labels = np.array([row >= 0, (row >= 0) & anaphoric[row], (row >= 0) & gold.chained[row]])
+    row = gold.rows_for(heads)
+    labels = np.array([row >= 0, (row >= 0) & gold.anaphoric[row], (row >= 0) & gold.chained[row]])
     level = gold.labelled[heads.document]
     # Where only some entities are labelled, their mentions alone would teach that everything is one.
     settled = _is_settled(gold, heads) & (level <= Labelled.CHAINS)

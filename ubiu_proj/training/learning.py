@@ -9,7 +9,7 @@ from operator import eq
 import msgspec
 import numpy as np
 
-from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.base.columns import Array
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.memory.examples import Examples, join, select, with_origin
 from ubiu_proj.memory.instances import Instances
@@ -158,8 +158,7 @@ def _some_of(items: list[str]) -> str:
 
 
 def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs: Pairs, coreferent: Array) -> None:
-    order = np.argsort(gold.entity, kind="stable")
-    anaphors = order[rank_in_run(gold.entity[order]) > 0]
+    anaphors = np.flatnonzero(gold.anaphoric)
     missed = np.setdiff1d(anaphors, gold.rows_for(pairs.mentions)[pairs.anaphor[coreferent]])
     places = zip(missed.tolist(), gold.mentions.document[missed].tolist(), strict=True)
     if links := [f"'{documents[n].words_of(gold.originals[row])}' in {documents[n].name}" for row, n in places]:
