@@ -3,14 +3,17 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 from build_models import SOURCES
 from common import Corpus, arguments
 from marked import read_texts
 from material import OPEN_GENRES, headed, language
 from safetensors.numpy import load_file
+from sklearn.linear_model import Ridge
 
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.encoding.checkpoint import pin
+from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.memory.examples import with_origin
 from ubiu_proj.reader.parser import ReaderParser
@@ -42,6 +45,9 @@ _FURTHER_SOURCES = {
     "id_indocoref": ("MIT, text CC BY-SA", "IndoCoref: Artari et al. (2021)"),
 }
 _LONGEST_SENTENCE = 30
+#: English corpora link common nouns more freely than the others, whose examples are most of the memory. These log-odds
+#: make up for that. They were chosen on documents of en_gum's train that the reader has not seen.
+_NOUN_LEANING = 1.1
 
 
 def stored_reader(name, folder, seen):
@@ -73,6 +79,16 @@ def parsed(reader, held_out, spared_texts):
         yield "texts", read_texts(ReaderParser(Reader(reader, language(code))), code, spared_texts), language(code)
 
 
+def leaning_to_nouns(reader, corpora, config):
+    """The weights that add `_NOUN_LEANING` to all pairs of a common noun, as far as its vector shows it to be one."""
+    mentions = fitting.examples_of(corpora, config, replace(reader), None).analysis.heads
+    is_noun = symbols(mentions, "family").equals("noun")
+    fitted = Ridge().fit(mentions.learned["vector"].astype(np.float64), _NOUN_LEANING * is_noun)
+    weight, bias = (reader.weights[f"slopes.{part}"].copy() for part in ("weight", "bias"))
+    weight[0], bias[0] = weight[0] + fitted.coef_, bias[0] + fitted.intercept_
+    return {"slopes.weight": weight, "slopes.bias": bias}
+
+
 def build(name, corpora, folder):
     spared, config = json.loads((folder / "spared.json").read_bytes()), load_config(name)
     held_out, seen = material(corpora, spared)
@@ -80,6 +96,7 @@ def build(name, corpora, folder):
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
+    reader.variants["en"] = leaning_to_nouns(reader, [part[1:] for part in parts if part[2].code == "en"], config)
     credits = {
         d.name: CREDITS[source].format(d.name) for source, documents, _ in parts if source in CREDITS for d in documents
     }

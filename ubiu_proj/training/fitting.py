@@ -47,6 +47,8 @@ log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 #: A memory of vectors with fewer examples is filled up from the model that training goes on from.
 _ENOUGH_EXAMPLES = 12_000
+#: With fewer, that model's thresholds are kept too: new ones would follow chance.
+_ENOUGH_TO_TUNE = 5000
 Corpus = tuple[Sequence[Document], Language]
 
 
@@ -61,6 +63,7 @@ class Training:
     reader: StoredReader | None
     #: The examples of the model that training went on from, which vote too where the new ones are few.
     inherited: Examples | None
+    inherited_tuning: Tuning | None
     corpora: Sequence[Corpus]
     #: The rows of the analysis's pairs that are stored, and those rows as instances.
     stored: Array
@@ -111,9 +114,9 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     start = start_model(config.scorer)
     reader, spared = _trained_reader(corpora, config, start, device)
     training = examples_of(spared, config, reader, device)
-    return replace(
-        training, corpora=corpora, inherited=_inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
-    )
+    inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
+    tuning = start.tuning if start and len(training.stored) < _ENOUGH_TO_TUNE else None
+    return replace(training, corpora=corpora, inherited=inherited, inherited_tuning=tuning)
 
 
 def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader | None, device: str | None) -> Training:
@@ -140,7 +143,7 @@ def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader 
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
-    return Training(analysis, gold, trees, reader, None, corpora, stored, instances, folds.of(pairs.heads[1]))
+    return Training(analysis, gold, trees, reader, None, None, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
 def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
@@ -189,6 +192,8 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     """Each fold is classified by the examples of the others. A large corpus lends only some of its documents."""
     if all(config.linking.accept != "tuned" for config in configs):
         return [untuned() for _ in configs]
+    if training.inherited_tuning:
+        return [training.inherited_tuning] * len(configs)
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
     document = pairs.mentions.document[pairs.anaphor]

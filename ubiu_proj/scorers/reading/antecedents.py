@@ -36,7 +36,8 @@ def likely_pairs(network: Network, vectors: Array, places: Places, rows: range) 
             later, earlier = np.arange(first, last, dtype=np.int32)[:, None], np.arange(earliest, last, dtype=np.int32)
             affinity = asking[first - base : last - base] @ asked[earliest - base : last - base].T
             coarse = network.coarse(affinity, slopes[later - base], places, later, earlier)
-            coarse[earlier >= later] = NEVER
+            # A zero that follows its parent would meet the parent's own mention, which training never showed.
+            coarse[(earlier >= later) | (places.word[earlier] == places.word[later])] = NEVER
             found.append(np.add(best_cells(coarse), [[first], [earliest]]))
     anaphor, antecedent = np.concatenate(found, 1)
     return anaphor, antecedent
