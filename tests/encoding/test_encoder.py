@@ -1,3 +1,4 @@
+import random
 import shutil
 
 import numpy as np
@@ -7,10 +8,13 @@ import ubiu_proj
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.encoding.checkpoint import Checkpoint, pin
 from ubiu_proj.encoding.encoder import Encoder, usable_device, windows
+from ubiu_proj.encoding.tokenising import Tokeniser
 from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.store.bundled import model_path
+from ubiu_proj.store.model_file import load_model
 
 from ..helpers import TRAIN
-from ..needs import needs_neural
+from ..needs import needs_encoder, needs_neural
 
 IDS = np.arange(4, 40)
 
@@ -80,3 +84,27 @@ def test_a_gpu_that_is_only_listed_is_not_used(monkeypatch):
     assert usable_device(None) == "cpu"
     with pytest.raises(UsageError, match="finds no GPU"):
         usable_device("cuda")
+
+
+@needs_encoder
+def test_a_short_text_is_cut_as_the_whole_tokeniser_cuts_it():
+    folder = load_vocabulary(load_model(model_path("accurate")).reader.encoder).tokeniser._folder
+    rng, whole = random.Random(0), Tokeniser(folder)
+    whole.cut(["a " * 3000])
+    parts = [
+        *ubiu_proj.read(TRAIN)[0].form,
+        " ",
+        "  ",
+        "…",
+        "½",
+        "e\u0301",
+        "\U000e0100",
+        "𓀀",
+        "彼は",
+        "Привет",
+        "سلام",
+        "\0",
+    ]
+    for _ in range(25):
+        texts, short = ["".join(rng.choices(parts, k=rng.randrange(40))) for _ in range(2)], Tokeniser(folder)
+        assert short.cut(texts) == whole.cut(texts) and short._whole is None

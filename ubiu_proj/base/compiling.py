@@ -1,47 +1,63 @@
-"""How kernels are compiled: once, cached on disk, and free of the interpreter's lock."""
+"""How kernels are compiled: when first needed, cached on disk, and free of the interpreter's lock."""
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-from numba import njit
-from numba.core import event
-
-from ubiu_proj.base.importing import hidden
-
-# Numba looks for BLAS when it loads any kernel, and so imports much of SciPy. No kernel here multiplies matrices.
-with hidden("scipy.linalg.cython_blas"):
-    import numba.np.arraymath  # noqa: F401
+from functools import cache, cached_property, update_wrapper
+from typing import Any, TypeVar, cast
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Notice(event.Listener):
-    """Explains the wait. Numba sends no event for a kernel that it finds in the cache."""
+def compiled(from_length: int = 0, **options: Any) -> Callable[[Function], Function]:
+    """To compile quickly, a kernel loops: assigning whole rows or sorting takes Numba a second or more.
 
-    is_given = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.is_given and started.data["dispatcher"].py_func.__module__.startswith("ubiu_proj."):
-            self.is_given = True
-            log.info("Compiling UBIU's inner loops for this machine. It takes a few seconds, and happens once.")
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Notice())
-
-
-def compiled(**options: Any) -> Callable[[Function], Function]:
-    """To compile quickly, a kernel loops: assigning whole rows or sorting takes Numba a second or more."""
+    Loading Numba takes most of a second too. So a kernel that means the same in plain Python may name the length of its
+    first argument below which it runs as that.
+    """
     options = {"nogil": True, "no_cfunc_wrapper": True, **options}
+    return lambda function: cast(Function, update_wrapper(_Kernel(function, from_length, options), function))
 
-    def compile_function(function: Function) -> Function:
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], from_length: int, options: dict[str, Any]) -> None:
+        self.py_func, self._from_length, self.targetoptions = function, from_length, options
+
+    def __call__(self, *arguments: Any) -> Any:
+        is_small = self._from_length and len(arguments[0]) < self._from_length and "_compiled" not in vars(self)
+        return (self.py_func if is_small else self._compiled)(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """With this, `py_func` and `targetoptions`, Numba can compile or inline a call from another kernel."""
+        return self._compiled._numba_type_
+
+    @cached_property
+    def _compiled(self) -> Any:
+        njit = _njit()
         try:
-            return njit(cache=True, **options)(function)
+            return njit(cache=True, **self.targetoptions)(self.py_func)
         except RuntimeError:  # neither the install nor the user's cache folder can be written
-            return njit(**options)(function)
+            return njit(**self.targetoptions)(self.py_func)
 
-    return compile_function
+
+@cache
+def _njit() -> Any:
+    from numba import njit
+    from numba.core import event
+
+    class Notice(event.Listener):
+        """Explains the wait. Numba sends no event for a kernel that it finds in the cache."""
+
+        is_given = False
+
+        def on_start(self, started: Any) -> None:
+            if not self.is_given and started.data["dispatcher"].py_func.__module__.startswith("ubiu_proj."):
+                self.is_given = True
+                log.info("Compiling UBIU's inner loops for this machine. It takes a few seconds, and happens once.")
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
+    return njit

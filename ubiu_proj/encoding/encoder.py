@@ -91,11 +91,11 @@ class Encoder:
 
         pretrained, vocabulary = Pretrained(self._checkpoint), self.vocabulary
         log.info("Preparing the encoder's layers. This happens once.")
-        among = min(_SAMPLE_AMONG, vocabulary.tokenizer.get_vocab_size())
-        ids = np.random.default_rng(0).integers(among, size=min(_SAMPLE_LENGTH, self.longest))
+        table = pretrained.subwords()
+        ids = np.random.default_rng(0).integers(min(_SAMPLE_AMONG, len(table)), size=min(_SAMPLE_LENGTH, self.longest))
         ids[0] = 0
         # Without the vocabulary's own lookup, which might wait for the lock that this conversion holds.
-        sample = pretrained.subwords()[ids].astype(np.float16) + vocabulary.places[: len(ids)]
+        sample = table[ids].astype(np.float16) + vocabulary.places[: len(ids)]
         (folder / "graph.onnx").write_bytes(encoder_graph(pretrained, self._changes, None if self._exact else sample))
 
 

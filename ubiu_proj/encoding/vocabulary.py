@@ -1,13 +1,11 @@
 """An encoder's subwords: cutting text into them, and looking up their embeddings."""
 
 import logging
-import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import regex
@@ -49,16 +47,13 @@ class Vocabulary:
     """All tunings of one checkpoint share it."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        from tokenizers import Tokenizer
+        from ubiu_proj.encoding.tokenising import Tokeniser
 
         self._checkpoint, self._lock = checkpoint, threading.Lock()
         folder = self._open()
-        self.tokenizer: Any = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_truncation()
-        self.tokenizer.no_padding()
-        self.opening, self.closing = self.tokenizer.encode("").ids
-        self._bare_space = self.tokenizer.token_to_id(_SPACE_MARK)
-        self.mask: int | None = next(filter(None, map(self.tokenizer.token_to_id, _MASKS)), None)
+        self.tokeniser = Tokeniser(folder)
+        self.opening, self.closing = self.tokeniser.opening, self.tokeniser.closing
+        self.mask = next(filter(None, map(self.tokeniser.special.get, _MASKS)), None)
         self.places: Array = np.load(folder / "places.npy")
 
     def embedded(self, ids: Array) -> Array:
@@ -74,35 +69,37 @@ class Vocabulary:
     def subwords(self, text: str, needless_spaces: Sequence[regex.Pattern[str]] = ()) -> Subwords:
         """What the groups of `needless_spaces` match is left out. Ranges count the text as it is given."""
         ids, ranges, at = [], [np.zeros((0, 2), np.int64)], 0
-        for paragraph in text.split("\n"):
+        paragraphs = [_without(paragraph, needless_spaces) for paragraph in text.split("\n")]
+        cut = self.tokeniser.cut([tight for tight, _ in paragraphs])
+        for (tight, places), (pieces, offsets, spellings) in zip(paragraphs, cut, strict=True):
             if at:
                 ids.append(self.closing)
                 ranges.append(np.array([[at, at]]))
-            tight, places = _without(paragraph, needless_spaces)
-            encoding = self.tokenizer.encode(tight, add_special_tokens=False)
             spans = []
-            for piece, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            for spelling, (start, end) in zip(spellings, offsets, strict=True):
                 start += tight.startswith(" ", start)
-                is_empty = piece == self._bare_space or start >= end
+                is_empty = spelling == _SPACE_MARK or start >= end
                 spans.append((places[start], places[start] if is_empty else places[end - 1] + 1))
-            ids += encoding.ids
+            ids += pieces
             ranges.append(at + np.array(spans, np.int64).reshape(-1, 2))
-            at += len(paragraph) + 1
+            at += places[-1] + 1
         return Subwords(np.array(ids, np.int64), np.concatenate(ranges))
 
     def _open(self, is_damaged: bool = False) -> Path:
-        folder = kept_folder(f"{self._checkpoint.digest[:24]}-subwords", self._write, is_damaged)
+        folder = kept_folder(f"{self._checkpoint.digest[:24]}-vocabulary", self._write, is_damaged)
         self._table, self._checksums = np.load(folder / f"subwords{TABLE}", "r"), np.load(folder / "rows.npy")
         return folder
 
     def _write(self, folder: Path) -> None:
+        from ubiu_proj.encoding.tokenising import write_tokeniser
+
         pretrained = Pretrained(self._checkpoint)
         log.info("Preparing the encoder's subwords. This happens once.")
         table = pretrained.subwords().astype(np.float16)
         np.save(folder / f"subwords{TABLE}", table)
         np.save(folder / "rows.npy", row_checksums(table))
         np.save(folder / "places.npy", pretrained.places())
-        shutil.copyfile(pretrained.folder / "tokenizer.json", folder / "tokenizer.json")
+        write_tokeniser(pretrained.folder / "tokenizer.json", folder)
 
 
 def _without(text: str, patterns: Sequence[regex.Pattern[str]]) -> tuple[str, Sequence[int]]:

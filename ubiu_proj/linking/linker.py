@@ -116,7 +116,7 @@ class Linker:
         return rows
 
 
-@compiled()
+@compiled(from_length=20_000)
 def _find(parent: Array, mention: int) -> int:
     while parent[mention] != mention:
         parent[mention] = parent[parent[mention]]
@@ -124,7 +124,7 @@ def _find(parent: Array, mention: int) -> int:
     return mention
 
 
-@compiled()
+@compiled(from_length=8000)
 def _join(
     rows: Array,
     antecedent: Array,

@@ -50,7 +50,7 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     }
 
 
-@compiled()
+@compiled(from_length=20_000)
 def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Array:
     """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept.
 
@@ -70,17 +70,17 @@ def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Ar
         twin = outermost[first]
         if twin >= 0 and span[1, twin] == last:
             if first < last and not is_a_span[head[twin]]:
-                _shrink(twin, head, span, is_a_span)
+                _shrink(head, twin, span, is_a_span)
             else:
                 kept[row] = first < last and not is_a_span[head[row]]
-                _shrink(row, head, span, is_a_span)
+                _shrink(head, row, span, is_a_span)
                 continue
         is_a_span[first] |= first == last
         outermost[first : last + 1] = row
     return kept
 
 
-@compiled(inline="always")
-def _shrink(row: int, head: Array, span: Array, is_a_span: Array) -> None:
+@compiled(from_length=20_000, inline="always")
+def _shrink(head: Array, row: int, span: Array, is_a_span: Array) -> None:
     span[0, row] = span[1, row] = head[row]
     is_a_span[head[row]] = True

@@ -40,7 +40,7 @@ class Targets:
         return (chance - wanted) * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
 
 
-@compiled()
+@compiled(from_length=5000)
 def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
     """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
     result = np.exp(np.clip(scores.astype(np.float64), -30, 30))

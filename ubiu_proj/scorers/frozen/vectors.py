@@ -77,10 +77,10 @@ def _subwords_of(words: Words, encoder: Encoder) -> tuple[Array, Array]:
     nodes = [overt[:0]]
     for start, end in pairwise([*run_starts(words.sentence[overt]).tolist(), len(overt)]):
         pieces = [forms[start], *map(str.__add__, spaces[start + 1 : end], forms[start + 1 : end])]
-        encoding = encoder.vocabulary.tokenizer.encode("".join(pieces), add_special_tokens=False)
-        last_letters = np.array(encoding.offsets, int).reshape(-1, 2)[:, 1]
+        ((subwords, offsets, _),) = encoder.vocabulary.tokeniser.cut(["".join(pieces)])
+        last_letters = np.array(offsets, int).reshape(-1, 2)[:, 1]
         place = np.searchsorted(np.cumsum(list(map(len, pieces))), last_letters)
-        ids += encoding.ids
+        ids += subwords
         nodes.append(overt[start + np.minimum(place, end - start - 1)])
     node = np.concatenate(nodes)
     kept = rank_in_run(node) < _MOST_SUBWORDS_A_WORD
