@@ -61,9 +61,9 @@ class Phrase:
         )
         self.parent, self.speaker = text.parent[self.head], text.document.sentences[self.sentence].comment("speaker")
 
-    def chain(self) -> list["Phrase"]:
+    def chain(self, whole: bool = False) -> list["Phrase"]:
         mentions = self.text.chain.get(id(self._mention), [self._mention])
-        return [Phrase(self.text, m, self._now) for m in mentions if m.head < self._now or m is self._mention]
+        return [Phrase(self.text, m, self._now) for m in mentions if whole or m.head < self._now or m is self._mention]
 
     def last(self) -> "Phrase":
         return max(self.chain(), key=lambda phrase: phrase.head)
@@ -80,9 +80,10 @@ def quoted(said: str) -> set[str]:
     return {word.lower() for word in re.findall("“(.*?)”(?= |$)", said)}
 
 
-def times(it: Phrase) -> str:
-    ends = [-1]
-    for phrase in it.chain():
+def times(it: Phrase, mention: Phrase) -> str:
+    """One that stands inside another of its entity, even inside the mention itself, is no second one."""
+    ends, is_member = [-1], mention.head in {phrase.head for phrase in it.chain(whole=True)}
+    for phrase in (phrase for phrase in it.chain() if not (is_member and phrase.head in mention.nodes)):
         ends += [phrase.nodes[-1]] * (phrase.nodes[0] > ends[-1])
     return {1: "once", 2: "twice"}.get(len(ends) - 1, f"{len(ends) - 1:,} times")
 
@@ -146,7 +147,7 @@ CHECKS: Checks = {
     "is nearer": lambda it, m, other, _: it.nodes[0] > other.last().nodes[-1],
     "was mentioned more recently": lambda it, m, other, _: it.last().nodes[0] > other.last().nodes[-1],
     r"last came up ([\d,]+) sentences back": lambda it, m, _, said: last_came_up(it, m, said),
-    "has been mentioned (.*)": lambda it, m, _, said: said == times(it),
+    "has been mentioned (.*)": lambda it, m, _, said: said == times(it, m),
     "is a (name|pronoun)": lambda it, m, _, said: it.text.flag(said)[it.head],
 }
 #: What "unlike" denies of the rival, where that is not just what is said of the winner.

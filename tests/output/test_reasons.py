@@ -6,11 +6,10 @@ import pytest
 import ubiu_proj
 from benchmarks.reasons import margins_cut
 from benchmarks.truth import Phrase, Text, checked, verdicts
-from ubiu_proj.base.columns import Symbols
 from ubiu_proj.language.module import load_language
 from ubiu_proj.memory.examples import ORIGIN
 from ubiu_proj.output.reasons.explanation import Explainer
-from ubiu_proj.output.reasons.precedents import seems_foreign
+from ubiu_proj.output.reasons.precedents import foreign_documents
 from ubiu_proj.output.reasons.sentences import Sentences, bracketed
 from ubiu_proj.output.reasons.weighing import Group, group_of
 from ubiu_proj.resolve.loading import Resolvers, load_resolver
@@ -164,9 +163,14 @@ def test_a_correction_is_a_precedent_where_its_text_is_at_hand(tmp_path):
     assert cases and all(case.is_correction and "…" not in case.passage[1::2] for case in cases)
 
 
-def test_cases_in_the_texts_language_are_preferred():
-    documents, words = Symbols.of(["en", "en", "nl", "nl"]), Symbols.of(["she", "it", "zij", "het"])
-    assert seems_foreign(documents, words, text_of(ubiu_proj.read(STORY)[0])).tolist() == [False, False, True, True]
+def test_bundled_cases_in_another_language_are_not_shown(small_model):
+    texts = {
+        "english": "She said that the old house was too small for them",
+        "dutch": "Zij zei dat het oude huis te klein was",
+    }
+    sentences = {name: {"1": text.split()} for name, text in texts.items()}
+    model = replace(load_resolver(small_model).model, sentences=sentences, credits=dict.fromkeys(texts, "CC0"))
+    assert foreign_documents(model, text_of(ubiu_proj.read(STORY)[0], "en")) == {"dutch"}
 
 
 def test_a_learned_link_is_put_down_to_the_correction(small_model):

@@ -1,19 +1,23 @@
 """The stored examples that look most like a pair, among those that can be shown in their sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.features.mention import numbers
+from ubiu_proj.language.identifying import identify
+from ubiu_proj.language.module import GENERIC
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.output.reasons.sentences import ROLES, Sentences, bracketed
 from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import Batch
 
 #: A feature with more values than this holds words or places, which are compared apart or not at all.
@@ -22,11 +26,10 @@ _FEW_VALUES = 40
 _FEATURE, _POINT, _WORD = 1.5, 0.12, (0.6, 2.0)
 #: Added for another word in a pronoun's place. A case of *it* tells a reader little about *he*.
 _OTHER_PRONOUN = 4.0
-#: Added for a document that seems to be in another language.
-_FOREIGN = 3.0
-#: A word is common from this share of all examples. A document is foreign if, of its common words, the text has less
-#: than this share of what it has of the most familiar document's.
-_COMMON, _FAMILIAR = 0.0005, 0.25
+#: The length of a difference between two keys that costs as much as 1.
+_KEY_STEP = 25
+#: So many words of a document tell its language.
+_SAMPLE = 60
 _MOST_COMPARED, _MOST_READ, _WORDS_AROUND = 1500, 200, 7
 
 
@@ -57,12 +60,18 @@ def origin_of(memory: Examples, row: int) -> dict[str, str]:
     return {name: column.at(row) for name, column in memory.origin.items()}
 
 
-def seems_foreign(documents: Symbols, words: Symbols, batch: Batch) -> Array:
-    """By example. The memory does not record languages, but a language's pronouns stand in most of its texts."""
-    familiar = words.test(set(batch.column("form").map(str.lower).names).__contains__)
-    common = np.bincount(words.codes)[words.codes] >= _COMMON * len(words)
-    share = np.bincount(documents.codes, familiar & common) / (np.bincount(documents.codes, common) + 1)
-    return (share < _FAMILIAR * share.max(initial=0))[documents.codes]
+@lru_cache(4096)
+def _language_of(words: tuple[str, ...]) -> str:
+    return identify(" ".join(words))
+
+
+def foreign_documents(model: Model, batch: Batch) -> set[str]:
+    """Of those whose sentences a bundled model holds. A case in another language tells a reader nothing."""
+    code = batch.languages[0].code
+    if model.credits and code == GENERIC:
+        code = identify(" ".join(batch.documents[0].form))
+    samples = {name: tuple(islice(chain(*model.sentences.get(name, {}).values()), _SAMPLE)) for name in model.credits}
+    return {name for name, words in samples.items() if _language_of(words) != code}
 
 
 class _Query(NamedTuple):
@@ -87,7 +96,7 @@ class Precedents:
     """A memory of features goes mostly by the trees' score, so its nearest examples need not read alike.
 
     Examples are therefore ranked by their words too, among those that share the mention's word or all its features.
-    That is also far quicker than a search. A memory of vectors offers its own neighbours.
+    That is also far quicker than a search. In a memory of vectors, the nearest keys are ranked so.
     """
 
     def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, shown: Array, batch: Batch) -> None:
@@ -102,12 +111,9 @@ class Precedents:
         ]
         self._costs = np.array([*[_FEATURE] * len(self._coarse), *_WORD], np.float32)
         self._codes, self._points, signatures = self._described(columns, words)
-        self._by_word, *self._by_signature = (
-            _Buckets(v, np.flatnonzero(shown)) for v in (self._codes[:, -1], *signatures.T)
-        )
-        self._handicap = np.where(shown, 0, np.inf)
-        if self._learner.words:  # even a model for one language may have been trained on several
-            self._handicap += _FOREIGN * seems_foreign(memory.origin["document"], words[1], batch)
+        is_foreign = memory.origin["document"].test(foreign_documents(resolver.model, batch).__contains__)
+        self._rows = np.flatnonzero(shown & ~(is_foreign & memory.origin["learned"].equals("")))
+        self._by_word, *self._by_signature = (_Buckets(v, self._rows) for v in (self._codes[:, -1], *signatures.T))
         self._case = cache(self._new_case)
 
     def _described(self, columns: Sequence[Symbols], words: Sequence[Symbols]) -> tuple[Array, Array, Array]:
@@ -133,9 +139,9 @@ class Precedents:
         codes, points, signatures = self._described(columns, [shown[heads] for heads in pairs.heads])
         is_pronoun = numbers(pairs.mentions, "is_pronoun")[pairs.anaphor].tolist()
         queries = list(map(_Query, map(tuple, codes.tolist()), map(tuple, points.tolist()), is_pronoun))
-        if self._memory.keys is not None:
-            voters = zip(self._resolver.memory.neighbours(pairs), queries, strict=True)
-            return [self._best(near.rows, query, count, near.distances) for near, query in voters]
+        if self._memory.keys is not None and pairs.key is not None:
+            nearest = zip(self._nearest(self._memory.keys, pairs.key), queries, strict=True)
+            return [self._best(rows, query, count, distances) for (rows, distances), query in nearest]
         known: dict[_Query, list[SimilarCase]] = {}
         for query, (with_score, without) in zip(queries, signatures, strict=True):
             if query not in known:
@@ -144,13 +150,21 @@ class Precedents:
                 known[query] = self._best(rows, query, count)
         return [known[query] for query in queries]
 
+    def _nearest(self, stored: Array, asked: Array) -> Iterator[tuple[Array, Array]]:
+        """For each key, the rows and distances of the nearest examples that can be shown."""
+        points = stored[self._rows].astype(np.float32)
+        lengths = (points**2).sum(1)
+        for key in asked.astype(np.float32):
+            squares = lengths - 2 * (points @ key) + key @ key
+            near = np.argpartition(squares, _MOST_READ)[:_MOST_READ] if len(squares) > _MOST_READ else slice(None)
+            yield self._rows[near], np.sqrt(squares[near]) / _KEY_STEP
+
     def _best(self, rows: Array, query: _Query, count: int, distances: Array | int = 0) -> list[SimilarCase]:
         differs = self._codes[rows] != query.codes
         cost = distances + differs @ self._costs + _POINT * np.abs(self._points[rows] - query.points).sum(1)
         cost += _OTHER_PRONOUN * query.is_pronoun * differs[:, -1]
-        cost += self._handicap[rows]
         cases: dict[tuple[str, str], SimilarCase] = {}
-        for row in rows[np.argsort(cost, kind="stable")[: min(_MOST_READ, np.isfinite(cost).sum())]].tolist():
+        for row in rows[np.argsort(cost, kind="stable")[:_MOST_READ]].tolist():
             if case := self._case(row):
                 cases.setdefault((case.antecedent.lower(), case.anaphor.lower()), case)
             if len(cases) == count:
