@@ -15,7 +15,7 @@ from tabulate import tabulate
 
 from ubiu_proj.formats import split_documents
 from ubiu_proj.output.reasons.explanation import Explainer
-from ubiu_proj.resolve.loading import Resolvers
+from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.surface import Surface
 
@@ -207,8 +207,8 @@ def verdicts(explainer: Explainer) -> Iterator[tuple[str, list[tuple[str, bool]]
 
 
 def measure(model: str, lang: str, path: str) -> dict[str, object]:
-    ((resolver, resolution, _),) = Resolvers(model, lang).run(split_documents(path))
-    found = list(verdicts(Explainer(resolver, resolution)))
+    resolver = load_resolver(model, lang)
+    found = list(verdicts(Explainer(resolver, resolver.run(resolver.parsed(split_documents(path))))))
     false = [
         f"false: {predicate}  in: {reason}" for reason, facts in found for predicate, is_true in facts if not is_true
     ]

@@ -12,7 +12,7 @@ from ubiu_proj.output.reasons.explanation import Explainer
 from ubiu_proj.output.reasons.precedents import foreign_documents
 from ubiu_proj.output.reasons.sentences import Sentences, bracketed
 from ubiu_proj.output.reasons.weighing import Group, group_of
-from ubiu_proj.resolve.loading import Resolvers, load_resolver
+from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.text.surface import Surface
 
 from ..helpers import STORY, TRAIN, sketch, text_of, with_chains
@@ -46,8 +46,8 @@ def test_taking_away_the_stated_reason_cuts_the_margin_far_more_than_taking_away
     ],
 )
 def test_every_fact_that_is_stated_about_a_corpus_is_true(model, lang, corpus):
-    ((resolver, resolution, _),) = Resolvers(model, lang).run(ubiu_proj.read(corpus))
-    found = list(verdicts(Explainer(resolver, resolution)))
+    resolver = load_resolver(model, lang)
+    found = list(verdicts(Explainer(resolver, resolver.run(ubiu_proj.read(corpus)))))
     assert [(reason, facts) for reason, facts in found if not all(is_true for _, is_true in facts)] == []
     assert sum(bool(facts) for _, facts in found) > len(found) / 2 > 50
 
