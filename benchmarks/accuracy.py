@@ -14,7 +14,7 @@ from ubiu_proj.evaluation.scorer import compare, score
 from ubiu_proj.memory.interface import verdicts_from
 from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.text.document import Entity, Mention, sort_entities
-from ubiu_proj.training.fitting import train
+from ubiu_proj.training.fitting import parsed_corpora, train
 
 
 def calibration_error(key, response):
@@ -27,7 +27,11 @@ def calibration_error(key, response):
 def measure(name, config, corpora):
     """en_litbank has no parse, and its published scores keep singletons."""
     corpus, bare, path = Corpus(corpora / name), name == "en_litbank", WORK / f"{name}.{config}.ubiu"
-    read, seconds = corpus.parsed if bare else corpus.read, None
+    seconds, parser = None, "spacy" if bare and config != "accurate" else None
+
+    def read(split):
+        return parsed_corpora([(corpus.read(split), corpus.language)], parser)[0][0]
+
     if not path.exists():
         documents, start = read("train"), time.process_time()
         save_model(train([(documents, corpus.language)], load_config(config)), path)

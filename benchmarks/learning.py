@@ -1,25 +1,53 @@
-"""How models that have seen no Hungarian improve as corrected documents are learned, and how long that takes."""
+"""What corrected documents do for other documents, by cross-validation over corpora that no bundled model has seen."""
 
 import time
 
-from build_models import without_language
-from common import TIERS, arguments, conll, open_resolver, show
-from material import Material
+import numpy as np
+from common import Corpus, arguments, open_resolver, show
 
+from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.training.learning import learn
 
-given = arguments(__doc__, TIERS)
-material = Material(given.corpora)
-hungarian, spanish = material.corpus("hu_korkor"), material.corpus("es_ancora")
+_FOLDS, _COUNTS = 4, (5, 20)
+#: GUM's genres that are in no model.
+_UNSEEN_GENRES = ("conversation", "essay", "fiction", "letter", "podcast", "speech", "textbook", "vlog", "whow")
+#: Each with its corpus, the module that reads it, and every how manieth document takes part.
+TESTS = {
+    "German, generic module": ("de_pcc", "ud", 1),
+    "German": ("de_pcc", "de", 1),
+    "Italian": ("it_meantime", "it", 1),
+    "English, other genres": ("en_gum", "en", 3),
+}
+
+
+def documents_of(corpus, step):
+    documents = corpus.read("dev" if corpus.folder.name == "it_meantime" else "train")
+    is_unseen = (not d.name.startswith("GUM_") or d.name.split("_")[1] in _UNSEEN_GENRES for d in documents)
+    return [document for document, unseen in zip(documents, is_unseen, strict=True) if unseen][::step]
+
+
+def gains(resolver, documents):
+    """Each fold learns from another place in a shuffled corpus, and is measured on all that it has not learned."""
+    documents = [documents[n] for n in np.random.default_rng(0).permutation(len(documents))]
+    if resolver.model.reader:  # so that each is encoded once
+        for document, reading in zip(documents, resolver.scorer.reader.readings(documents), strict=True):
+            document.reading = reading
+    before, found = list(resolver.resolve(documents)), {count: [] for count in _COUNTS}
+    for fold in range(_FOLDS):
+        order = np.roll(np.arange(len(documents)), fold * len(documents) // _FOLDS)
+        key, unchanged = ([side[n] for n in order[max(_COUNTS) :]] for side in (documents, before))
+        for count in _COUNTS:
+            model = learn(resolver, [documents[n] for n in order[:count]])
+            after = list(resolver.with_model(model).resolve(key))
+            found[count].append(score(key, after)["conll"] - score(key, unchanged)["conll"])
+    start = time.process_time()
+    learn(resolver.with_model(model), [key[0]])
+    ranges = [f"{np.mean(gain):+.1f} ({min(gain):+.1f} to {max(gain):+.1f})" for gain in found.values()]
+    return [score(documents, before)["conll"], *ranges, time.process_time() - start]
+
+
+given = arguments(__doc__, ("accurate", "fast"))
 for tier in given.parts:
-    start_model = without_language(material, "hu", tier)
-    rows, lessons = [], hungarian.read("train")
-    for count in (0, 1, 5, 20, 75):
-        resolver, start = open_resolver(start_model, "hu"), time.process_time()
-        model = learn(resolver, lessons[:count]) if count else resolver.model
-        seconds = time.process_time() - start
-        own = conll(model, hungarian.language, lessons[:count]) if count else None
-        rows.append(
-            [count, own, *(conll(model, c.language, c.read("dev")[:30]) for c in (hungarian, spanish)), seconds]
-        )
-    show(tier, ["documents learned", "those documents", "hu_korkor dev", "es_ancora dev, 30 documents", "CPU s"], rows)
+    for name, (corpus, lang, step) in TESTS.items():
+        row = [name, *gains(open_resolver(tier, lang), documents_of(Corpus(given.corpora / corpus), step))]
+        show(tier, ["", "before", *(f"after {count}" for count in _COUNTS), "CPU s for one more"], [row])

@@ -1,10 +1,12 @@
 """Speed and memory of whole processes, on one core unless a row says otherwise."""
 
+import json
 import re
 import sys
 from collections import Counter
 
 from common import HERE, UBIU, WORK, Corpus, arguments, show, timed
+from typed import typed_out
 
 from ubiu_proj.formats import read_corpus, write_documents
 
@@ -23,6 +25,12 @@ def words_file(words, name="words"):
     return WORK / f"{name}.conllu"
 
 
+def as_text(path):
+    lines = (json.dumps({"id": d.name, "text": typed_out(d)[0]}) + "\n" for d in read_corpus([path]))
+    path.with_suffix(".jsonl").write_text("".join(lines), "utf-8")
+    return path.with_suffix(".jsonl")
+
+
 def resolve(path, *options, lang="en", cores=1):
     return timed([*UBIU, "resolve", path, "--lang", lang, "-o", OUT, *options], cores)
 
@@ -34,6 +42,7 @@ def peer():
     runs = {
         "default, one core": resolve(path),
         "accurate, one core": resolve(path, *ACCURATE),
+        "accurate from plain text, one core": resolve(as_text(path), *ACCURATE),
         "accurate, two cores": resolve(path, *ACCURATE, "--jobs", 2, cores=2),
     }
     rows = [[name, seconds, theirs and f"{theirs / seconds:.2f} x", memory] for name, (seconds, memory) in runs.items()]
@@ -107,7 +116,7 @@ def interfaces():
         lines = re.sub(r"(?m)^# newpar.*", "# text = \n# text = ", data.read_text("utf-8"))
         text.write_text("\n".join(re.findall(r"(?m)^# text = (.*)", lines)), "utf-8")
         pipe = f"list(nlp.pipe(open({str(text)!r}).read().split('\\n\\n\\n')))"
-        spacy = "import sys; sys.modules['torch'] = None; import spacy; nlp = spacy.load('en_core_web_md'); "
+        spacy = "import spacy; nlp = spacy.load('en_core_web_md'); "
         commands = {
             "convert": [*UBIU, "convert", data, "-o", WORK / "out.jsonl"],
             "score": [*UBIU, "score", data, data],

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
+from ubiu_proj.encoding.checkpoint import REVISIONS
+
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
 
@@ -31,7 +33,8 @@ needs_neural = needs_module("torch", "transformers")
 
 def _needs_encoder(name, model):
     return _needs(
-        isinstance(try_to_load_from_cache(name, "model.safetensors"), str), f"the encoder that -m {model} fetches"
+        isinstance(try_to_load_from_cache(name, "model.safetensors", revision=REVISIONS[name]), str),
+        f"the encoder that -m {model} fetches",
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import ubiu_proj
 from ubiu_proj.base.errors import UbiuError, UsageError
-from ubiu_proj.encoding.checkpoint import Checkpoint, pin
+from ubiu_proj.encoding.checkpoint import Checkpoint, Pretrained, pin
 from ubiu_proj.encoding.encoder import Encoder, usable_device, windows
 from ubiu_proj.encoding.tokenising import Tokeniser
 from ubiu_proj.encoding.vocabulary import load_vocabulary
@@ -108,3 +108,17 @@ def test_a_short_text_is_cut_as_the_whole_tokeniser_cuts_it():
     for _ in range(25):
         texts, short = ["".join(rng.choices(parts, k=rng.randrange(40))) for _ in range(2)], Tokeniser(folder)
         assert short.cut(texts) == whole.cut(texts) and short._whole is None
+
+
+@needs_encoder
+def test_training_from_nothing_finds_the_files_that_resolving_fetched(tmp_path, monkeypatch):
+    """Those are fetched by their commit, which leaves the hub's cache without a record of `main`."""
+    import huggingface_hub
+
+    checkpoint = load_model(model_path("accurate")).reader.encoder
+    fetched = Pretrained(checkpoint).folder.parent
+    (repository := tmp_path / fetched.parent.name).mkdir()
+    (repository / "snapshots").symlink_to(fetched)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", None)
+    assert pin(checkpoint.name, checkpoint.layers) == checkpoint

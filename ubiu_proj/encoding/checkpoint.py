@@ -18,6 +18,10 @@ from ubiu_proj.base.errors import UbiuError
 log = logging.getLogger(__name__)
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _KINDS = ("bert", "roberta", "xlm-roberta", "camembert")
+REVISIONS = {
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    "FacebookAI/xlm-roberta-large": "c23d21b0620b635a76227c604d44e43a9f0ee389",
+}
 #: The four products of a layer, each with the checkpoint's matrices that it joins, and the layer's two norms.
 PRODUCTS = {
     "qkv": ("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -43,8 +47,8 @@ class Checkpoint:
 
 
 def pin(name: str, layers: int) -> Checkpoint:
-    """The encoder as it is now."""
-    folder = _fetch(name, "")
+    """The encoder as it is now, or as the bundled readers have it, which is in the cache for working offline."""
+    folder = _fetch(name, REVISIONS.get(name, ""))
     return Checkpoint(name, layers, _digest(folder), "" if Path(name).is_dir() else folder.name)
 
 

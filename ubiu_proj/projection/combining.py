@@ -33,7 +33,18 @@ from ubiu_proj.text.document import Document, Mention
 _SYNTAX_WEIGHT = 5.0
 
 
-class _Overrides:
+class Unannotated:
+    """Leaves out what the language module says that its corpora would not mark."""
+
+    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
+        unwanted = heads.batch.flag("unannotated")[heads.head]
+        markable[unwanted] = chained[unwanted] = 0
+
+    def spared(self, pairs: Pairs) -> Array:
+        return np.zeros(len(pairs), bool)
+
+
+class _Overrides(Unannotated):
     """Has the model weigh the mentions that the language module finds, and the links that others propose."""
 
     def __init__(self, bitexts: Sequence[Bitext], report: Counter[str]) -> None:
@@ -45,7 +56,8 @@ class _Overrides:
         wanted = ~batch.flag("unannotated")[heads.head]
         relative = batch.flag("head") & batch.flag("relative")
         bound = (numbers(heads, "is_zero") | relative[heads.head]) & wanted
-        markable[:], chained[:] = (np.where(bound, 1, chance * wanted) for chance in (markable, chained))
+        super().markables(heads, markable, chained)
+        markable[bound] = chained[bound] = 1
         taken_up = batch.step("parent", neighbour(batch, "predicate")[relative & ~batch.flag("unannotated")])
         chained[np.isin(heads.head, taken_up) & batch.flag("head")[heads.head] & wanted & ~heads.coordinated] = 1
 

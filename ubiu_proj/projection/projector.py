@@ -19,7 +19,7 @@ from ubiu_proj.mentions.spans import spanned_mentions
 from ubiu_proj.parsing.given_words import from_tokens
 from ubiu_proj.parsing.tokenising import tokenised
 from ubiu_proj.projection.alignment import Aligner, Statistical, one_line_each
-from ubiu_proj.projection.combining import combine
+from ubiu_proj.projection.combining import Unannotated, combine
 from ubiu_proj.projection.mapping import REPORT, Bitext, carry_back, map_mentions, project_chains
 from ubiu_proj.projection.translation import Apertium, Translator, translate
 from ubiu_proj.resolve.loading import Resolvers
@@ -178,8 +178,10 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     plan, report = tools.plan, Counter[str]()
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
-    if tools.own and not plan.translates and _knows_scheme(tools.own):
-        return tools.own.run([b.source for b in bitexts], plan.gold_mentions).chains.documents, report
+    if tools.own and not plan.translates and (tools.own.model.reader or _knows_scheme(tools.own)):
+        sources, advice = [bitext.source for bitext in bitexts], None if _knows_scheme(tools.own) else Unannotated()
+        analysis = tools.own.analyse(sources, plan.gold_mentions, advice)
+        return tools.own.link(sources, analysis, tools.own.memory.vote(analysis.pairs)).chains.documents, report
     if tools.own:
         settings = plan.config.projection
         if plan.from_english:
