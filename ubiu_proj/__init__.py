@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ubiu_proj.output.rewriting.rewriter import Rewrite
     from ubiu_proj.text.document import Document
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Chain",
     "Document",

@@ -30,7 +30,7 @@ class Scoring(Section, frozen=True):
     #: Whether training changes the encoder too, and not only the network on top of it.
     tune_encoder: bool = False
     #: The learning rates of the network and of the encoder, and the subwords of one step and of one stretch in it.
-    rate: float = 4e-4
+    rate: float = 1e-3
     encoder_rate: float = 2e-4
     step_size: int = 2048
     stretch: int = 1536

@@ -61,15 +61,15 @@ class Training:
     #: What was learned before the vote.
     trees: Trees
     reader: StoredReader | None
-    #: The examples of the model that training went on from, which vote too where the new ones are few.
-    inherited: Examples | None
-    inherited_tuning: Tuning | None
     corpora: Sequence[Corpus]
     #: The rows of the analysis's pairs that are stored, and those rows as instances.
     stored: Array
     instances: Instances
     #: The fold of each of the analysis's pairs.
     fold: Array
+    #: The model that training went on from, and those of its examples that vote too where the new ones are few.
+    start: Model | None = None
+    inherited: Examples | None = None
 
     @property
     def keys(self) -> Array | None:
@@ -115,8 +115,7 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     reader, spared = _trained_reader(corpora, config, start, device)
     training = examples_of(spared, config, reader, device)
     inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
-    tuning = start.tuning if start and len(training.stored) < _ENOUGH_TO_TUNE else None
-    return replace(training, corpora=corpora, inherited=inherited, inherited_tuning=tuning)
+    return replace(training, corpora=corpora, start=start, inherited=inherited)
 
 
 def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader | None, device: str | None) -> Training:
@@ -143,7 +142,7 @@ def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader 
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
-    return Training(analysis, gold, trees, reader, None, None, corpora, stored, instances, folds.of(pairs.heads[1]))
+    return Training(analysis, gold, trees, reader, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
 def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
@@ -192,8 +191,8 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     """Each fold is classified by the examples of the others. A large corpus lends only some of its documents."""
     if all(config.linking.accept != "tuned" for config in configs):
         return [untuned() for _ in configs]
-    if training.inherited_tuning:
-        return [training.inherited_tuning] * len(configs)
+    if training.start and len(training.stored) < _ENOUGH_TO_TUNE:
+        return [training.start.tuning] * len(configs)
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
     document = pairs.mentions.document[pairs.anaphor]
@@ -240,7 +239,10 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     )
     about = {"trained on": f"{len(documents):,} documents, {words:,} words, {mentions:,} mentions"}
     profile = profile_of(batch, training.gold, config.learner.words)
-    return Model(config, modules, profile, training.trees, tuning, memory, svm, about, reader=training.reader)
+    model = Model(config, modules, profile, training.trees, tuning, memory, svm, about, reader=training.reader)
+    if (start := training.start) and training.inherited:  # only what is credited is open
+        model.sentences, model.credits = {name: start.sentences.get(name, {}) for name in start.credits}, start.credits
+    return model
 
 
 def train(
@@ -258,7 +260,7 @@ def train(
     tuner = "timbl" if config.learner.needs_timbl else "native"
     model = finish(training, config, tunings(training, [config], tuner)[0])
     if keep_sentences:
-        model.sentences = sentences_of(training.analysis.pairs[training.stored])
+        model.sentences |= sentences_of(training.analysis.pairs[training.stored])
     return model
 
 

@@ -32,6 +32,8 @@ _FEWEST_STEPS, _MOST_REPEATS = 70, 2
 _GENERIC_SHARE = 0.3
 #: While the encoder is tuned, this share of the documents is cut short, since people type short texts.
 _SHORT_SHARE, _SHORT = 0.2, 160
+#: A trained network keeps this share of what a corpus changes, which fits new text better than all of it does.
+_KEPT_CHANGE = 0.6
 #: So many stretches decide which of the known schemes a new one starts from.
 _TRIAL_STRETCHES = 6
 
@@ -127,6 +129,7 @@ class _Trainer:
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / (_WARMING * steps), 1, (1 - step / steps) / _COOLING)
         )
+        before = {name: tensor.detach().clone() for name, tensor in self.weights.items() if name != "scheme"}
         losses = Losses(Network(self.weights, self._do), self._do, self._start.labels, self._with_syntax)
         for step in progress(islice(self._steps(texts), steps), "training", steps):
             with torch.autocast(self._do.device, torch.bfloat16, enabled=self._do.device != "cpu"):
@@ -137,6 +140,8 @@ class _Trainer:
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
+        if not self._with_syntax:
+            self.weights |= {name: old.lerp(self.weights[name].detach(), _KEPT_CHANGE) for name, old in before.items()}
 
     def _best_scheme(self, texts: Sequence[Text]) -> int:
         labelled = [text for text in texts if text.labelled is not None]
