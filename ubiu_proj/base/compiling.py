@@ -9,14 +9,19 @@ log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(from_length: int = 0, **options: Any) -> Callable[[Function], Function]:
+def compiled(**options: Any) -> Callable[[Function], Function]:
     """To compile quickly, a kernel loops: assigning whole rows or sorting takes Numba a second or more.
 
-    Loading Numba takes most of a second too. So a kernel that means the same in plain Python may name the length of its
-    first argument below which it runs as that.
+    Loading Numba takes most of a second too. So a kernel that means the same in plain Python may give `from_length`:
+    while its first argument is shorter, it runs as that.
     """
+    from_length = options.pop("from_length", 0)
     options = {"nogil": True, "no_cfunc_wrapper": True, **options}
-    return lambda function: cast(Function, update_wrapper(_Kernel(function, from_length, options), function))
+
+    def kernel(function: Function) -> Function:
+        return cast(Function, update_wrapper(_Kernel(function, from_length, options), function))
+
+    return kernel
 
 
 class _Kernel:
