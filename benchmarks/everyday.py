@@ -1,17 +1,11 @@
-"""The bundled models on what people type: the link cases, GAP and WinoBias, all from plain text."""
+"""The bundled models on single pronouns, from plain text: GAP and WinoBias."""
 
-import re
+import json
 from collections import Counter, defaultdict
 
-from common import HERE, WORK, arguments, open_resolver, show
-from marked import read_cases
+from common import arguments, open_resolver, show
 
 from ubiu_proj.formats.raw import RawDocument
-
-
-def resolved_cases(cases, model, lang):
-    resolver = open_resolver(model, lang)
-    return resolver.resolve(resolver.parsed(RawDocument("text", "case", 1, case["text"]) for case in cases))
 
 
 def entity_at(document, start, end):
@@ -26,67 +20,28 @@ def entity_at(document, start, end):
     return min(found)[1] if found else None
 
 
-def holds(case, document):
-    places = [
-        list(re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", case["text"]))
-        or list(re.finditer(re.escape(phrase), case["text"]))
-        for phrase, _ in case.get("same") or case["different"]
-    ]
-    one, other = (
-        entity_at(document, *own[n - 1].span())
-        for own, (_, n) in zip(places, case.get("same") or case["different"], strict=True)
-    )
-    return (one is not None and one == other) == ("same" in case)
-
-
-def link_cases(path, model):
-    """Each link case of a file, and whether it holds."""
-    by_language = defaultdict(list)
-    for case in read_cases(path):
-        if "rewrite" not in case:
-            by_language[case["lang"]].append(case)
-    for lang, cases in by_language.items():
-        for case, document in zip(cases, resolved_cases(cases, model, lang), strict=True):
-            yield case, holds(case, document)
-
-
-def pronoun_f1(path, model):
+def pronoun_f1(path, resolver):
     """By group and in all: F1 over the yes-or-no answers for the listed spans."""
-    cases, tally = read_cases(path), defaultdict(Counter)
-    for case, document in zip(cases, resolved_cases(cases, model, "en"), strict=True):
-        own = entity_at(document, *case["pronoun"])
+    cases, tally = list(map(json.loads, path.read_text("utf-8").splitlines())), defaultdict(Counter)
+    documents = resolver.resolve(resolver.parsed(RawDocument("text", "case", 1, case["text"]) for case in cases))
+    for case, document in zip(cases, documents, strict=True):
+        entity = entity_at(document, *case["pronoun"])
         for side in ("right", "wrong"):
             for span in case[side]:
                 for group in ("all", case["group"].partition("-")[0]):
-                    tally[group][side, own is not None and own == entity_at(document, *span)] += 1
+                    tally[group][side, entity is not None and entity == entity_at(document, *span)] += 1
     return {
-        group: 200 * own["right", True] / (2 * own["right", True] + own["right", False] + own["wrong", True])
-        for group, own in sorted(tally.items())
+        group: 200 * count["right", True] / (2 * count["right", True] + count["right", False] + count["wrong", True])
+        for group, count in sorted(tally.items())
     }
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, ("default", "accurate"))
-    files = [*sorted((HERE / "cases").glob("*.jsonl")), *given.corpora.parent.glob("cases/everyday.jsonl")]
+    given = arguments(__doc__, ("fast", "accurate", "large"))
     for tier in given.parts:
-        model, rows = None if tier == "default" else tier, []
-        for path in files:
-            if not (results := list(link_cases(path, model))):
-                continue
-            rows.append(
-                [
-                    f"% of {len(results)} link cases in {path.name}",
-                    100 * sum(held for _, held in results) / len(results),
-                ]
-            )
-            failed = "".join(
-                f"{case['kind']}: {case['text']!r} {case.get('same') or case['different']}\n"
-                for case, held in results
-                if not held
-            )
-            (WORK / f"failed.{path.stem}.txt").write_text(failed, "utf-8")
-        for name in ("en_gap", "en_winobias"):
-            rows += [
-                [f"{name}, {group}", f1] for group, f1 in pronoun_f1(given.corpora / name / "dev.jsonl", model).items()
-            ]
-        show(tier, ["", "score"], rows)
+        rows = [
+            [f"{name}, {group}", f1]
+            for name in ("en_gap", "en_winobias")
+            for group, f1 in pronoun_f1(given.corpora / name / "dev.jsonl", open_resolver(tier, "en")).items()
+        ]
+        show(tier, ["", "F1"], rows)

@@ -12,6 +12,12 @@ from ubiu_proj.language.module import Language
 
 #: spaCy's own pipelines, which bin/ubiu may fetch.
 _OFFICIAL = re.compile(r"[a-z]{2,3}_core_(news|web)_(sm|md|lg)")
+#: Those for Greek and Italian are under CC BY-NC-SA 3.0, so only the user may install them.
+_NON_COMMERCIAL = ("el_core_news_", "it_core_news_")
+
+
+def forbids_commercial_use(name: str) -> bool:
+    return name.startswith(_NON_COMMERCIAL)
 
 
 def pipeline(language: Language, parser: str | None) -> Any:
@@ -39,6 +45,11 @@ def load_pipeline(names: tuple[str, ...]) -> Any:
             n for n in names if n.startswith("blank:") or (n.isidentifier() and importable([n])) or Path(n).exists()
         ]
 
+    if forbids_commercial_use(names[0]) and not present():
+        raise UbiuError(
+            f"the spaCy model {names[0]} is not installed, and its licence, CC BY-NC-SA 3.0, forbids commercial use. "
+            f"Use --parser reader or -m accurate, or else accept that licence and run:\n  {advice}"
+        )
     if own_clone() and _OFFICIAL.fullmatch(names[0]):
         install(lambda: bool(present()), download, f"Plain text needs spaCy's parser {names[0]}")
     if not (found := present()):

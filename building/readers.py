@@ -4,13 +4,13 @@ import json
 from dataclasses import replace
 
 import numpy as np
-from build_models import SOURCES
-from common import Corpus, arguments
-from marked import read_texts
-from material import OPEN_GENRES, headed, language
 from safetensors.numpy import load_file
 from sklearn.linear_model import Ridge
 
+from building import provenance
+from building.annotating import language
+from building.marked import read_texts
+from building.material import OPEN_GENRES, headed
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
@@ -19,8 +19,6 @@ from ubiu_proj.memory.examples import with_origin
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, shipped_labels
-from ubiu_proj.store.bundled import FOLDER
-from ubiu_proj.store.model_file import save_model
 from ubiu_proj.training import fitting
 from ubiu_proj.training.sparing import chains_digest
 
@@ -38,30 +36,24 @@ CREDITS = {
     "en_litbank": "{}, in LitBank (Bamman, Lewke and Mansoor 2020), CC BY 4.0",
     "texts": "UBIU's model-labelled texts",
 }
-_FURTHER_SOURCES = {
-    "en_tne": ("MIT, text CC BY 2.5", "TNE: Elazar et al. (2022)"),
-    "en_craft": ("CC BY 3.0", "CRAFT: Cohen et al. (2017)"),
-    "lv_fullstack": ("CC BY-SA 4.0", "FullStack: Grūzītis et al. (2018)"),
-    "id_indocoref": ("MIT, text CC BY-SA", "IndoCoref: Artari et al. (2021)"),
-}
 _LONGEST_SENTENCE = 30
 #: English corpora link common nouns more freely than the others, whose examples are most of the memory. These log-odds
 #: make up for that. They were chosen on documents of en_gum's train that the reader has not seen.
 _NOUN_LEANING = 1.1
 
 
-def stored_reader(name, folder, seen):
+def stored_reader(name, sources, seen):
     file, encoder, layers = READERS[name]
-    weights = load_file(folder / "weights" / file)
+    weights = load_file(sources.file(f"reader/weights/{file}"))
     changes = {key.removeprefix("encoder."): weights.pop(key) for key in sorted(weights) if key.startswith("encoder.")}
     return StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels(), seen=seen)
 
 
-def material(corpora, spared):
+def material(sources, spared):
     """The spared documents by corpus, and the record of those that the weights have seen."""
     held_out, seen = {}, {}
     for name in TRAINED_ON:
-        for document in Corpus(corpora / name).read("train"):
+        for document in sources.corpus(name):
             if document.name in spared.get(name, ()):
                 held_out.setdefault(name, []).append(document)
             elif name != "en_gum" or document.name.split("_")[1] in OPEN_GENRES:
@@ -89,10 +81,10 @@ def leaning_to_nouns(reader, corpora, config):
     return {"slopes.weight": weight, "slopes.bias": bias}
 
 
-def build(name, corpora, folder):
-    spared, config = json.loads((folder / "spared.json").read_bytes()), load_config(name)
-    held_out, seen = material(corpora, spared)
-    reader = stored_reader(name, folder, seen)
+def build(name, sources):
+    spared, config = json.loads(sources.file("reader/spared.json").read_bytes()), load_config(name)
+    held_out, seen = material(sources, spared)
+    reader = stored_reader(name, sources, seen)
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
@@ -113,13 +105,8 @@ def build(name, corpora, folder):
         "corpora": "those below, 41 Universal Dependencies treebanks, and model-labelled texts",
         "memory from": model.about["trained on"],
         "licence": "commercial use is allowed; attribution and share-alike apply; see NOTICE",
-        "credit": "; ".join(credit for _, credit in (SOURCES | _FURTHER_SOURCES).values()),
+        "credit": "; ".join(credit for _, credit in provenance.CREDITS.values()),
+        **provenance.record(sources, [document for _, documents, _ in parts for document in documents]),
     }
     modules = {GENERIC: language(GENERIC).sources}
     return replace(model, modules=modules, sentences=sentences, credits=credits, about=about)
-
-
-if __name__ == "__main__":
-    given = arguments(__doc__, tuple(READERS))
-    for name in given.parts:
-        save_model(build(name, given.corpora, given.corpora.parent / "reader"), FOLDER / f"{name}.ubiu")

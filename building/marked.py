@@ -5,12 +5,9 @@ and `[3=1+2 they]` a group of the entities 1 and 2.
 """
 
 import json
-import random
 import re
-import tomllib
 from collections import defaultdict
-
-from common import HERE
+from pathlib import Path
 
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
@@ -59,37 +56,19 @@ def with_spans(document, spans, comments):
 
 
 def read_texts(parser, code, only=None):
-    paths = sorted((HERE / "texts").glob(f"{code}-*.txt"))
+    paths = sorted(Path(__file__).with_name("texts").glob(f"{code}-*.txt"))
     lines = {
         f"{p.stem}-{n}": line for p in paths for n, line in enumerate(p.read_text("utf-8").splitlines(), 1) if line
     }
-    return _labelled({name: line for name, line in lines.items() if only is None or name in only}, parser)
-
-
-def read_roles(parser, fillings=12):
-    table, rng, lines = tomllib.loads((HERE / "texts/roles.toml").read_text("utf-8")), random.Random(0), {}
-    feminine = {"he": "she", "He": "She", "him": "her", "his": "her"}
-    for frame in table["frames"] * fillings:
-        one, other = rng.sample(table["roles"].split(), 2)
-        line = re.sub(r"\ba (?=[aeiou])", "an ", frame.replace(" A]", f" {one}]").replace(" B]", f" {other}]"))
-        for own in (line, re.sub(r"\w+(?=\])", lambda word: feminine.get(word[0], word[0]), line)):
-            lines[f"roles-{len(lines)}"] = own
-    return _labelled(lines, parser)
-
-
-def _labelled(lines, parser):
+    lines = {name: line for name, line in lines.items() if only is None or name in only}
     marked = list(map(unmarked, lines.values()))
     documents = parser.texts([text for text, _ in marked], list(lines))
     return [with_spans(d, spans, ["# labelled = chains"]) for d, (_, spans) in zip(documents, marked, strict=True)]
 
 
-def read_cases(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-
-
 def read_gap(path, parser):
     """Each pronoun with its name. The name's other mentions are added, since they would else count as wrong."""
-    cases = [case for case in read_cases(path) if case["right"]]
+    cases = [case for case in map(json.loads, path.read_text("utf-8").splitlines()) if case["right"]]
     documents = parser.texts([case["text"] for case in cases], [case["id"] for case in cases])
     for case, document in zip(cases, documents, strict=True):
         text = case["text"]

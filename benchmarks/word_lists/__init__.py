@@ -1,1 +1,0 @@
-"""The parts of build_word_lists.py."""

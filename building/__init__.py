@@ -1,0 +1,1 @@
+"""Making what UBIU bundles: its word lists, weight tables and models. `python -m building --help` says how."""

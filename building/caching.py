@@ -1,0 +1,49 @@
+"""Slow results, kept under a digest of all that they were made from: their input, their maker and UBIU's code."""
+
+import hashlib
+import os
+import pickle
+from functools import cache
+from pathlib import Path
+
+from ubiu_proj.base.files import atomic_output
+from ubiu_proj.formats import conllu
+from ubiu_proj.text.document import Document
+
+ROOT = Path(__file__).parent.parent
+WORK = Path(os.environ.get("UBIU_WORK") or ROOT / "building/work")
+#: An interrupted run loses at most one such group.
+_ITEMS_AT_ONCE = 25
+
+
+def digest(*parts):
+    """Of documents, with their parses and chains, and of plain data."""
+    texts = (conllu.write(part, 1) if isinstance(part, Document) else repr(part) for part in parts)
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+
+
+@cache
+def file_digest(path):
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def code_digest():
+    """Of the Python, the configurations, the language modules and their word lists."""
+    patterns = ("ubiu_proj/**/*.py", "configs/*.toml", "lang_modules/**/*.toml", "lang_modules/**/*.txt")
+    return digest(*(file_digest(path) for pattern in patterns for path in sorted(ROOT.glob(pattern))))
+
+
+def kept(maker, items, make):
+    """`make` turns a list of items into as many results. `maker` names the parser or model."""
+    results = []
+    for start in range(0, len(items), _ITEMS_AT_ONCE):
+        group = items[start : start + _ITEMS_AT_ONCE]
+        if not (path := WORK / f"{digest(code_digest(), maker, *group)}.pickle").exists():
+            made = list(make(group))
+            WORK.mkdir(exist_ok=True)
+            with atomic_output(path) as stream:
+                pickle.dump(made, stream)
+        results += pickle.loads(path.read_bytes())
+    return results

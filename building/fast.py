@@ -1,0 +1,133 @@
+"""The fast models: what each is trained on."""
+
+from dataclasses import replace
+
+from building import measuring, provenance
+from building.annotating import language
+from building.material import Material, headed, spread, stretches, without
+from building.sources import Sources
+from ubiu_proj.configuration.loading import load_config, with_values
+from ubiu_proj.language.module import GENERIC
+from ubiu_proj.store.bundled import UNIVERSAL
+from ubiu_proj.training.fitting import train
+
+
+def english(material):
+    novels, open_genres = material.novels("en_litbank", 170_000), material.gum(parsed=True)
+    documents = [
+        *material.gum(parsed=False),
+        *open_genres,
+        *stretches(open_genres, 20_000),
+        *spread(novels, 90_000),
+        *material.gap(),
+        *material.relabelled("en", novels[::2]),
+        *material.news("en"),
+        *material.passages("en.meetings", 30_000),
+        *material.passages("en.wiki", 30_000),
+        *material.passages("en.manual", 20_000),
+        *material.texts("en", 3),
+    ]
+    return [("en", documents)]
+
+
+def spanish(material):
+    news = material.mixed("es_ancora", 367_000)
+    return [("es", news + stretches(news, 20_000) + material.texts("es", 3)), *_short_texts(material, "ca", "it")]
+
+
+def german(material):
+    taught = material.news("de") + material.passages("de.wiki", 20_000) + material.passages("de.klexikon", 20_000)
+    drama = spread(material.mixed("de_gerdracor", 106_000), 50_000)
+    return [
+        ("de", _as_german_news(drama + taught, "de", "man") + material.texts("de", 3)),
+        ("en", _as_german_news(_borrowed(material.gum(parsed=True)[::2]), "en")),
+        ("es", _as_german_news(_spanish_news(material, 70_000), "es")),
+        *_short_texts(material, "nl"),
+    ]
+
+
+def dutch(material):
+    documents = material.mixed("nl_openboek", 90_000) + material.news("nl") + material.texts("nl", 3)
+    return [("nl", documents), ("es", _spanish_news(material, 40_000)), *_short_texts(material, "de")]
+
+
+def french(material):
+    novels = material.novels("fr_litbank", 230_000)
+    documents = novels[::2] + material.relabelled("fr", novels[1::2]) + material.news("fr") + material.texts("fr", 3)
+    return [("fr", documents), ("es", _spanish_news(material, 50_000)), *_short_texts(material, "it")]
+
+
+def italian(material):
+    return [_taught_italian(material, 3), _taught_catalan(material, 1), *_romance(material)]
+
+
+def catalan(material):
+    return [_taught_catalan(material, 3), _taught_italian(material, 1), *_romance(material)]
+
+
+def universal(material):
+    texts = [document for code in ("es", "de", "nl", "fr", "it", "ca") for document in material.texts(code, 1)]
+    return [(GENERIC, material.generic(45_000) + texts)]
+
+
+#: Each gives documents by the module that reads them. The first is the model's.
+RECIPES = {
+    "en": english, "es": spanish, "de": german, "nl": dutch, "fr": french, "it": italian, "ca": catalan,
+    UNIVERSAL: universal,
+}  # fmt: skip
+
+
+def _taught_italian(material, weight):
+    return "it", material.news("it") + material.passages("it.novels", 40_000) + material.texts("it", weight)
+
+
+def _taught_catalan(material, weight):
+    return "ca", material.news("ca") + material.texts("ca", weight)
+
+
+def _romance(material):
+    return [("es", _spanish_news(material, 100_000)), *_short_texts(material, "es", "fr")]
+
+
+def _short_texts(material, *codes):
+    return [(code, material.texts(code, 1)) for code in codes]
+
+
+def _borrowed(documents):
+    return list(headed(documents, "# label_weight = 0.5"))
+
+
+def _spanish_news(material, words):
+    return _borrowed(spread(material.mixed("es_ancora", 367_000), words))
+
+
+def _as_german_news(documents, code, *words):
+    """Its corpora link no relatives, reflexives or *man*, and a user gains little from those links."""
+    return list(without(documents, code, "relative", "reflexive", words=words))
+
+
+def wordless_config():
+    """What is a mention differs too much between corpora to be learned across them, so the module says."""
+    config = load_config("default")
+    # Treebanks disagree about the subtypes of relations.
+    lists = {
+        f"{section}.{key}": [name.replace("deprel", "relation") for name in getattr(getattr(config, section), key)]
+        for section, key in (
+            ("markables", "features"),
+            ("markables", "span_features"),
+            ("helper", "first_pass"),
+            ("helper", "second_pass"),
+        )
+    }
+    return with_values(config, {**lists, "words": False, "markables.heads": "head", "capacity": 50_000})
+
+
+def build(name, sources):
+    parts = RECIPES[name](Material(sources))
+    origin = provenance.record(sources, [document for _, documents in parts for document in documents])
+    config = wordless_config() if name == UNIVERSAL else load_config("default")
+    model, code = train([(documents, language(code)) for code, documents in parts], config), parts[0][0]
+    model = replace(model, modules={code: model.modules[code]})
+    scores = measuring.scores(Sources(sources.folder), name, model)
+    measured = "CoNLL F1 on dev: " + ", ".join(f"{corpus} {value:.1f}" for corpus, value in scores.items())
+    return replace(model, about={**provenance.credits(sources), **model.about, "score": measured, **origin})

@@ -1,0 +1,1 @@
+"""Making lang_modules/lists/."""
