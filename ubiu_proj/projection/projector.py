@@ -113,7 +113,7 @@ def _bitexts(documents: Sequence[Document], plan: Plan, tools: _Tools, workers: 
 def _english_resolver(plan: Plan) -> Resolver:
     """A reader that has not been taught another language is as good for English."""
     reader = plan.model and plan.model.reader
-    model = plan.model if reader and not reader.taught else ACCURATE if reader else FAST
+    model = plan.model if reader and not reader.schemes else ACCURATE if reader else FAST
     return Resolvers(model, "en", force=True, device=plan.device).for_input(None)
 
 

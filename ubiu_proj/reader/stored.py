@@ -51,7 +51,7 @@ class StoredReader:
     schemes: dict[str, int] = field(default_factory=dict)
     #: By language: weights that replace some of the others.
     variants: dict[str, Weights] = field(default_factory=dict)
-    #: Languages whose own corpus has taught it what a mention is. For the others it heeds the module's `unlinked`.
+    #: Languages whose corpus has taught it to link the words that their module calls `unlinked`.
     taught: list[str] = field(default_factory=list)
     #: The documents that the weights have trained on: by fingerprint, the digest of their chains.
     seen: dict[str, str] = field(default_factory=dict)

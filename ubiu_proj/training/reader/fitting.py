@@ -9,12 +9,13 @@ from itertools import islice
 import numpy as np
 import torch
 
+from ubiu_proj.base.columns import Symbols
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.encoding.vocabulary import load_vocabulary
 from ubiu_proj.mentions.gold import GoldMentions
-from ubiu_proj.mentions.labelling import PROJECTED, Labelled, heading
+from ubiu_proj.mentions.labelling import Labelled, heading
 from ubiu_proj.reader.network import Network, Tensor
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, Weights
@@ -34,6 +35,8 @@ _GENERIC_SHARE = 0.3
 _SHORT_SHARE, _SHORT = 0.2, 160
 #: A trained network keeps this share of what a corpus changes, which fits new text better than all of it does.
 _KEPT_CHANGE = 0.6
+#: From this share of them on, a corpus links the words that the module leaves out.
+_LINKED_SHARE = 0.15
 #: So many stretches decide which of the known schemes a new one starts from.
 _TRIAL_STRETCHES = 6
 
@@ -67,15 +70,25 @@ def fit_reader(
     for code in set(codes) - set(names):  # its documents all name a scheme, of which it takes the commonest
         used = Counter(name for name, language in zip(names, batch.languages, strict=True) if language.code == code)
         schemes[code] = schemes[used.most_common(1)[0][0]]
-    taught = {language.code for name, language in zip(names, batch.languages, strict=True) if name != PROJECTED}
     return replace(
         start,
         changes=_stored(encoder.changes) if encoder else start.changes,
         weights=_stored(trainer.weights),
         schemes=dict(sorted((start.schemes | schemes).items())),
-        taught=sorted({*start.taught, *taught}),
+        taught=sorted({*start.taught, *_linking_more(gold)}),
         seen=dict(sorted([*start.seen.items(), *seen])),
     )
+
+
+def _linking_more(gold: GoldMentions) -> Iterator[str]:
+    """The languages whose documents link words that their module calls `unlinked`."""
+    batch = gold.mentions.batch
+    is_linked, codes = np.zeros(len(batch), bool), Symbols.of(language.code for language in batch.languages)
+    is_linked[gold.mentions.head[gold.chained]] = True
+    for code in codes.names:
+        flagged = batch.flag("unlinked") & codes.equals(code)[batch.document]
+        if is_linked[flagged].sum() > _LINKED_SHARE * flagged.sum():
+            yield code
 
 
 def _stored(tensors: dict[str, Tensor]) -> Weights:
