@@ -24,6 +24,8 @@ prepare() {
     make_environment
     echo "Setting up $venv. This happens once." >&2
     "$venv/bin/python" -m pip install --quiet --editable "$root${1:+[$1]}" >&2 </dev/null
+    # Where Python may not write bytecode itself, every run would compile UBIU's source again.
+    "$venv/bin/python" -m compileall -q "$root/ubiu_proj" >&2 || true
     cp "$root/setup.cfg" "$stamp"
     cp "$root/setup.cfg" "$venv/installed"
 }
