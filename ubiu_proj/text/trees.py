@@ -1,5 +1,7 @@
 """Dependency trees as arrays of parents, and their repair."""
 
+from collections import Counter
+
 import numpy as np
 
 from ubiu_proj.base.columns import Array
@@ -34,17 +36,21 @@ def repair(parent: Array, sentence_start: Array, is_zero: Array) -> tuple[Array,
 
 
 def _repair_sentence(parent: Array, nodes: range, is_zero: Array) -> None:
-    import networkx as nx
-
-    graph = nx.DiGraph()
-    graph.add_nodes_from(nodes)
-    graph.add_edges_from((node, int(parent[node])) for node in nodes if parent[node] >= 0)
-    size = {node: len(part) for part in nx.weakly_connected_components(graph) for node in part}
-    # Arcs point upward, so what attracts is a part's root or its cycle. A cycle opens at its word with most children.
-    tops = [
-        min(top, key=lambda node: (is_zero[node], -graph.in_degree(node), node))
-        for top in nx.attracting_components(graph)
-    ]
-    root = min(tops, key=lambda node: (is_zero[node], parent[node] >= 0, -size[node], node))
-    parent[tops] = root
+    above = {node: int(parent[node]) for node in nodes}
+    children = Counter(above.values())
+    top_of: dict[int, int] = {}
+    for node in nodes:
+        path: dict[int, None] = {}
+        while node != ROOT and node not in top_of and node not in path:
+            path[node] = None
+            node = above[node]
+        climbed = list(path)
+        if node in path:  # a cycle opens at its word with most children
+            top = min(climbed[climbed.index(node) :], key=lambda word: (is_zero[word], -children[word], word))
+        else:
+            top = climbed[-1] if node == ROOT else top_of[node]
+        top_of |= dict.fromkeys(path, top)
+    size = Counter(top_of.values())
+    root = min(size, key=lambda top: (is_zero[top], above[top] != ROOT, -size[top], top))
+    parent[list(size)] = root
     parent[root] = ROOT
