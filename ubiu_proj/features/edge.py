@@ -61,8 +61,8 @@ def _branch(edges: Edges, nodes: Array) -> Array:
 
 def _signed(edges: Edges, extent: Array) -> Array:
     """How far the edge lies beyond the extent's, in words."""
-    own = extent[edges.is_right.astype(int), edges.mention]
-    return np.clip(np.where(edges.is_right, edges.node - own, own - edges.node), -4, 4)
+    limit = extent[edges.is_right.astype(int), edges.mention]
+    return np.clip(np.where(edges.is_right, edges.node - limit, limit - edges.node), -4, 4)
 
 
 @EDGE.add

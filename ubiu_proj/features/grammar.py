@@ -13,8 +13,11 @@ from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE
 
+#: A set of agreement classes has a bit for each: masculine, feminine, neuter and plural.
 _CLASS = {"M": 1, "F": 2, "N": 4, "P": 8}
-_ANY_CLASS = 15
+_ANY_CLASS, _HE_OR_SHE = sum(_CLASS.values()), _CLASS["M"] | _CLASS["F"]
+#: In `traits`, the lower bit of each two.
+_LOWER_BITS = np.uint64(0b01_01_01_01_01)
 _DEEPEST = 4
 
 
@@ -76,7 +79,7 @@ def _exclusions(mentions: Mentions) -> list[tuple[Array, Array]]:
     sexed = single & ~number.equals("Pl") & ~sex.equals("U")
     named, speaker = sexed & numbers(mentions, "is_name"), symbols(mentions, "person").equals("1") & number.equals("Sg")
     somebody = named | (sexed & pronoun) | speaker
-    lifeless = noun & single & being.test(("thing", "abstract", "time").__contains__) & (classes & 3 == 0)
+    lifeless = noun & single & being.test(("thing", "abstract", "time").__contains__) & (classes & _HE_OR_SHE == 0)
     several = noun & single & number.equals("Pl") & being.equals("person") & numbers(mentions, "is_inflected")
     return [
         (sexed & sex.equals("M"), sexed & sex.equals("F")),
@@ -87,7 +90,7 @@ def _exclusions(mentions: Mentions) -> list[tuple[Array, Array]]:
     ]
 
 
-#: The conflict behind each of those, and so behind each two bits of `traits`.
+#: The conflict behind each of those pairs. `traits` has two bits for each, one for either side.
 TRAIT_CONFLICTS = (Conflict.SEX, Conflict.NUMBER, Conflict.NUMBER, Conflict.ANIMACY, Conflict.ANIMACY)
 
 
@@ -102,8 +105,7 @@ def traits(mentions: Mentions) -> Array:
 
 def opposite(bits: Array) -> Array:
     """The traits that these exclude."""
-    even, one = np.uint64(0x5555), np.uint64(1)
-    return ((bits & even) << one) | ((bits >> one) & even)
+    return ((bits & _LOWER_BITS) << 1) | ((bits >> 1) & _LOWER_BITS)
 
 
 @NEIGHBOUR.add
@@ -112,9 +114,8 @@ def understood_subject(batch: Batch) -> Array:
     nodes, flag = np.arange(len(batch)), batch.flag
     subject, parent = np.append(neighbour(batch, "subject"), NOWHERE), np.append(batch.parent, NOWHERE)
     direct = np.append(batch.first_child(flag("object")), NOWHERE)
-    is_person, controls = (
-        np.append(own, False) for own in (batch.column("being").equals("person"), flag("object_control"))
-    )
+    is_person = np.append(batch.column("being").equals("person"), False)
+    controls = np.append(flag("object_control"), False)
     shares, joined = np.append(flag("shares_subject"), False), np.append(flag("conjunct"), False)
     # In "made them cheaper", a parser may take the pronoun for the subject of what follows it.
     clause = np.where(flag("subject"), parent[batch.parent], batch.parent)
@@ -164,11 +165,9 @@ def later_subject(batch: Batch) -> Array:
 @PAIR.add
 def is_cataphora(pairs: Pairs) -> Array:
     """the pronoun opens a sentence whose subject is the other"""
-    waiting = np.where(
-        numbers(pairs.mentions, "is_third_person"),
-        neighbour(pairs.mentions.batch, "later_subject")[pairs.mentions.head],
-        NOWHERE,
-    )
+    mentions = pairs.mentions
+    subject = neighbour(mentions.batch, "later_subject")[mentions.head]
+    waiting = np.where(numbers(mentions, "is_third_person"), subject, NOWHERE)
     return waiting[pairs.antecedent] == pairs.heads[1]
 
 
@@ -205,9 +204,8 @@ def contrast(pairs: Pairs) -> Array:
     """they have one noun with contrasting modifiers (2), or with other names or numbers (1)"""
     alike = np.equal(*both(pairs, "lemma")) & ~np.logical_or(*both(pairs, "is_coordination"))
     telling, naming = (both(pairs, name) for name in ("telling_words", "naming_words"))
-    return alike * np.where(
-        _each_has_its_own(*telling), np.int8(2), _each_has_its_own(*naming) & ((naming[0] & naming[1]) == 0)
-    )
+    named_apart = _each_has_its_own(*naming) & ((naming[0] & naming[1]) == 0)
+    return alike * np.where(_each_has_its_own(*telling), np.int8(2), named_apart)
 
 
 def labels_differ(pairs: Pairs) -> Array:
@@ -235,9 +233,8 @@ def _personal_names(mentions: Mentions) -> tuple[Array, Array, Array]:
     first[owner[::-1]], last[owner] = node[::-1], node
     letter = batch.column("word").map(lambda word: word[:1]).codes + 1
     inner = (node != first[owner]) & (node != last[owner])
-    middle = combine_by_mention(
-        mentions, owner[inner], np.uint64(1) << (letter[node[inner]] % 64).astype(np.uint64), np.bitwise_or
-    )
+    initials = np.uint64(1) << (letter[node[inner]] % 64).astype(np.uint64)
+    middle = combine_by_mention(mentions, owner[inner], initials, np.bitwise_or)
     whole = first != last
     return np.where(whole, letter[first], 0), np.where(whole, batch.column("word").codes[last] + 1, 0), middle
 
@@ -249,9 +246,9 @@ def names_differ(pairs: Pairs) -> Array:
     if "personal_names" not in mentions.features:
         mentions.features["personal_names"] = np.array(_personal_names(mentions), np.uint64)
     rows = np.flatnonzero(np.logical_and(*both(pairs, "is_name")))
-    (letter, surname, middle), (other_letter, other_surname, other_middle) = (
-        np.asarray(mentions.features["personal_names"])[:, own[rows]] for own in (pairs.antecedent, pairs.anaphor)
-    )
+    names = np.asarray(mentions.features["personal_names"])
+    letter, surname, middle = names[:, pairs.antecedent[rows]]
+    other_letter, other_surname, other_middle = names[:, pairs.anaphor[rows]]
     whole, related = (surname != 0) & (other_surname != 0), surname == other_surname
     # "Pérez Roque" is part of "Felipe Pérez Roque", though it begins with another letter.
     apart = (letter != other_letter) & _each_has_its_own(*both(pairs[rows], "name"))

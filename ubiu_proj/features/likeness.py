@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, as_symbols, distinct
-from ubiu_proj.features.mention import symbols
+from ubiu_proj.features.mention import symbols, word_bits
 from ubiu_proj.features.pair import agreement, both, rank_among, verdict
 from ubiu_proj.features.registry import PAIR
 from ubiu_proj.features.word import lemma_letters, neighbour, word_feature, word_hashes
 from ubiu_proj.mentions.tables import Pairs
 
-_LONGEST_STRING = 40
+_LONGEST_STRING, _SHORTEST_PART = 40, 3
+_AFFINITY_STEPS = 40
 
 
 def _compare_strings(pairs: Pairs, column: Symbols, test: Callable[[str, str], bool]) -> Array:
@@ -162,7 +163,7 @@ def shared_surroundings(pairs: Pairs) -> Array:
 @PAIR.add
 def head_as_modifier(pairs: Pairs) -> Array:
     """the anaphor's head modifies the antecedent (1), the reverse (2), or both"""
-    bit = np.uint64(1) << (word_hashes(pairs.mentions.batch, "stem")[pairs.mentions.head] >> np.uint64(58))
+    bit = word_bits(word_hashes(pairs.mentions.batch, "stem")[pairs.mentions.head])
     earlier, later = both(pairs, "modifiers")
     return ((earlier & bit[pairs.anaphor]) != 0) + np.int8(2) * ((later & bit[pairs.antecedent]) != 0)
 
@@ -171,8 +172,10 @@ def _shared_letters(pairs: Pairs, backward: bool) -> Array:
     """Up to 8; and 10 more where those letters are the whole of one lemma, as in a compound."""
     letters = lemma_letters(pairs.mentions.batch, backward)[pairs.mentions.head]
     difference = letters[pairs.antecedent] ^ letters[pairs.anaphor]
-    shared = np.bitwise_count(~difference & (difference - np.uint64(1))) // 8
-    return shared + np.uint8(10) * ((shared >= 3) & (shared >= np.minimum(*both(pairs, "lemma_length"))))
+    equal_low_bits = np.bitwise_count(~difference & (difference - np.uint64(1)))
+    shared = equal_low_bits // 8
+    is_whole = (shared >= _SHORTEST_PART) & (shared >= np.minimum(*both(pairs, "lemma_length")))
+    return shared + np.uint8(10) * is_whole
 
 
 @PAIR.add
@@ -191,7 +194,8 @@ def shared_ending(pairs: Pairs) -> Array:
 def type_affinity(pairs: Pairs) -> Array:
     """how likely they are of one entity type"""
     shares = np.asarray(word_feature(pairs.mentions.batch, "type_shares"))[pairs.mentions.head]
-    return np.round(40 * np.einsum("ij,ij->i", shares[pairs.antecedent], shares[pairs.anaphor])).astype(np.int8)
+    affinity = np.einsum("ij,ij->i", shares.take(pairs.antecedent, 0), shares.take(pairs.anaphor, 0))
+    return np.round(_AFFINITY_STEPS * affinity).astype(np.int8)
 
 
 @PAIR.add

@@ -44,7 +44,7 @@ def pair_blocks(pairs: Pairs) -> Iterator[tuple[slice, tuple[Array, Array], tupl
     """Runs of pairs, each with its distinct antecedents and anaphors, and every pair's place among them."""
     cuts = np.unique(np.searchsorted(pairs.anaphor, np.arange(0, len(pairs.mentions) + _ANAPHORS, _ANAPHORS))).tolist()
     for rows in map(slice, cuts, cuts[1:]):
-        earlier, later = (np.unique(own[rows], return_inverse=True) for own in (pairs.antecedent, pairs.anaphor))
+        earlier, later = (np.unique(side[rows], return_inverse=True) for side in (pairs.antecedent, pairs.anaphor))
         yield rows, earlier, later
 
 

@@ -1,5 +1,7 @@
 """Features of one mention. Any feature of a word is one too, and then describes the head."""
 
+from functools import partial
+
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
@@ -7,7 +9,11 @@ from ubiu_proj.features.registry import MENTION, banded
 from ubiu_proj.features.word import feature_at, neighbour, word_hashes
 from ubiu_proj.mentions.tables import Mentions
 
-_LONGEST_STRING = 12
+#: How many words on either side of the head count for a phrase, for its surroundings and for a name.
+_PHRASE_REACH, _SURROUNDINGS_REACH, _NAME_REACH = 6, 5, 4
+#: So many bits of a hash choose one of a set's 64 bits.
+_CHOOSING_BITS = np.uint64(6)
+_HUMAN_PERCENT, _MOST_REPEATS = 50, 44
 
 
 def mention_feature(mentions: Mentions, name: str) -> Column:
@@ -100,7 +106,7 @@ def is_personal(mentions: Mentions) -> Array:
 def is_human(mentions: Mentions) -> Array:
     """is likely a person"""
     known = symbols(mentions, "entity_class").equals("PER") | symbols(mentions, "being").equals("person")
-    return known | (numbers(mentions, "animacy") > 50) if "animacy" in mentions.batch.features else known
+    return known | (numbers(mentions, "animacy") > _HUMAN_PERCENT) if "animacy" in mentions.batch.features else known
 
 
 @MENTION.add
@@ -129,11 +135,17 @@ def words_before_head(mentions: Mentions) -> Array:
     return banded(mentions.head - mentions.span[0])
 
 
-def _core_words(mentions: Mentions) -> tuple[Array, Array]:
-    """The words near the head that a repeated mention would repeat, as (mention, node)."""
-    first, last = np.where(mentions.coordinated, mentions.span, mentions.batch.phrases.core[:, mentions.head])
-    reach = _LONGEST_STRING // 2
+def _words_near(mentions: Mentions, reach: int, extent: Array | None = None) -> tuple[Array, Array]:
+    """As (mention, node), the words near each head that lie in its (first, last) `extent`, or else in its sentence."""
+    start = mentions.batch.sentence_start
+    first, last = (start[mentions.sentence], start[mentions.sentence + 1] - 1) if extent is None else extent
     return ranges(np.maximum(first, mentions.head - reach), np.minimum(last, mentions.head + reach) + 1)
+
+
+def _core_words(mentions: Mentions) -> tuple[Array, Array]:
+    """The words that a repeated mention would repeat, as (mention, node)."""
+    core = np.where(mentions.coordinated, mentions.span, mentions.batch.phrases.core[:, mentions.head])
+    return _words_near(mentions, _PHRASE_REACH, core)
 
 
 def combine_by_mention(mentions: Mentions, owner: Array, values: Array, operation: np.ufunc) -> Array:
@@ -146,7 +158,14 @@ def combine_by_mention(mentions: Mentions, owner: Array, values: Array, operatio
 
 def word_bits(hashes: Array) -> Array:
     """Sets of words are kept as 64 bits, one for each word, so that a pair compares them in one step."""
-    return np.uint64(1) << (hashes >> np.uint64(58))
+    return np.uint64(1) << (hashes >> (np.uint64(64) - _CHOOSING_BITS))
+
+
+def _content_stems(mentions: Mentions, owner: Array, node: Array) -> Array:
+    """For each mention, the set of these words that have content and are not its head."""
+    counts = mentions.batch.flag("content")[node] & (node != mentions.head[owner])
+    bits = word_bits(word_hashes(mentions.batch, "stem")[node[counts]])
+    return combine_by_mention(mentions, owner[counts], bits, np.bitwise_or)
 
 
 @MENTION.add
@@ -167,11 +186,7 @@ def content(mentions: Mentions) -> Array:
 @MENTION.add
 def modifiers(mentions: Mentions) -> Array:
     """modifiers"""
-    owner, node = _core_words(mentions)
-    counts = mentions.batch.flag("content")[node] & (node != mentions.head[owner])
-    return combine_by_mention(
-        mentions, owner[counts], word_bits(word_hashes(mentions.batch, "stem")[node[counts]]), np.bitwise_or
-    )
+    return _content_stems(mentions, *_core_words(mentions))
 
 
 @MENTION.add
@@ -183,29 +198,24 @@ def modifier_count(mentions: Mentions) -> Array:
 @MENTION.add
 def surroundings(mentions: Mentions) -> Array:
     """content words around it"""
-    batch = mentions.batch
-    low, high = batch.sentence_start[mentions.sentence], batch.sentence_start[mentions.sentence + 1]
-    owner, node = ranges(np.maximum(low, mentions.head - 5), np.minimum(high, mentions.head + 6))
-    counts = batch.flag("content")[node] & (node != mentions.head[owner])
-    return combine_by_mention(
-        mentions, owner[counts], word_bits(word_hashes(batch, "stem")[node[counts]]), np.bitwise_or
-    )
+    return _content_stems(mentions, *_words_near(mentions, _SURROUNDINGS_REACH))
 
 
 def name_words(mentions: Mentions) -> tuple[Array, Array]:
     """The words of each mention's name, wherever its head stands among them, as (mention, node)."""
-    batch = mentions.batch
-    low, high = batch.sentence_start[mentions.sentence], batch.sentence_start[mentions.sentence + 1]
-    owner, node = ranges(np.maximum(low, mentions.head - 4), np.minimum(high, mentions.head + 5))
-    head = mentions.head[owner]
-    part = batch.flag("name_part")[node] & (
-        (batch.parent[node] == head) | (batch.step("parent", batch.parent[node]) == head)
-    )
-    # A parser often breaks a name apart, so names that touch count as one.
-    run = np.cumsum(~(batch.flag("name") & np.append(False, batch.flag("name")[:-1])))
-    part |= batch.flag("name")[node] & (run[node] == run[head]) & (node != head)
-    counts = (part | ((node == head) & batch.flag("name")[node])) & ~mentions.coordinated[owner]
-    return owner[counts], node[counts]
+    if "name_words" not in mentions.features:
+        batch, is_name = mentions.batch, mentions.batch.flag("name")
+        owner, node = _words_near(mentions, _NAME_REACH)
+        may_count = (is_name | batch.flag("name_part"))[node] & ~mentions.coordinated[owner]
+        owner, node = owner[may_count], node[may_count]
+        head, parent = mentions.head[owner], batch.parent[node]
+        is_attached = batch.flag("name_part")[node] & ((parent == head) | (batch.step("parent", parent) == head))
+        # A parser often breaks a name apart, so names that touch count as one.
+        run = np.cumsum(~(is_name & np.append(False, is_name[:-1])))
+        counts = is_attached | (is_name[node] & (run[node] == run[head]))
+        mentions.features["name_words"] = np.array([owner[counts], node[counts]])
+    owner, node = np.asarray(mentions.features["name_words"])
+    return owner, node
 
 
 @MENTION.add
@@ -213,7 +223,8 @@ def name(mentions: Mentions) -> Array:
     """words of the name"""
     owner, node = name_words(mentions)
     hashes = word_hashes(mentions.batch, "stem")[node]
-    return combine_by_mention(mentions, owner, word_bits(hashes) | word_bits(hashes << np.uint64(6)), np.bitwise_or)
+    two_bits = word_bits(hashes) | word_bits(hashes << _CHOOSING_BITS)  # so that two names rarely look alike
+    return combine_by_mention(mentions, owner, two_bits, np.bitwise_or)
 
 
 @MENTION.add
@@ -273,38 +284,30 @@ def agreement_class(mentions: Mentions) -> Symbols:
     return symbols(mentions, "person+number+gender").where(_flag(mentions, "pronoun"), "")
 
 
-def _repeats(mentions: Mentions, name: str) -> tuple[Array, Array, Array, Array]:
-    """Among the document's mentions with this value: how many come before and after, and the nearest of each."""
-    values = np.unique(numbers(mentions, name), return_inverse=True)[1]
+def _repeats(mentions: Mentions, key: str, measure: str) -> Array:
+    """One measure of how the value of the feature `key` recurs in the document. One sort gives all four."""
+    values = np.unique(numbers(mentions, key), return_inverse=True)[1]
     keys = row_keys([mentions.document, values, mentions.coordinated], len(mentions))
     order = np.argsort(keys, kind="stable")
     before, after = rank_in_run(keys[order]), rank_in_run(keys[order][::-1])[::-1]
     gaps = np.diff(mentions.sentence[order], prepend=0, append=0) + 1
     restore = np.empty_like(order)
     restore[order] = np.arange(len(order))
-    return before[restore], after[restore], (gaps[:-1] * (before > 0))[restore], (gaps[1:] * (after > 0))[restore]
+    for name, counts in zip(_REPEATS, (before, after, gaps[:-1] * (before > 0), gaps[1:] * (after > 0)), strict=True):
+        mentions.features[f"{key}_{name}"] = np.minimum(banded(counts[restore]), _MOST_REPEATS)
+    return numbers(mentions, f"{key}_{measure}")
 
 
-def _add_repetition_features(key: str) -> None:
-    descriptions = {
-        "before": "earlier mentions with its {}",
-        "after": "later mentions with its {}",
-        "gap_before": "sentences since its {} last occurred",
-        "gap_after": "sentences until its {} recurs",
-    }
-    for index, (name, description) in enumerate(descriptions.items()):
-
-        def feature(mentions: Mentions, index: int = index) -> Array:
-            for own, column in zip(descriptions, _repeats(mentions, key), strict=True):
-                mentions.features[f"{key}_{own}"] = np.minimum(banded(column), 44)
-            return np.asarray(mentions.features[f"{key}_{list(descriptions)[index]}"])
-
-        feature.__doc__ = description.format({"content": "content words"}.get(key, key))
-        MENTION[f"{key}_{name}"] = feature
-
-
-for _key in ("lemma", "content", "stem"):
-    _add_repetition_features(_key)
+_REPEATS = {
+    "before": "earlier mentions with its {}",
+    "after": "later mentions with its {}",
+    "gap_before": "sentences since its {} last occurred",
+    "gap_after": "sentences until its {} recurs",
+}
+for _key, _in_words in (("lemma", "lemma"), ("content", "content words"), ("stem", "stem")):
+    for _measure, _description in _REPEATS.items():
+        MENTION[f"{_key}_{_measure}"] = _feature = partial(_repeats, key=_key, measure=_measure)
+        _feature.__doc__ = _description.format(_in_words)
 
 
 @MENTION.add

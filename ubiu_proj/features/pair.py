@@ -11,7 +11,7 @@ A name is a function of `likeness` or `placing`, or a mention feature behind one
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined, rank_in_run
+from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.mention import mention_feature, numbers
 from ubiu_proj.features.registry import PAIR, banded
@@ -47,6 +47,7 @@ def known_values(column: Column) -> Array:
 
 
 def agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
+    """Whether the two values are known to be equal, and whether they are known to differ."""
     key = f"{name}?"
     if key not in pairs.mentions.features:
         pairs.mentions.features[key] = known_values(mention_feature(pairs.mentions, name))
@@ -55,17 +56,22 @@ def agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
     return known & (earlier == later), known & (earlier != later)
 
 
+def differ(pairs: Pairs, name: str) -> Array:
+    return agreement(pairs, name)[1]
+
+
 def verdict(compatible: Array, incompatible: Array | None = None) -> Symbols:
+    """C for compatible, I for incompatible, and NA for neither."""
     incompatible = ~compatible if incompatible is None else incompatible & ~compatible
     return Symbols(compatible + np.int32(2) * incompatible, ["NA", "C", "I"])
 
 
 def both(pairs: Pairs, name: str) -> tuple[Array, Array]:
     column = numbers(pairs.mentions, name)
-    return column[pairs.antecedent], column[pairs.anaphor]
+    return column.take(pairs.antecedent), column.take(pairs.anaphor)
 
 
 def rank_among(pairs: Pairs, counted: Array) -> Array:
     """How many closer candidates of the same anaphor are counted."""
     before = np.cumsum(counted) - counted
-    return banded(before - before[np.arange(len(pairs)) - rank_in_run(pairs.anaphor)])
+    return banded(before - before[pairs.closest])

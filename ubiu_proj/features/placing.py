@@ -4,7 +4,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.features.mention import numbers
-from ubiu_proj.features.pair import agreement, both, rank_among
+from ubiu_proj.features.pair import both, differ, rank_among
 from ubiu_proj.features.registry import PAIR, banded
 from ubiu_proj.features.word import names_person, neighbour
 from ubiu_proj.mentions.tables import Pairs
@@ -165,7 +165,7 @@ def is_agreeing_noun(pairs: Pairs) -> Array:
 
 
 def _agree(pairs: Pairs) -> Array:
-    return ~(agreement(pairs, "number")[1] | agreement(pairs, "gender")[1] | agreement(pairs, "person")[1])
+    return ~(differ(pairs, "number") | differ(pairs, "gender") | differ(pairs, "person"))
 
 
 @PAIR.add
@@ -190,7 +190,7 @@ def human_rank(pairs: Pairs) -> Array:
 @PAIR.add
 def type_rank(pairs: Pairs) -> Array:
     """closer candidates of the anaphor's likely type"""
-    return rank_among(pairs, np.equal(*both(pairs, "likely_type")) & ~agreement(pairs, "number")[1])
+    return rank_among(pairs, np.equal(*both(pairs, "likely_type")) & ~differ(pairs, "number"))
 
 
 @PAIR.add

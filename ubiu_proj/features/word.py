@@ -14,6 +14,13 @@ from ubiu_proj.mentions.labelling import PROJECTED, heading
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
+#: Fibonacci hashing, which spreads a checksum over all 64 bits.
+_GOLDEN_RATIO, _FOLD = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
+_STEM_LETTERS = 5
+_ACCENT = re.compile("[\u0300-\u036f]")
+#: A part of a speaker's label, such as Mary and Ann in MaryAnn_B.
+_LABEL_PART = re.compile(r"[^\W_][^\W_A-Z]{2,}")
+
 
 def word_feature(batch: Batch, name: str) -> Column:
     """`name` is a field, a tag or a flag of the language module, or a function below."""
@@ -38,9 +45,10 @@ def feature_at(batch: Batch, nodes: Array, path: str) -> Column:
     """Follow a name such as `parent.marker.lemma` from these nodes. A missing neighbour has an empty value."""
     *steps, name = path.split(".")
     for step in steps:
-        nodes = (
-            batch.step(step, nodes) if step in STEPS else np.where(nodes >= 0, neighbour(batch, step)[nodes], NOWHERE)
-        )
+        if step in STEPS:
+            nodes = batch.step(step, nodes)
+        else:
+            nodes = np.where(nodes >= 0, neighbour(batch, step)[nodes], NOWHERE)
     column = word_feature(batch, name)[nodes]
     return column.where(nodes >= 0, "") if isinstance(column, Symbols) else column * (nodes >= 0)
 
@@ -60,8 +68,8 @@ def word_hashes(batch: Batch, name: str) -> Array:
     key = f"#{name}"
     if key not in batch.features:
         column = as_symbols(word_feature(batch, name))
-        mixed = (column.name_hashes().astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        batch.features[key] = (mixed ^ (mixed >> np.uint64(29)))[column.codes]
+        mixed = (column.name_hashes().astype(np.uint64) + np.uint64(1)) * _GOLDEN_RATIO
+        batch.features[key] = (mixed ^ (mixed >> _FOLD))[column.codes]
     return np.asarray(batch.features[key])
 
 
@@ -82,8 +90,9 @@ def predicate(batch: Batch) -> Array:
 @NEIGHBOUR.add
 def clause_subject(batch: Batch) -> Array:
     """the subject of its clause"""
-    own = neighbour(batch, "subject")
-    return own[_climb(batch, (own >= 0) | ~batch.flag("shares_subject"))][neighbour(batch, "predicate")]
+    subject = neighbour(batch, "subject")
+    verb_with_subject = _climb(batch, (subject >= 0) | ~batch.flag("shares_subject"))
+    return subject[verb_with_subject[neighbour(batch, "predicate")]]
 
 
 @NEIGHBOUR.add
@@ -97,13 +106,15 @@ def agreeing_noun(batch: Batch) -> Array:
     """the nearest earlier noun that agrees with it"""
     nodes, number, gender = np.arange(len(batch)), batch.column("number"), batch.column("gender")
     nominal = (batch.flag("noun") | batch.flag("name")) & ~batch.flag("name_part")
-    kinds = number.codes * len(gender.names) + gender.codes
-    nearest = np.full(len(batch), NOWHERE)
-    for kind in np.unique(kinds[batch.flag("pronoun")]).tolist():
-        fits = nominal.copy()
-        for column, code in zip((number, gender), divmod(kind, len(gender.names)), strict=True):
-            fits &= (column.codes == code) | column.equals(UNKNOWN) | (column.names[code] == UNKNOWN)
-        asking = batch.flag("pronoun") & (kinds == kind)
+    pronoun, nearest = batch.flag("pronoun"), np.full(len(batch), NOWHERE)
+
+    def agreeing(column: Symbols, code: int) -> Array:
+        return (column.codes == code) | column.equals(UNKNOWN) | (column.names[code] == UNKNOWN)
+
+    kinds = set(zip(number.codes[pronoun].tolist(), gender.codes[pronoun].tolist(), strict=True))
+    for number_code, gender_code in kinds:
+        fits = nominal & agreeing(number, number_code) & agreeing(gender, gender_code)
+        asking = pronoun & (number.codes == number_code) & (gender.codes == gender_code)
         nearest[asking] = np.maximum.accumulate(np.where(fits, nodes, NOWHERE))[asking]
     return np.where(nearest >= batch.document_start[batch.document], nearest, NOWHERE)
 
@@ -147,7 +158,7 @@ def stem(batch: Batch) -> Symbols:
 
 
 def stem_of(word: str) -> str:
-    return (word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))[:5]
+    return (word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word)))[:_STEM_LETTERS]
 
 
 def lemma_letters(batch: Batch, backward: bool) -> Array:
@@ -156,7 +167,8 @@ def lemma_letters(batch: Batch, backward: bool) -> Array:
     if key not in batch.features:
         lemma = batch.column("lemma")
         letters = np.array([name[::-1] for name in lemma.names] if backward else lemma.names, "U8").view(np.uint32)
-        batch.features[key] = np.where(letters > 0, letters % 255 + 1, 0).astype(np.uint8).view("<u8")[lemma.codes]
+        as_bytes = np.where(letters > 0, letters % 255 + 1, 0).astype(np.uint8)  # 0 stays for "no letter"
+        batch.features[key] = as_bytes.view("<u8")[lemma.codes]
     return np.asarray(batch.features[key])
 
 
@@ -179,7 +191,11 @@ def shape(batch: Batch) -> Symbols:
     def describe(form: str) -> str:
         if form.isupper():
             return "AA" if len(form) > 1 else "A"
-        return "Aa" if form[:1].isupper() else "9" if form[:1].isdigit() else "a" if re.search(r"\w", form) else form
+        if form[:1].isupper():
+            return "Aa"
+        if form[:1].isdigit():
+            return "9"
+        return "a" if re.search(r"\w", form) else form
 
     return batch.column("form").map(describe)
 
@@ -244,9 +260,8 @@ def quotation_age(batch: Batch) -> Array:
     """sentences since the last quotation began, plus one"""
     begins = np.diff(batch.speech.quotations_so_far, prepend=0) > 0
     start = np.maximum.accumulate(np.where(begins, np.arange(len(batch)), NOWHERE))
-    return np.where(
-        start >= batch.document_start[batch.document], np.minimum(batch.sentence - batch.sentence[start] + 1, 9), 0
-    )
+    age = np.minimum(batch.sentence - batch.sentence[start] + 1, 9)
+    return np.where(start >= batch.document_start[batch.document], age, 0)
 
 
 @WORD.add
@@ -264,14 +279,12 @@ def names_speaker(batch: Batch) -> Array:
 def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
     """Whether each node's word is part of the name in the same row of `people`."""
     word = batch.column("word")
-    index = {name: code for code, name in enumerate(word.names)}
-    parts = [
-        number * len(index) + index[part]
-        for number, name in enumerate(people.names)
-        for part in {name.lower(), *map(str.lower, re.findall(r"[^\W_][^\W_A-Z]{2,}", name))}
-        if part in index
-    ]
-    return np.isin(people.codes.astype(np.int64) * len(index) + word.codes[nodes], parts)
+    parts = [{name.lower(), *map(str.lower, _LABEL_PART.findall(name))} for name in people.names]
+    named = word[nodes].test(set().union(*parts).__contains__)
+    rows = np.flatnonzero(named)
+    people_named = zip(people.codes[rows].tolist(), word.codes[nodes[rows]].tolist(), strict=True)
+    named[rows] = [word.names[code] in parts[person] for person, code in people_named]
+    return named
 
 
 @WORD.add
@@ -279,9 +292,8 @@ def scheme(batch: Batch) -> Symbols:
     """annotation scheme, which is its language's unless `# scheme` names another"""
     # A language without a module is read by the generic one, and gets the scheme that was learned with that.
     codes = (language.code if len(language.sources) > 1 else GENERIC for language in batch.languages)
-    return Symbols.of(heading(d, "scheme") or code for d, code in zip(batch.documents, codes, strict=True))[
-        batch.document
-    ]
+    schemes = (heading(document, "scheme") or code for document, code in zip(batch.documents, codes, strict=True))
+    return Symbols.of(schemes)[batch.document]
 
 
 @WORD.add

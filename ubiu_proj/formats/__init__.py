@@ -127,7 +127,8 @@ def write_folder(documents: Iterable[Document], folder: PathLike, format: str) -
         dropped |= dict.fromkeys(dropped_layers(document, format))
         name = re.sub(r"[^-\w.]|^\.", "_", document.name)
         bearers[name.lower()] += 1
-        name += f"~{count}" if (count := bearers[name.lower()]) > 1 else ""
+        if bearers[name.lower()] > 1:
+            name += f"~{bearers[name.lower()]}"
         write_text(Path(folder, name + suffix), WRITERS[format](document, 1))
     _report(dropped, format)
 

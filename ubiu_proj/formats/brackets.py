@@ -57,7 +57,7 @@ def bracket_cells(spans: Iterable[tuple[int, int, str, str]], separator: str) ->
     cells: dict[int, str] = {}
     closing: dict[int, str] = {}
     opens = set()
-    for first, last, opener, closer in sorted(spans, key=lambda span: (span[0] << 32) - span[1]):
+    for first, last, opener, closer in sorted(spans, key=lambda span: (span[0], -span[1])):
         if first == last:
             bracket = f"({opener})"
         else:

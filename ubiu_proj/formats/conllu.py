@@ -21,7 +21,7 @@ _ANY_WORD = re.compile(f"^{_WORD_LINE}", re.MULTILINE)
 #: The comments and blank lines before a sentence, and its lines.
 _SENTENCE = re.compile(rf"((?:#.*\n|[^\S\n]*\n)*)((?:{_WORD_LINE}\n)*)")
 _COUNTING = list(map(str, range(1, 400)))
-_WIDTH = 10
+_WIDTH, _HEAD = 10, 6
 _TEXT_COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7, "deps": 8, "misc": 9}
 _BLOCK = 5000
 
@@ -30,9 +30,9 @@ def split(lines: Iterable[str], source: str) -> Iterator[RawDocument]:
     """Cut before each block of comments that holds `# newdoc`."""
     first_line, declaration = 1, ""
     for text in _document_texts(iter(lines)):
-        if own := _DECLARATION.search(text):
-            declaration = own[0] + "\n"
-        inherited = "" if own else declaration  # a file may declare its fields once, in its first document
+        if declared := _DECLARATION.search(text):
+            declaration = declared[0] + "\n"
+        inherited = "" if declared else declaration  # a file may declare its fields once, in its first document
         if _ANY_WORD.search(text):
             yield RawDocument("conllu", source, first_line - bool(inherited), inherited + text)
         first_line += text.count("\n")
@@ -55,8 +55,11 @@ def _document_texts(lines: Iterator[str]) -> Iterator[str]:
             if cut < reached or (cut and text[cut - 1] != "\n"):
                 continue
             reached = _SENTENCE.match(text, cut).end(1)  # type: ignore[union-attr]
-            while cut > start and not _is_word(text[(before := text.rfind("\n", 0, cut - 1) + 1) : cut]):
-                cut = before
+            while cut > start:  # back over the comments and blank lines before it
+                line_before = text.rfind("\n", 0, cut - 1) + 1
+                if _is_word(text[line_before:cut]):
+                    break
+                cut = line_before
             yield "".join([*held, text[start:cut]])
             held, start = [], cut
         held.append(text[start:])
@@ -146,20 +149,22 @@ class _Reader:
             zeros = self._take_irregular_rows(cells)
             ids = cells[::step]
         self._raw.check_length(len(ids), self._lines[0])
-        lookup, heads = parent_lookup(ids, start), cells[6::step]
+        lookup, heads = parent_lookup(ids, start), cells[_HEAD::step]
         try:
             document.parent += map(lookup.__getitem__, heads)
         except KeyError as error:
             problem = f"HEAD is {error}, and this sentence has no such word; give an ID, or 0"
             raise self._error(start + heads.index(error.args[0]), problem) from None
         for zero in zeros:
-            document.parent[start + zero] = lookup.get(cells[zero * step + 8].partition(":")[0], UNPARSED)
+            document.parent[start + zero] = lookup.get(
+                cells[zero * step + _TEXT_COLUMNS["deps"]].partition(":")[0], UNPARSED
+            )
         document.sentences.append(Sentence(start, start + len(ids), comments, self._lines[0]))
         document.id += ids
         share = self._shared.setdefault
         for place, column in self._columns:
-            own = cells[place::step]
-            column += map(share, own, own)
+            values = cells[place::step]
+            column += map(share, values, values)
         self._read_misc(cells[_TEXT_COLUMNS["misc"] :: step])
 
     def _take_irregular_rows(self, cells: list[str]) -> list[int]:
@@ -260,7 +265,8 @@ def _comments(document: Document, index: int, number: int) -> list[str]:
     if index == 0:
         newdoc = next((n for n, comment in enumerate(comments) if _NEWDOC.match(comment)), -1)
         if newdoc < 0 and (number > 1 or document.format != "conllu"):
-            comments.insert(newdoc := 0, f"# newdoc id = {'_'.join(document.name.split())}")
+            newdoc = 0
+            comments.insert(0, f"# newdoc id = {'_'.join(document.name.split())}")
         comments.insert(newdoc + 1, f"# global.Entity = {corefud.declared_fields(document)}")
     return comments
 

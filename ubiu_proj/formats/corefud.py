@@ -178,9 +178,9 @@ def link_attributes(document: Document, labels: list[str]) -> dict[int, list[str
     for group, parts in groups:
         if len(parts) > 1 and group.mentions:
             splits[group.mentions[0].words[0]] += [f"{part}<{label[id(group)]}" for part in parts]
-    links = {node: [link for link in own if not link.startswith(_SPLITS)] for node, own in document.links.items()}
-    for node, own in splits.items():
-        links.setdefault(node, []).append("SplitAnte=" + ",".join(own))
+    links = {node: [link for link in given if not link.startswith(_SPLITS)] for node, given in document.links.items()}
+    for node, given in splits.items():
+        links.setdefault(node, []).append("SplitAnte=" + ",".join(given))
     return links
 
 

@@ -205,18 +205,19 @@ def record_of(document: Document) -> Record:
 def _is_as_read(record: Record, clusters: Clusters, types: list[str]) -> bool:
     """Whether these are the record's clusters, which then keep their order, since other keys count on it."""
     key = "clusters" if "clusters" in record else "predicted_clusters"
-    ours, theirs = (
-        sorted((sorted(set(map(tuple, cluster))), _one_line(type_)) for cluster, type_ in own if cluster)
-        for own in (zip(clusters, types, strict=True), zip(record.get(key) or [], _types(record, key), strict=True))
-    )
-    return ours == theirs
+
+    def ordered(clusters: Clusters, types: list[str]) -> list[Any]:
+        typed = zip(clusters, types, strict=True)
+        return sorted((sorted(set(map(tuple, cluster))), _one_line(type_)) for cluster, type_ in typed if cluster)
+
+    return ordered(clusters, types) == ordered(record.get(key) or [], _types(record, key))
 
 
 def _with_new_speakers(quotations: list[Any], old: Clusters, new: Clusters) -> list[Any]:
     """A speaker is a cluster's index. It becomes that of the new cluster with most of its mentions, or null."""
     owner = {tuple(span): index for index, cluster in enumerate(new) for span in cluster}
     votes = (Counter(owner[span] for span in map(tuple, cluster) if span in owner) for cluster in old)
-    heirs = {index: own.most_common(1)[0][0] for index, own in enumerate(votes) if own}
+    heirs = {index: counts.most_common(1)[0][0] for index, counts in enumerate(votes) if counts}
     return [
         {**quotation, "speaker": heirs.get(quotation["speaker"])}
         if isinstance(quotation, dict) and type(quotation.get("speaker")) is int
@@ -234,7 +235,9 @@ def _offsets(document: Document, record: Record) -> list[tuple[int, int]]:
         if (start := text.find(word, end)) < 0:
             return []
         offsets.append((start, end := start + len(word)))
-    placed = [[[offsets[int(a)][0], offsets[int(b)][1]] for a, b in own] for own in record.get("clusters") or []]
+    placed = [
+        [[offsets[int(a)][0], offsets[int(b)][1]] for a, b in cluster] for cluster in record.get("clusters") or []
+    ]
     return offsets if placed == record["char_clusters"] else []
 
 

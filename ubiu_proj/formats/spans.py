@@ -18,12 +18,12 @@ def word_ranges(document: Document, brackets: bool = False) -> list[tuple[Entity
     lost: Counter[str] = Counter()
     filled = 0
     ranges = [[_range(document, mention) for mention in entity.mentions] for entity in document.entities]
-    taken = {span for own in ranges for span, is_exact in own if is_exact}
+    taken = {span for of_entity in ranges for span, is_exact in of_entity if is_exact}
     written: set[Span] = set()
     chains = []
-    for entity, own in zip(document.entities, ranges, strict=True):
+    for entity, of_entity in zip(document.entities, ranges, strict=True):
         chain = []
-        for mention, (span, is_exact) in zip(entity.mentions, own, strict=True):
+        for mention, (span, is_exact) in zip(entity.mentions, of_entity, strict=True):
             if span is None:
                 lost["zero mentions, which only CoNLL-U holds"] += 1
             elif not is_exact and span in taken:

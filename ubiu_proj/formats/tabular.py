@@ -32,6 +32,8 @@ _NUMBERED_ID = re.compile(r"(?:d\d+\.)?e(\d+)")
 #: Each kind of white space in percent-encoding, without its first %.
 _SPACE = "0[9A-D]|1[C-F]|20|C2%85|C2%A0|E1%9A%80|E2%80%(?:8[0-9A]|A[89F])|E2%81%9F|E3%80%80"
 _UNSAFE, _ESCAPED = re.compile(rf"\s|%(?=(?:25)*(?:{_SPACE}))"), re.compile(rf"%((?:25)*)({_SPACE})")
+#: The fewest columns that stand before the chains.
+_CONLL_2012_COLUMNS = 11
 
 Rows = list[list[str]]
 SentenceReader = Callable[[RawDocument, Document, Rows, list[int]], None]
@@ -57,7 +59,7 @@ class Table:
     def unread(self) -> list[str]:
         """The layers that no other format gets."""
         layers = (item for row in self.rows for item in self.unread_cells(row).items())
-        return list(dict.fromkeys(name for name, own in layers if any(value(cell) != EMPTY for cell in own)))
+        return list(dict.fromkeys(name for name, layer in layers if any(value(cell) != EMPTY for cell in layer)))
 
 
 def unspaced(text: str) -> str:
@@ -123,12 +125,13 @@ def parse(raw: RawDocument, read_sentence: SentenceReader, unread_cells: UnreadC
         elif line.strip():
             lines.append(number)
             continue
-        if own := lines[len(document) :]:
-            raw.check_length(len(own), own[0])
-            rows = _rows([text[line - raw.first_line] for line in own], is_padded, table.rows)
+        sentence = lines[len(document) :]
+        if sentence:
+            raw.check_length(len(sentence), sentence[0])
+            rows = _rows([text[line - raw.first_line] for line in sentence], is_padded, table.rows)
             if not table.rows and numbered.is_numbered(rows, raw.format):
                 read_sentence, table.unread_cells = numbered.read_sentence, numbered.unread
-            read_sentence(raw, document, rows, own)
+            read_sentence(raw, document, rows, sentence)
             table.rows += rows
             document.sentences[-1].comments[:0], comments = comments, []
     if table.header and not table.closing:
@@ -146,7 +149,7 @@ def _rows(lines: list[str], is_padded: bool, earlier: Rows) -> Rows:
     rows = list(map(cells, lines))
     tabbed = [row for row, line in zip(rows, lines, strict=True) if line.rstrip(" ").endswith("\t")]
     width = max(map(len, rows))
-    if len(tabbed) == len(rows) and (width >= 11 or (earlier and len(earlier[-1]) > width)):
+    if len(tabbed) == len(rows) and (width >= _CONLL_2012_COLUMNS or (earlier and len(earlier[-1]) > width)):
         width += 1
     for row in () if is_padded else tabbed:
         if len(row) < width:
@@ -236,9 +239,13 @@ def write(
     return "\n".join([*lines, *kept.comments.get(len(document), ()), *(kept.closing or ["#end document"]), ""])
 
 
-def _labels(ids: list[str], are_own: bool) -> list[str]:
+def _labels(ids: list[str], are_as_read: bool) -> list[str]:
     """The entities' own labels or numbers, if each has one, and else new numbers."""
-    labels = [
-        found[1] if (found := _NUMBERED_ID.fullmatch(id_)) else id_ * (are_own or id_.isdecimal()) for id_ in ids
-    ]
+
+    def label(id_: str) -> str:
+        if numbered_id := _NUMBERED_ID.fullmatch(id_):
+            return numbered_id[1]
+        return id_ if are_as_read or id_.isdecimal() else ""
+
+    labels = list(map(label, ids))
     return labels if all(labels) and len(set(labels)) == len(ids) else list(map(str, range(len(ids))))

@@ -23,6 +23,7 @@ INHERITED = "..."
 #: Any module may declare a flag whose name begins so, as a step towards other rules.
 PRIVATE = "_"
 _KEYS = ("name", "extends", "spacy", "apertium", "flags", "lists", "tagsets", "text", "clitics", "spacing", "endings")
+_MOST_MODULES = 20
 T = TypeVar("T")
 _toml = lru_cache(64)(tomllib.loads)
 
@@ -83,8 +84,8 @@ def is_path(name: str) -> bool:
 def _locate(name: str, folder: Path) -> Path | None:
     if is_path(name):
         return folder / name
-    own = shipped("lang_modules") / f"{name}.toml"
-    return own if own.exists() else available_modules().get(name)
+    path = shipped("lang_modules") / f"{name}.toml"
+    return path if path.exists() else available_modules().get(name)
 
 
 def language_code(name: str) -> str:
@@ -110,7 +111,7 @@ def load_language(name: str, quietly: bool = False) -> Language:
             return compile_language(language_code(name), sources)
         base = _Source(str(path), text).string("extends") or GENERIC
         found = _locate(base, path.parent)
-        if found is None or len(sources) > 20:
+        if found is None or len(sources) > _MOST_MODULES:
             raise _Source(str(path), text).error("extends", f"cannot extend '{base}': it is unknown or circular")
         path = found
 
@@ -119,7 +120,7 @@ def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
     language = Language(code, [(Path(name).name, text) for name, text in sources])
     layers = [[*_companions(Path(name).name), _Source(name, text)] for name, text in sources]
     parsed = [source for layer in layers for source in layer]
-    # A module that an older model stored lacks the newer flags and tags. For it they hold of no word.
+    # A model keeps its modules, which lack any flag or tag that was added since. Those hold of no word.
     generic = shipped("lang_modules") / f"{GENERIC}.toml"
     installed = _Source(str(generic), generic.read_text("utf-8"))
     for source in (*layers[0], installed):
@@ -178,8 +179,8 @@ def _extend(language: Language, source: "_Source", names: Names) -> None:
     for flag, value in source.table("flags").items():
         if flag not in language.flags:
             raise source.error(flag, f"unknown flag '{flag}'; choose from {', '.join(language.flags)}")
-        own = rules(flag, source.table("flags"))
-        language.flags[flag] = own + (language.flags.get(flag, []) if INHERITED in value else [])
+        added = rules(flag, source.table("flags"))
+        language.flags[flag] = added + (language.flags.get(flag, []) if INHERITED in value else [])
     for tag in (key for key in source.data if key not in _KEYS):
         if tag not in language.tags:
             raise source.error(tag, f"unknown section '{tag}'; choose from {', '.join([*_KEYS, *language.tags])}")

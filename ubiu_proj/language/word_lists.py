@@ -27,7 +27,7 @@ class WordList:
 
     @cached_property
     def members(self) -> frozenset[str]:
-        parts = [_installed(*own) for own in self.installed]
+        parts = [_installed(*section) for section in self.installed]
         return parts[0] if len(parts) == 1 and not self.words else frozenset(self.words).union(*parts)
 
     def __call__(self, word: str) -> bool:
@@ -53,7 +53,7 @@ class WordLists:
     def union(self, names: str) -> Callable[[str], bool]:
         """The test for `@one|@other`. Raises KeyError for an unknown list."""
         if names not in self._unions:
-            own = [name.removeprefix("@") for name in names.split("|")]
-            words = set().union(*(self._words[name] for name in own))
-            self._unions[names] = WordList(words, [part for name in own for part in self._installed.get(name, [])])
+            lists = [name.removeprefix("@") for name in names.split("|")]
+            words = set().union(*(self._words[name] for name in lists))
+            self._unions[names] = WordList(words, [part for name in lists for part in self._installed.get(name, [])])
         return self._unions[names]

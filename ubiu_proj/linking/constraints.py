@@ -35,15 +35,15 @@ def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking) -> Constr
     rows = np.arange(len(mentions))
     if settings.constraints:
         keep_apart(rows, np.where(mentions.coordinated, mentions.at(mentions.head), NOWHERE), Conflict.COORDINATION)
-        keep_apart(
-            rows, np.where(mentions.coordinated, NOWHERE, _subject_of_noun_object(mentions)), Conflict.SAME_CLAUSE
-        )
+        subject = np.where(mentions.coordinated, NOWHERE, _subject_of_noun_object(mentions))
+        keep_apart(rows, subject, Conflict.SAME_CLAUSE)
     if settings.grammar:
         keep_apart(rows, bound_to(mentions), Conflict.SAME_CLAUSE)
         nominal = ~numbers(mentions, "is_pronoun")
-        own = candidates[np.flatnonzero(nominal[candidates.anaphor] & nominal[candidates.antecedent])]
-        for conflict, degree in ((Conflict.CONTRAST, contrast(own)), (Conflict.NAMES, names_differ(own))):
-            keep_apart(own.anaphor[degree > 1], own.antecedent[degree > 1], conflict)
+        nominals = candidates[np.flatnonzero(nominal[candidates.anaphor] & nominal[candidates.antecedent])]
+        for conflict, degree in ((Conflict.CONTRAST, contrast(nominals)), (Conflict.NAMES, names_differ(nominals))):
+            is_certain = degree > 1
+            keep_apart(nominals.anaphor[is_certain], nominals.antecedent[is_certain], conflict)
         forbidden[labels_differ(pairs)] = Conflict.NAMES
         forbidden[needs_a_being(pairs)] = Conflict.ANIMACY
         traits = numbers(mentions, "traits")

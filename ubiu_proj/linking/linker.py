@@ -17,7 +17,10 @@ from ubiu_proj.memory.interface import COREFERENT
 from ubiu_proj.mentions.tables import Pairs
 
 FAMILIES = ("pronoun", "name", "noun")
-_TRAIT_CONFLICTS = tuple(map(int, TRAIT_CONFLICTS))
+#: Each `Conflict` of traits, with the two bits that show it.
+_TRAIT_CONFLICTS = tuple((int(conflict), 0b11 << 2 * place) for place, conflict in enumerate(TRAIT_CONFLICTS))
+#: A share of the vote that no pair reaches.
+_NEVER = 2.0
 
 
 class Outcome(IntEnum):
@@ -53,7 +56,7 @@ class Tuning:
 
 
 def untuned() -> Tuning:
-    return Tuning([0.4] * len(FAMILIES), 2.0, [0.0, 1.0], [0.0, 1.0])
+    return Tuning([0.4] * len(FAMILIES), merge=_NEVER, votes=[0.0, 1.0], confidences=[0.0, 1.0])
 
 
 @dataclass
@@ -98,8 +101,10 @@ class Linker:
             rows = np.concatenate([rows, self._fall_back(accepted, outcome)])
         sure = (self.share >= tuning.merge) | self._same_name
         rivals, traits, forbidden = self._constraints
-        conflict, own, opposed = forbidden.copy(), traits.astype(np.int64), opposite(traits).astype(np.int64)
-        chosen, entity = _join(rows, pairs.antecedent, pairs.anaphor, sure, rivals, own, opposed, outcome, conflict)
+        conflict, opposites = forbidden.copy(), opposite(traits).astype(np.int64)
+        chosen, entity = _join(
+            rows, pairs.antecedent, pairs.anaphor, sure, rivals, traits.astype(np.int64), opposites, outcome, conflict
+        )
         return Links(self.share, outcome, conflict, chosen, entity)
 
     def _fall_back(self, accepted: Array, outcome: Array) -> Array:
@@ -136,23 +141,19 @@ def _join(
     outcome: Array,
     conflict: Array,
 ) -> tuple[Array, Array]:
-    """Take the rows in order. Each entity keeps a ring of its rivals, and the shorter of two rings is checked.
+    """Link the pairs in the order of `rows`, and give each mention's chosen pair and entity.
 
-    A ring's first slot is its mention. Rival n stands in the two slots from `mentions + 2 * n`, one for each side.
+    Fills in `outcome` and `conflict`. Each entity keeps its rivals in a circular list, so that two lists join in one
+    step and only the shorter is checked. The first slots of `ring` are the mentions; each rivalry adds one a side.
     """
     mentions, slots = len(traits), len(traits) + 2 * len(rivals)
-    parent, ring, chosen, size = (
-        np.empty(mentions, np.int64),
-        np.empty(slots, np.int64),
-        np.empty(mentions, np.int64),
-        np.empty(mentions, np.int64),
-    )
-    for mention in range(mentions):
-        parent[mention], ring[mention], chosen[mention], size[mention] = mention, mention, -1, 1
+    parent, ring = np.arange(mentions), np.arange(slots)
+    chosen, size = np.full(mentions, -1), np.full(mentions, 1)
     for slot in range(mentions, slots):
-        own = rivals[(slot - mentions) >> 1, (slot - mentions) & 1]
-        ring[slot], ring[own] = ring[own], slot
-        size[own] += 1
+        rivalry, side = divmod(slot - mentions, 2)
+        mention = rivals[rivalry, side]
+        ring[slot], ring[mention] = ring[mention], slot
+        size[mention] += 1
     for row in rows:
         first = chosen[anaphor[row]] < 0
         small, large = _find(parent, antecedent[row]), _find(parent, anaphor[row])
@@ -162,14 +163,14 @@ def _join(
         if size[small] > size[large]:
             small, large = large, small
         if small != large and not conflict[row]:
-            for place in range(len(_TRAIT_CONFLICTS)):
-                if ((traits[small] & opposites[large]) >> 2 * place) & 3:
-                    conflict[row] = _TRAIT_CONFLICTS[place]
+            for reason, bits in _TRAIT_CONFLICTS:
+                if traits[small] & opposites[large] & bits:
+                    conflict[row] = reason
             slot = ring[small]
             while slot != small and not conflict[row]:
-                rival, side = (slot - mentions) >> 1, (slot - mentions) & 1
-                if slot >= mentions and _find(parent, rivals[rival, 1 - side]) == large:
-                    conflict[row] = rivals[rival, 2]
+                rivalry, side = divmod(slot - mentions, 2)
+                if slot >= mentions and _find(parent, rivals[rivalry, 1 - side]) == large:
+                    conflict[row] = rivals[rivalry, 2]
                 slot = ring[slot]
         if conflict[row]:
             outcome[row] = Outcome.BLOCKED

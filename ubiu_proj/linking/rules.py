@@ -59,8 +59,8 @@ def link_groups(entities: Entities, paired_rows: Array) -> None:
     for row in rows.tolist():
         end = int(np.searchsorted(people, row))
         near = np.arange(max(0, end - _MENTIONS_BACK), end)
+        near = near[heads.document[people[near]] == heads.document[row]]
         distance = heads.sentence[row] - heads.sentence[people[near]]
-        near, distance = (own[heads.document[people[near]] == heads.document[row]] for own in (near, distance))
         for reach in range(_SENTENCES_BACK + 1):
             members = {entities.entity[person]: person for person in people[near[distance <= reach]].tolist()}
             if len(members) > _MOST_MEMBERS or plural[near[distance <= reach]].any():
@@ -74,12 +74,6 @@ def link_groups(entities: Entities, paired_rows: Array) -> None:
 
 def _people(heads: Mentions, is_mention: Array) -> Array:
     rows = np.flatnonzero(is_mention & heads.batch.column("being").equals("person")[heads.head])
-    own = heads[rows]
-    return rows[
-        ~(
-            numbers(own, "is_apposition")
-            | numbers(own, "has_copula")
-            | numbers(own, "is_name_part")
-            | numbers(own, "is_relative")
-        )
-    ]
+    people = heads[rows]
+    is_description = [numbers(people, name) for name in ("is_apposition", "has_copula", "is_name_part", "is_relative")]
+    return rows[~np.any(is_description, 0)]

@@ -51,7 +51,7 @@ def _tally(points: Array, lists: Postings, queries: Array, cores: Array, wanted:
             for group in range(len(apart)):
                 apart[group] += theirs[group] != ours
         for kind in range(len(lists)):
-            own = lists[kind]
+            listed = lists[kind]
             for query in range(first, end):
                 key = wanted[kind, query]
                 if key < 0:
@@ -59,8 +59,8 @@ def _tally(points: Array, lists: Postings, queries: Array, cores: Array, wanted:
                 if query == first or key != wanted[kind, query - 1]:
                     tally[:] = 0
                     for label in range(classes):
-                        for entry in range(own.start[key], own.start[key + 1]):
-                            tally[apart[own.groups[entry]], label] += own.counts[entry, label]
+                        for entry in range(listed.start[key], listed.start[key + 1]):
+                            tally[apart[listed.groups[entry]], label] += listed.counts[entry, label]
                 for shift in range(3):
                     for distance in range(width + 1):
                         for label in range(classes):

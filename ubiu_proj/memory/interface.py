@@ -60,7 +60,7 @@ class FeatureMemory:
     def neighbours(self, pairs: Pairs) -> list[Neighbours]:
         columns = instance_columns(pairs, self._learner)
         voters = (self._native.voters([column[row : row + 1] for column in columns]) for row in range(len(pairs)))
-        return [Neighbours(own.rows, own.distances, own.votes) for own in voters]
+        return [Neighbours(found.rows, found.distances, found.votes) for found in voters]
 
     @cached_property
     def _native(self) -> NativeEngine:

@@ -52,12 +52,14 @@ class NativeEngine:
         parts: list[list[tuple[Array, ...]]] = [[] for _ in rules]
         for start in range(0, max(1, len(columns[0])), step):
             near = self.search([column[start : start + step] for column in columns], ks)
-            for own, (k, voting) in zip(parts, rules, strict=True):
-                own.append((*vote(near, k, voting, self._frequency)[:2], near.distances[:, 0].copy()))
-        joined = ([np.concatenate(arrays) for arrays in zip(*own, strict=True)] for own in parts)
-        return [
-            Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest) for labels, votes, nearest in joined
-        ]
+            for found, (k, voting) in zip(parts, rules, strict=True):
+                labels, votes, _ = vote(near, k, voting, self._frequency)
+                found.append((labels, votes, near.distances[:, 0].copy()))
+        verdicts = []
+        for found in parts:
+            labels, votes, nearest = map(np.concatenate, zip(*found, strict=True))
+            verdicts.append(Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest))
+        return verdicts
 
     def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
         """The neighbourhoods that serve each of these k."""
@@ -74,16 +76,16 @@ class NativeEngine:
         postings = self._postings if is_counting or has_heavy_tail(layout) else None
 
         def run(part: slice) -> None:
-            own, results = queries[part], (distances[part], counts[part])
+            asked, results = queries[part], (distances[part], counts[part])
             if postings and is_counting:
-                distances[part], counts[part] = nearest_by_counting(layout, postings, own, k)
+                distances[part], counts[part] = nearest_by_counting(layout, postings, asked, k)
             elif layout.tails:
-                work, (lists, rest) = workspace(layout, space, k), divide_search(layout, postings, own, k)
+                work, (lists, rest) = workspace(layout, space, k), divide_search(layout, postings, asked, k)
                 for listed in lists:
-                    search_listed(layout.index, layout.tails, work, own, listed, *results)
-                search_with_tails(layout.index, layout.tails, work, own, rest, *results)
+                    search_listed(layout.index, layout.tails, work, asked, listed, *results)
+                search_with_tails(layout.index, layout.tails, work, asked, rest, *results)
             else:
-                search(layout.index, workspace(layout, space, k), own, *results)
+                search(layout.index, workspace(layout, space, k), asked, *results)
 
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:

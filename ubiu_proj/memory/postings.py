@@ -38,20 +38,20 @@ def build_postings(layout: Layout) -> Postings:
     lists = []
     for keys in _keys(tails.first, tails.second):
         order = np.argsort(keys, kind="stable")
-        own, groups = keys[order], group[order]
-        entries = np.flatnonzero(np.append(True, (own[1:] != own[:-1]) | (groups[1:] != groups[:-1])))
-        starts = run_starts(own[entries])
+        ordered, groups = keys[order], group[order]
+        entries = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]) | (groups[1:] != groups[:-1])))
+        starts = run_starts(ordered[entries])
         summed = np.add.reduceat(counts.take(order, 0), entries, dtype=np.int32)
-        lists.append(Lists(own[entries[starts]], np.append(starts, len(entries)), groups[entries], summed))
+        lists.append(Lists(ordered[entries[starts]], np.append(starts, len(entries)), groups[entries], summed))
     return tuple(lists)
 
 
 def look_up(postings: Postings, queries: Array) -> Array:
     """(lists, queries): the place of each query's key, or -1."""
     found = []
-    for own, keys in zip(postings, _keys(queries[:, -2], queries[:, -1]), strict=True):
-        place = np.minimum(np.searchsorted(own.keys, keys), len(own.keys) - 1)
-        found.append(np.where(own.keys[place] == keys, place, -1))
+    for lists, keys in zip(postings, _keys(queries[:, -2], queries[:, -1]), strict=True):
+        place = np.minimum(np.searchsorted(lists.keys, keys), len(lists.keys) - 1)
+        found.append(np.where(lists.keys[place] == keys, place, -1))
     return np.stack(found)
 
 
@@ -86,10 +86,10 @@ def divide_search(layout: Layout, postings: Postings | None, queries: Array, k: 
     if postings:
         # A descent meets about k * groups / length groups before it has k with the value.
         longest, done = _EFFORT * np.sqrt(k * len(layout.index.groups)), []
-        for misses, (own, place) in enumerate(zip(postings[:3], look_up(postings, queries), strict=False)):
-            start, end = own.start[place], np.where(place < 0, own.start[place], own.start[place + 1])
+        for misses, (lists, place) in enumerate(zip(postings[:3], look_up(postings, queries), strict=False)):
+            start, end = lists.start[place], np.where(place < 0, lists.start[place], lists.start[place + 1])
             done.append(end - start <= longest)
-            listed.append(Listed(misses, floors[misses], own.groups, start, np.where(done[-1], end, start)))
+            listed.append(Listed(misses, floors[misses], lists.groups, start, np.where(done[-1], end, start)))
     else:
         pairs, stored = pair_keys(queries[:, -2], queries[:, -1]), layout.tail_pairs
         is_new = stored[np.minimum(np.searchsorted(stored, pairs), len(stored) - 1)] != pairs

@@ -61,8 +61,8 @@ class Axis:
         if self.kind != NUMERIC:
             return np.append(self.point_of_value, np.int32(UNSEEN))[self.values(column)], np.zeros(0)
         numbers = np.array([_number(name) for name in column.names])
-        own = np.where(np.isnan(numbers), UNSEEN, len(self.points) + np.arange(len(numbers)))
-        return own.astype(np.int32)[column.codes], numbers
+        points = np.where(np.isnan(numbers), UNSEEN, len(self.points) + np.arange(len(numbers)))
+        return points.astype(np.int32)[column.codes], numbers
 
 
 def build_axes(memory: Instances, options: Options) -> list[Axis]:

@@ -59,8 +59,8 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
         rows, place = _number_values(np.frombuffer(data, np.uint8), place, table, sizes, block)
         if rows < 0:
             return _columns(data, width, slots * 8) if rows == _FULL else None
-        for own, codes, size in zip(parts, block, sizes.tolist(), strict=True):
-            own.append(codes[:rows].astype(np.uint8 if size < 255 else np.int32))
+        for blocks, codes, size in zip(parts, block, sizes.tolist(), strict=True):
+            blocks.append(codes[:rows].astype(np.uint8 if size < 255 else np.int32))
     values = table[table[:, _COLUMN_AND_LENGTH] > 0]
     column, length = np.divmod(values[:, _COLUMN_AND_LENGTH], 1 << 32)
     order = np.lexsort((values[:, _CODE], column))
@@ -71,7 +71,8 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
         return None
     names = iter(joined.split("\t"))
     columns = [
-        Symbols(np.concatenate(own), list(islice(names, size))) for own, size in zip(parts, sizes.tolist(), strict=True)
+        Symbols(np.concatenate(blocks), list(islice(names, size)))
+        for blocks, size in zip(parts, sizes.tolist(), strict=True)
     ]
     columns[-1] = columns[-1].map(str.rstrip) if any(name[-1].isspace() for name in columns[-1].names) else columns[-1]
     return None if "\0" in joined or "" in columns[-1].names else columns

@@ -53,8 +53,8 @@ class GoldMentions:
         kind = proposed.coordinated.astype(int)
         offered = np.zeros(self._by_head.shape, bool)
         offered[proposed.head, kind] = True
-        own, other = self._by_head[proposed.head, kind], self._by_head[proposed.head, 1 - kind]
-        return np.where((own >= 0) | offered[proposed.head, 1 - kind], own, other)
+        same, other = self._by_head[proposed.head, kind], self._by_head[proposed.head, 1 - kind]
+        return np.where((same >= 0) | offered[proposed.head, 1 - kind], same, other)
 
     @cached_property
     def _by_head(self) -> Array:
@@ -80,7 +80,8 @@ def gold_mentions(batch: Batch, documents: Sequence[Document]) -> GoldMentions:
                 originals.append(mention)
             types.append(entity.type)
     table = np.array(rows, np.int64).reshape(-1, 5)
-    order = np.lexsort((table[:, 2] - table[:, 3], table[:, 1], table[:, 0]))
+    heads, single, firsts, lasts, _ = table.T
+    order = np.lexsort((firsts - lasts, single, heads))
     heads, single, firsts, lasts, entities = table[order].T
     mentions = Mentions(batch, heads, single == 0)
     originals, span = [originals[row] for row in order.tolist()], np.array([firsts, lasts])

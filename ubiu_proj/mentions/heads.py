@@ -13,8 +13,8 @@ def propose_heads(batch: Batch, flag: str, coordinations: bool) -> Mentions:
         raise UsageError(f"markables.heads is '{flag}'; give a flag of the language module, such as head or candidate")
     heads = batch.flag(flag)
     groups = heads & (first_conjunct(batch) >= 0) & ~batch.flag("verb") & coordinations
-    keys = np.sort(np.concatenate([2 * np.flatnonzero(groups), 2 * np.flatnonzero(heads) + 1]))
-    return Mentions(batch, keys // 2, keys % 2 == 0)
+    head, is_single = np.stack([groups, heads], 1).nonzero()
+    return Mentions(batch, np.ascontiguousarray(head), is_single == 0)
 
 
 def first_conjunct(batch: Batch) -> Array:

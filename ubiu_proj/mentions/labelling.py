@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.errors import error_at
+from ubiu_proj.base.errors import UbiuError, error_at
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import Passage
 
@@ -35,25 +35,29 @@ def heading(document: Passage, key: str) -> str:
 def with_heading(document: Document, *comments: str) -> Document:
     """A copy with these comments, in place of any with the same keys."""
     keys, first = tuple(comment.partition("=")[0] for comment in comments), document.sentences[0]
-    first = replace(first, comments=[*(own for own in first.comments if not own.startswith(keys)), *comments])
+    first = replace(first, comments=[*(old for old in first.comments if not old.startswith(keys)), *comments])
     return replace(document, sentences=[first, *document.sentences[1:]])
 
 
 def labelled(documents: Sequence[Passage]) -> Array:
     names = {level.name.lower(): level for level in Labelled}
+    levels = []
     for document in documents:
-        if (heading(document, "labelled") or "all") not in names:
-            raise error_at(
-                document.source, document.sentences[0].line, f"'# labelled' must be one of {', '.join(names)}"
-            )
-    return np.array([names[heading(document, "labelled") or "all"] for document in documents], np.int8)
+        name = heading(document, "labelled") or "all"
+        if name not in names:
+            raise _error(document, f"'# labelled' must be one of {', '.join(names)}")
+        levels.append(names[name])
+    return np.array(levels, np.int8)
 
 
 def weights(documents: Sequence[Passage]) -> Array:
     """From `# label_weight = 0.3`. The default is 1."""
-    for document in documents:
-        if not heading(document, "label_weight").replace(".", "", 1).isdecimal() and heading(document, "label_weight"):
-            raise error_at(
-                document.source, document.sentences[0].line, "'# label_weight' must be a number, such as 0.5"
-            )
-    return np.array([float(heading(document, "label_weight") or 1) for document in documents], np.float32)
+    given = [heading(document, "label_weight") or "1" for document in documents]
+    for document, weight in zip(documents, given, strict=True):
+        if not weight.replace(".", "", 1).isdecimal():
+            raise _error(document, "'# label_weight' must be a number, such as 0.5")
+    return np.array(list(map(float, given)), np.float32)
+
+
+def _error(document: Passage, problem: str) -> UbiuError:
+    return error_at(document.source, document.sentences[0].line, problem)

@@ -9,6 +9,7 @@ from ubiu_proj.text.document import Mention
 
 _NEAR = 2
 _FURTHEST = 120
+_LEVELS_BELOW = 2
 
 
 def candidate_edges(mentions: Mentions) -> Edges:
@@ -23,7 +24,7 @@ def candidate_edges(mentions: Mentions) -> Edges:
     starts, ends = np.stack([low, head], 1).ravel(), np.stack([head, high], 1).ravel()
     group, node = ranges(starts, ends + 1)
     mention, is_right = group // 2, group % 2 == 1
-    own = head[mention]
+    its_head = head[mention]
 
     # How high a phrase ends at each word, or begins right beyond it.
     level = np.full((2, len(batch)), len(batch))
@@ -33,8 +34,8 @@ def candidate_edges(mentions: Mentions) -> Edges:
     left = np.minimum(level[0], np.append(len(batch), level[1, :-1]))
     right = np.minimum(level[1], np.append(level[0, 1:], len(batch)))
     right[1:] = np.where(batch.flag("punctuation")[1:], np.minimum(right[1:], level[1, :-1]), right[1:])
-    high_enough = np.where(is_right, right[node], left[node]) <= batch.depth[own] + 2
-    keep = (node == own) | (((np.abs(node - own) <= _NEAR) | high_enough) & ~batch.is_zero[node])
+    high_enough = np.where(is_right, right[node], left[node]) <= batch.depth[its_head] + _LEVELS_BELOW
+    keep = (node == its_head) | (((np.abs(node - its_head) <= _NEAR) | high_enough) & ~batch.is_zero[node])
     return Edges(mentions, mention[keep], is_right[keep], node[keep])
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, run_starts
+from ubiu_proj.base.columns import Array, Column, rank_in_run, run_starts
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE
 
@@ -78,13 +78,19 @@ class Pairs:
 
     def __getitem__(self, rows: Array | slice) -> "Pairs":
         learned = {name: column[rows] for name, column in self.learned.items()}
-        scored = (None if own is None else own[rows] for own in (self.probability, self.evidence, self.score, self.key))
-        return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], learned, *scored)
+        scored = (self.probability, self.evidence, self.score, self.key)
+        kept = (None if values is None else values[rows] for values in scored)
+        return Pairs(self.mentions, self.antecedent[rows], self.anaphor[rows], learned, *kept)
 
     @cached_property
     def heads(self) -> tuple[Array, Array]:
         """The head nodes of the antecedent and of the anaphor."""
         return self.mentions.head[self.antecedent], self.mentions.head[self.anaphor]
+
+    @cached_property
+    def closest(self) -> Array:
+        """For each pair, the row of its anaphor's closest candidate."""
+        return np.arange(len(self)) - rank_in_run(self.anaphor)
 
 
 @dataclass
@@ -105,9 +111,9 @@ class Edges:
         return 2 * self.mention + self.is_right
 
 
-def best_rows(pairs: Pairs, score: Array) -> Array:
-    """Each anaphor's highest-scoring row; of equals, the closest."""
-    starts = run_starts(pairs.anaphor)
-    top = np.repeat(np.maximum.reduceat(score, starts), np.diff(starts, append=len(pairs))) if len(pairs) else score
+def best_rows(group: Array, score: Array) -> Array:
+    """The highest-scoring row in each run of `group`; of equals, the first."""
+    starts = run_starts(group)
+    top = np.repeat(np.maximum.reduceat(score, starts), np.diff(starts, append=len(group))) if len(group) else score
     rows = np.flatnonzero(score == top)
-    return rows[run_starts(pairs.anaphor[rows])]
+    return rows[run_starts(group[rows])]

@@ -14,8 +14,10 @@ from ubiu_proj.features.word import names_person, neighbour, word_feature
 from ubiu_proj.mentions.tables import Mentions, Pairs
 
 _NAME_MATCHES = 4
-_ALIKE_AMONG = 800
+_ALIKE_AMONG, _ASKING_AT_ONCE = 800, 200
+#: Rows of anaphors, and those of their antecedents.
 Candidates = tuple[Array, Array]
+_NONE: Candidates = (np.zeros(0, int), np.zeros(0, int))
 
 
 def make_pairs(mentions: Mentions, settings: Pairing, proposed: Iterable[Candidates] = ()) -> Pairs:
@@ -25,7 +27,9 @@ def make_pairs(mentions: Mentions, settings: Pairing, proposed: Iterable[Candida
     if settings.related:
         parts += _related(mentions)
     size = max(1, len(mentions))
-    keys = np.sort(np.concatenate([np.zeros(0, int), *(later * size + later - earlier for later, earlier in parts)]))
+    later, earlier = (np.concatenate(side) for side in zip(_NONE, *parts, strict=True))
+    # One number a pair sorts by anaphor and then by distance, several times as fast as two would.
+    keys = np.sort(later * size + (later - earlier))
     anaphor, distance = np.divmod(keys[run_starts(keys)], size)
     return Pairs(mentions, anaphor - distance, anaphor)
 
@@ -49,9 +53,8 @@ def _passing(mentions: Mentions, condition: str) -> Array:
 
 def _from_source(mentions: Mentions, source: Source) -> Candidates:
     values = known_values(mention_feature(mentions, source.same)) if source.same else np.ones(len(mentions), int)
-    anaphors, offered = (
-        np.flatnonzero(_passing(mentions, c) & (values != 0)) for c in (source.anaphor, source.antecedent)
-    )
+    anaphors = np.flatnonzero(_passing(mentions, source.anaphor) & (values != 0))
+    offered = np.flatnonzero(_passing(mentions, source.antecedent) & (values != 0))
     if source.similar:
         return _most_alike(mentions, anaphors, offered, source.count)
     earliest = None
@@ -64,29 +67,32 @@ def _nearest(
     mentions: Mentions, asking: Candidates, offered: Candidates, count: int, earliest: Array | None = None
 ) -> Candidates:
     """For each asking (mention, key), the nearest earlier offered mentions of its document with that key."""
-    rows = np.concatenate([asking[0], offered[0]])
-    keys = np.unique(np.concatenate([asking[1], offered[1]]), return_inverse=True)[1]
-    base = row_keys([mentions.document[rows], keys], len(rows)) * len(mentions)
-    asked, stock = base[: len(asking[0])], np.sort((base + rows)[len(asking[0]) :])
-    end = np.searchsorted(stock, asked + asking[0])
+    (askers, wanted), (offers, had) = asking, offered
+    rows = np.concatenate([askers, offers])
+    keys = np.unique(np.concatenate([wanted, had]), return_inverse=True)[1]
+    # All stand on one line, in which each document and key has a stretch with a place for every mention.
+    stretch = row_keys([mentions.document[rows], keys], len(rows)) * len(mentions)
+    asked, stock = stretch[: len(askers)], np.sort(stretch[len(askers) :] + offers)
+    end = np.searchsorted(stock, asked + askers)
     start = np.searchsorted(stock, asked if earliest is None else asked + earliest)
     owner, place = ranges(np.maximum(start, end - count), end)
-    return asking[0][owner], stock[place] % max(1, len(mentions))
+    return askers[owner], stock[place] - asked[owner]
 
 
 def _most_alike(mentions: Mentions, anaphors: Array, offered: Array, count: int) -> Candidates:
     """Among the latest offered mentions of its document, those whose heads mean most nearly what the anaphor's does."""
-    vectors, found = word_vectors(mentions.batch), [(anaphors[:0], anaphors[:0])]
-    for own in np.split(anaphors, run_starts(mentions.document[anaphors])[1:]) if len(anaphors) else ():
-        first = np.searchsorted(mentions.document[offered], mentions.document[own[0]])
-        for asking in np.split(own, range(_ALIKE_AMONG // 4, len(own), _ALIKE_AMONG // 4)):
+    vectors, found = word_vectors(mentions.batch), [_NONE]
+    for of_document in np.split(anaphors, run_starts(mentions.document[anaphors])[1:]) if len(anaphors) else ():
+        first = np.searchsorted(mentions.document[offered], mentions.document[of_document[0]])
+        for asking in np.split(of_document, range(_ASKING_AT_ONCE, len(of_document), _ASKING_AT_ONCE)):
             end = np.searchsorted(offered, asking[-1])
             earlier = offered[max(first, end - _ALIKE_AMONG) : end]
             if len(earlier) > count:
                 cosine = unit(vectors[mentions.head[asking]]) @ unit(vectors[mentions.head[earlier]]).T
-                cosine[earlier >= asking[:, None]] = -2
+                cosine[earlier >= asking[:, None]] = -np.inf
                 best = earlier[np.argpartition(-cosine, count, 1)[:, :count]]
-                found.append((np.repeat(asking, count)[(best < asking[:, None]).ravel()], best[best < asking[:, None]]))
+                is_earlier = best < asking[:, None]
+                found.append((np.repeat(asking, count)[is_earlier.ravel()], best[is_earlier]))
     return np.concatenate([later for later, _ in found]), np.concatenate([earlier for _, earlier in found])
 
 
@@ -116,9 +122,8 @@ def _related(mentions: Mentions) -> Iterator[Candidates]:
     nouns, lemma = np.flatnonzero(numbers(mentions, "is_noun")), batch.column("lemma").codes
     titles = np.flatnonzero(batch.flag("noun") & (batch.flag("apposition") | batch.flag("name_part")))
     titles = titles[mentions.at(batch.parent[titles]) >= 0]
-    yield _nearest(
-        mentions, (nouns, lemma[mentions.head[nouns]]), (mentions.at(batch.parent[titles]), lemma[titles]), 1
-    )
+    bearers = mentions.at(batch.parent[titles])
+    yield _nearest(mentions, (nouns, lemma[mentions.head[nouns]]), (bearers, lemma[titles]), 1)
 
 
 def _ordered(rows: Array, others: Array) -> Candidates:

@@ -11,7 +11,9 @@ from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.store.model import Profile
 from ubiu_proj.text.batch import Batch
 
-_COMMON_WORDS = 100
+_COMMON_WORDS, _ENOUGH_WORDS = 100, 3000
+#: A corpus with fewer single mentions than this has them by mistake.
+_SINGLETON_SHARE = 0.02
 #: Parsed input's language is checked only if the commonest words made up this much of the training text.
 _TELLING_SHARE = 0.36
 _FEWEST_KNOWN_LABELS, _ODD_LABELS = 0.45, 2
@@ -34,20 +36,21 @@ def profile_of(batch: Batch, gold: GoldMentions, words: bool) -> Profile:
         counts = np.bincount(word.codes[(codes == code)[batch.document] & _is_word(batch)], minlength=1)
         # A small corpus does not show what is common in its language.
         top = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
-        if counts.sum() >= 30 * _COMMON_WORDS and counts[top].sum() >= _TELLING_SHARE * counts.sum():
+        if counts.sum() >= _ENOUGH_WORDS and counts[top].sum() >= _TELLING_SHARE * counts.sum():
             common[code] = sorted(word.names[n] for n in top)
     return Profile(
         tags=sorted(batch.column("upos").names),
         relations=sorted(relation(batch).names),
         common_words=common,
-        has_singletons=bool(np.mean(~gold.chained) > 0.02),
+        has_singletons=bool(np.mean(~gold.chained) > _SINGLETON_SHARE),
         has_lemmas=any(document.has_lemmas for document in batch.documents),
     )
 
 
 def check_fit(batch: Batch, profile: Profile, any_language: bool) -> None:
     """Each document is judged alone, so that none passes or fails by its neighbours."""
-    for index, problem in sorted(misfits(batch, profile, any_language).items())[:1]:
+    if problems := misfits(batch, profile, any_language):
+        index, problem = min(problems.items())
         document = batch.documents[index]
         raise UbiuError(
             f"{document.source}:{document.sentences[0].line}: '{document.name}' {problem}, "
@@ -79,7 +82,8 @@ def misfits(batch: Batch, profile: Profile, any_language: bool = False) -> dict[
 def _other_language(forms: list[str], code: str, common_words: list[str]) -> str | None:
     """The language that the start, the middle and the end are all clearly in, if it is not `code`."""
     samples, guesses = [], []
-    for start in dict.fromkeys(max(0, len(forms) - _SAMPLE_WORDS) * half // 2 for half in range(3)):
+    last_start = max(0, len(forms) - _SAMPLE_WORDS)
+    for start in dict.fromkeys((0, last_start // 2, last_start)):
         # Names, numbers and symbols tell nothing. Tags cannot pick them out, as they are wrong for foreign text.
         words = [form for form in forms[start : start + _SAMPLE_WORDS] if _LOWER_CASE_WORD.fullmatch(form)]
         text = " ".join(words)

@@ -39,6 +39,7 @@ class Analysis:
     @cached_property
     def pruned(self) -> Array:
         """For each candidate, whether it did not reach the memory."""
+        # Pairs are sorted by anaphor and then by distance, and so are these numbers.
         offered, voted = (p.anaphor * len(p.mentions) - p.antecedent for p in (self.candidates, self.pairs))
         pruned = np.ones(len(offered), bool)
         pruned[np.searchsorted(offered, voted)] = False
@@ -63,13 +64,5 @@ def analyse(
     heads.features.clear()  # in a book they would fill a tenth of the memory
     candidates = scorer.candidates(heads[paired_rows])
     scored = scorer.pairs(candidates, overrides.spared(candidates) if overrides else np.zeros(len(candidates), bool))
-    return Analysis(
-        heads,
-        rated.markable >= 0.5,
-        rated.chained,
-        paired_rows,
-        candidates,
-        scored.first_pass_probability,
-        scored.pairs,
-        given,
-    )
+    stands_alone, first_pass = rated.markable >= 0.5, scored.first_pass_probability
+    return Analysis(heads, stands_alone, rated.chained, paired_rows, candidates, first_pass, scored.pairs, given)

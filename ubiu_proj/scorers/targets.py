@@ -7,7 +7,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.features.mention import numbers, symbols
-from ubiu_proj.features.pair import agreement
+from ubiu_proj.features.pair import differ
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
@@ -28,12 +28,11 @@ class Targets:
         return Targets(self.labels[:, rows], self.weight[:, rows], self.group[rows], self.optional, self.node[rows])
 
     def question(self, number: int) -> "Targets":
-        return Targets(
-            self.labels[number : number + 1], self.weight[number : number + 1], self.group, self.optional, self.node
-        )
+        one = slice(number, number + 1)
+        return Targets(self.labels[one], self.weight[one], self.group, self.optional, self.node)
 
     def gradients(self, scores: Array, question: int = 0) -> tuple[Array, Array]:
-        """The loss's first and second derivatives. Any true row of a group will do, so belief among them is kept."""
+        """The loss's first and second derivatives. Choosing any true row of a group counts as right."""
         labels, weight = self.labels[question], self.weight[question]
         chance = shares(scores, self.group, weight > 0, float(self.optional))
         wanted = shares(scores, self.group, labels, 0.0) * labels
@@ -85,10 +84,10 @@ def pair_targets(gold: GoldMentions, pairs: Pairs) -> Targets:
     rows = np.flatnonzero(known & (gold.labelled[mentions.document] == Labelled.PRONOUNS)[pairs.anaphor])
     if len(rows):
         # Another pronoun or a noun may well be the labelled name's entity too.
-        own = pairs[rows]
+        asked = pairs[rows]
         unlabelled = (gold.rows_for(mentions) < 0) & ~numbers(mentions, "is_name") & numbers(mentions, "is_human")
-        known[rows] = ~unlabelled[own.antecedent] | agreement(own, "gender")[1]
-        known[rows] &= np.isin(own.anaphor, own.anaphor[coreferent[rows]])
+        known[rows] = ~unlabelled[asked.antecedent] | differ(asked, "gender")
+        known[rows] &= np.isin(asked.anaphor, asked.anaphor[coreferent[rows]])
     weight = known * gold.weight[mentions.document[pairs.anaphor]]
     return Targets(coreferent[None], weight[None], pairs.anaphor, True, pairs.heads[1])
 

@@ -34,17 +34,19 @@ class Row:
 
 def rank(settings: Sequence[Setting], counts: Mapping[str, Array]) -> list[Row]:
     """By the mean CoNLL score over the corpora, best first."""
-    scores = {corpus: conll_f1(own.sum(1)) for corpus, own in counts.items()}
+    scores = {corpus: conll_f1(values.sum(1)) for corpus, values in counts.items()}
     average = np.mean(list(scores.values()), 0)
-    samples = np.mean([resampled_scores(list(own), seed) for seed, own in enumerate(counts.values())], 0)
+    samples = np.mean([resampled_scores(list(values), seed) for seed, values in enumerate(counts.values())], 0)
     order = np.argsort(-average, kind="stable").tolist()
     # Corpora of one document each cannot tell any two settings apart.
-    no_evidence = all(own.shape[1] == 1 for own in counts.values())
+    no_evidence = all(values.shape[1] == 1 for values in counts.values())
     return [
         Row(
-            *(settings[n], float(average[n]), interval(samples[n])),
+            settings[n],
+            float(average[n]),
+            interval(samples[n]),
             no_evidence or interval(samples[order[0]] - samples[n])[0] <= 0,
-            {corpus: float(own[n]) for corpus, own in scores.items()},
+            {corpus: float(values[n]) for corpus, values in scores.items()},
         )
         for n in order
     ]
@@ -59,15 +61,9 @@ def as_json(rows: Sequence[Row], signature: str) -> str:
         figures = {"average": row.average, "interval": row.interval, "as_good_as_best": row.as_good_as_best}
         return {"setting": row.values, **figures, "scores": row.scores}
 
-    own_best = {name: {"setting": row.values, "score": row.scores[name]} for name, row in best_by_corpus(rows).items()}
-    return json.dumps(
-        {
-            "signature": signature,
-            "best": record(rows[0]),
-            "best_by_corpus": own_best,
-            "results": list(map(record, rows)),
-        }
-    )
+    winners = {name: {"setting": row.values, "score": row.scores[name]} for name, row in best_by_corpus(rows).items()}
+    results = list(map(record, rows))
+    return json.dumps({"signature": signature, "best": results[0], "best_by_corpus": winners, "results": results})
 
 
 def as_table(rows: Sequence[Row], signature: str) -> str:
@@ -81,9 +77,9 @@ def as_table(rows: Sequence[Row], signature: str) -> str:
         for number, row in enumerate(rows, 1)
     ]
     table = tabulate(body, ["rank", *rows[0].values, "average", "95% interval", *best], disable_numparse=True)
-    own = (f"{corpus}: {row.scores[corpus]:.2f} with {_label(row.values)}" for corpus, row in best.items())
+    winners = (f"{corpus}: {row.scores[corpus]:.2f} with {_label(row.values)}" for corpus, row in best.items())
     legend = "CoNLL F1. = cannot be told from the best (paired bootstrap over documents). * a corpus's own best:"
-    return "\n".join([table, "", legend, *own, signature])
+    return "\n".join([table, "", legend, *winners, signature])
 
 
 def _label(values: Mapping[str, Any]) -> str:

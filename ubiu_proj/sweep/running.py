@@ -52,16 +52,8 @@ def _before_the_search(config: Config) -> Config:
 
 def _before_the_memory(config: Config) -> Config:
     config = _before_the_search(config)
-    return replace(
-        config,
-        learner=replace(
-            config.learner,
-            metric="euclidean" if config.learner.kind == "vectors" else "O",
-            weighting="gr",
-            weights=(),
-            timbl="",
-        ),
-    )
+    metric = "euclidean" if config.learner.kind == "vectors" else "O"
+    return replace(config, learner=replace(config.learner, metric=metric, weighting="gr", weights=(), timbl=""))
 
 
 def _score(sweep: Sweep, task: tuple[int, list[Config]]) -> Array:
@@ -105,13 +97,14 @@ def run_sweep(sweep: Sweep, settings: Sequence[Setting], workers: Workers) -> di
         log.info("resuming: %d of %d searches are done", len(tasks) - len(open_tasks), len(tasks))
     results = progress(workers.map(_score, sweep, open_tasks.values()), "sweep", len(open_tasks), "search")
     for counts, path in zip(results, open_tasks, strict=True):
-        np.save(buffer := io.BytesIO(), counts)
+        buffer = io.BytesIO()
+        np.save(buffer, counts)
         with atomic_output(path) as stream:
             stream.write(buffer.getvalue())
     restore = np.argsort(np.concatenate(searches))
     by_corpus = defaultdict(list)
-    for split, own in zip(sweep.splits, files, strict=True):
-        by_corpus[split.corpus].append(np.concatenate([np.load(path) for path in own])[restore])
+    for split, paths in zip(sweep.splits, files, strict=True):
+        by_corpus[split.corpus].append(np.concatenate([np.load(path) for path in paths])[restore])
     for path in tasks:
         path.unlink(missing_ok=True)
     return {corpus: np.concatenate(folds, 1) for corpus, folds in by_corpus.items()}

@@ -24,7 +24,7 @@ UNKNOWN = "U"
 #: The value that leaves a tag at UNKNOWN whatever later rules say.
 STAYS_UNKNOWN = "unknown"
 _NO_ROWS = np.zeros(0, np.int64)
-_FEW_VALUES = 100
+_FEW_VALUES, _UNTRIED = 100, -1
 
 
 class Words:
@@ -45,7 +45,7 @@ class Words:
         self._flags: dict[str, Array] = {}
         #: The fields that tag sets have set, and on which words.
         self.rewritten: list[tuple[str, Array]] = []
-        #: For a field and a test: the column's names when it was tried, and its outcome for each (-1 if untried).
+        #: For a field and a test: the column's names when it was tried, and its outcome for each.
         self._outcomes: dict[tuple[str, object], tuple[list[str], Array]] = {}
         #: By field, the words that meet each condition with which a rule begins.
         self._starts: dict[str, dict[Condition, Array]] = defaultdict(dict)
@@ -86,13 +86,10 @@ class Words:
 
         NOWHERE stays NOWHERE.
         """
-        table = (
-            self.parent
-            if direction == "parent"
-            else self._namesake
-            if direction == "namesake"
-            else self._adjacent[direction]
-        )
+        if direction == "parent":
+            table = self.parent
+        else:
+            table = self._namesake if direction == "namesake" else self._adjacent[direction]
         return np.where(nodes >= 0, table[nodes], NOWHERE)
 
     def first_child(self, wanted: Array) -> Array:
@@ -128,7 +125,7 @@ class Words:
     def _members(self) -> list[tuple[Language, Array]]:
         """Each language, and which words are in it."""
         languages = {id(language): language for language in self.languages}.values()
-        return [(one, np.array([own is one for own in self.languages])[self.document]) for one in languages]
+        return [(one, np.array([other is one for other in self.languages])[self.document]) for one in languages]
 
     def _read(self, name: str) -> Symbols:
         return Symbols.of(chain.from_iterable(getattr(document, name) for document in self.documents))
@@ -166,22 +163,23 @@ class Words:
 
     def _matching(self, rule: Rule, among: Array) -> Array:
         """The words that match, of those for which `among` is true."""
-        own = [condition for condition in rule if not condition.quantifier]
-        if own and not own[0].steps:
-            rows = self._meeting(own.pop(0))
+        on_word = [condition for condition in rule if not condition.quantifier]
+        if on_word and not on_word[0].steps:
+            rows = self._meeting(on_word.pop(0))
             rows = rows[among[rows]]
         else:
             rows = np.flatnonzero(among)
-        for condition in own:
+        for condition in on_word:
             if not len(rows):
                 return rows
             rows = rows[self._holds(condition, rows)]
         for quantifier in QUANTIFIERS:
-            if len(rows) and (conditions := [c for c in rule if c.quantifier == quantifier]):
+            on_child = [condition for condition in rule if condition.quantifier == quantifier]
+            if len(rows) and on_child:
                 marked = np.zeros(len(self) + 1, bool)
                 marked[rows] = True
                 children = marked[self.parent].nonzero()[0]
-                for condition in conditions:
+                for condition in on_child:
                     children = children[self._holds(condition, children)]
                 marked[self.parent[children]] = False
                 rows = rows[marked[rows] == (quantifier == "nochild")]
@@ -209,26 +207,27 @@ class Words:
 
     def _outcome(self, condition: Condition, codes: Array) -> Array:
         """Whether each value matches. A test runs at most once for a value, and only for values that it meets."""
-        key, names, matches = (
-            (condition.field, condition.matches),
-            self.column(condition.field).names,
-            condition.matches,
-        )
+        names, matches = self.column(condition.field).names, condition.matches
+        key = condition.field, matches
         members = matches.members if isinstance(matches, WordList) else matches
         test = members.__contains__ if isinstance(members, frozenset) else members
         if key not in self._outcomes or self._outcomes[key][0] is not names:
             if len(names) <= _FEW_VALUES or isinstance(matches, frozenset):
                 self._outcomes[key] = names, np.fromiter(map(test, names), bool, len(names))
             else:
-                self._outcomes[key] = names, np.full(len(names), -1, np.int8)
+                self._outcomes[key] = names, np.full(len(names), _UNTRIED, np.int8)
         table = self._outcomes[key][1]
         if table.dtype == bool:
-            return table[codes]
-        if len(untried := codes[table[codes] < 0]):
-            table[untried] = -2
-            untried = (table == -2).nonzero()[0]
-            table[untried] = np.fromiter(map(test, map(names.__getitem__, untried.tolist())), bool)
-        return table[codes].view(bool)
+            return table.take(codes)
+        outcomes = table.take(codes)
+        if outcomes.min(initial=0) == _UNTRIED:
+            is_met = np.zeros(len(names), bool)
+            is_met[codes] = True
+            untried = (is_met & (table == _UNTRIED)).nonzero()[0]
+            tested = names if len(untried) == len(names) else map(names.__getitem__, untried.tolist())
+            table[untried] = np.fromiter(map(test, tested), bool)
+            outcomes = table.take(codes)
+        return outcomes.view(bool)
 
     def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
         nodes = self._matching(rewrite.rule, among)
@@ -278,4 +277,6 @@ class Words:
 
 def _named_entity(misc: str) -> str:
     tag = attribute(misc, "NER")
-    return tag[2:] if tag[1:2] == "-" else "" if tag == "O" else tag
+    if tag[1:2] == "-":  # B-PER, I-PER
+        return tag[2:]
+    return "" if tag == "O" else tag

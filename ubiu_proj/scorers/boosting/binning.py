@@ -6,7 +6,10 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Column, Symbols, distinct
 
-_RANKED = 250
+#: A feature with up to so many symbols is binned by their rank. One with more is binned by their log-odds.
+_RANKED, _ODDS_STEPS = 250, 6
+#: A symbol that is rarer than this is ranked as if it were unknown.
+_FEWEST_ROWS, _SMOOTHING = 10, 2.0
 _WIDEST = 10_000
 
 
@@ -29,13 +32,21 @@ class Lookup:
         return cls(keys[informative], values[first][informative].astype(np.uint8), int(default))
 
     def find(self, hashes: Array) -> Array:
+        """Sorted hashes are found several times as fast."""
         if not len(self.keys):
             return np.full(len(hashes), self.default, np.uint8)
         place = np.minimum(np.searchsorted(self.keys, hashes), len(self.keys) - 1)
         return np.where(self.keys[place] == hashes, self.values[place], self.default).astype(np.uint8)
 
     def __call__(self, column: Symbols) -> Array:
-        return self.find(column.name_hashes()).take(column.codes)
+        if len(column.names) <= _RANKED:
+            return self.find(column.name_hashes()).take(column.codes)
+        # A column of words carries the whole vocabulary, and uses a small part of it.
+        used = np.bincount(column.codes, minlength=len(column.names)).nonzero()[0]
+        hashes = Symbols(used, [column.names[code] for code in used.tolist()]).name_hashes()
+        order, by_name = hashes.argsort(), np.zeros(len(column.names), np.uint8)
+        by_name[used[order]] = self.find(hashes[order])
+        return by_name.take(column.codes)
 
 
 class Rates:
@@ -84,13 +95,13 @@ class Binner:
             return column.view(np.uint8)
         if self.steps.dtype.kind == "f":
             return np.searchsorted(self.steps, column).astype(np.uint8)
-        low, high = (int(np.clip(step, -_WIDEST, _WIDEST)) for step in self.steps[[0, -1]])
+        low, high = np.clip(self.steps[[0, -1]], -_WIDEST, _WIDEST).tolist()
         table = np.searchsorted(self.steps, np.arange(low, high + 1)).astype(np.uint8)
-        return table.take(column.astype(np.int64) - low, mode="clip")
+        return table.take(np.subtract(column, low, dtype=np.int64, casting="unsafe"), mode="clip")
 
 
 def fit_binner(name: str, column: Column, labels: Array, known: Array, part: Array) -> tuple[Binner, Array]:
-    """The encoder, and the bytes to train on."""
+    """The binner, and the bytes to train on."""
     if not isinstance(column, Symbols):
         if column.dtype.kind == "f":
             steps = np.unique(np.nanquantile(np.append(column, 0.0), np.linspace(0, 1, 255), method="lower"))
@@ -100,10 +111,10 @@ def fit_binner(name: str, column: Column, labels: Array, known: Array, part: Arr
         return binner, binner(column)
     counts = np.bincount(column.codes[known], minlength=len(column.names))
     rates = Rates(column, part)
-    by_symbol, by_row, prior = rates.of(labels, known, 2.0)
+    by_symbol, by_row, prior = rates.of(labels, known, _SMOOTHING)
     if np.count_nonzero(counts) > _RANKED:
-        lookup = Lookup.of(rates.hashes, log_odds(by_symbol, 6), int(log_odds(prior, 6)))
-        return Binner(name, lookup, np.zeros(0, int)), log_odds(by_row, 6)
-    ranks = np.unique(np.append(np.where(counts >= 10, by_symbol, prior), prior), return_inverse=True)[1]
+        lookup = Lookup.of(rates.hashes, log_odds(by_symbol, _ODDS_STEPS), int(log_odds(prior, _ODDS_STEPS)))
+        return Binner(name, lookup, np.zeros(0, int)), log_odds(by_row, _ODDS_STEPS)
+    ranks = np.unique(np.append(np.where(counts >= _FEWEST_ROWS, by_symbol, prior), prior), return_inverse=True)[1]
     binner = Binner(name, Lookup.of(rates.hashes, ranks[:-1], ranks[-1]), np.zeros(0, int))
     return binner, binner(column)

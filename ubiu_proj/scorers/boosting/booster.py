@@ -34,13 +34,20 @@ class Booster:
         matrix = np.empty((len(self.binners), len(table)), np.uint8)
         for rows, part in _slices(table):
             for row, binner in zip(matrix, self.binners, strict=True):
-                row[rows] = binner(feature(part, binner.feature))
+                row[rows] = _binned(part, binner)
         return matrix
 
     def scores(self, table: Table) -> Array:
         """(forests, rows)"""
         matrix = self.matrix(table)
         return np.array([forest.scores(matrix) for forest in self.forests])
+
+
+def _binned(table: Table, binner: Binner) -> Array:
+    side, _, name = binner.feature.partition(".")
+    if isinstance(table, Pairs) and side in ("antecedent", "anaphor") and "+" not in name:
+        return binner(feature(table.mentions, name)).take(getattr(table, side))  # mentions are far fewer than pairs
+    return binner(feature(table, binner.feature))
 
 
 def _slices(table: Table) -> Iterator[tuple[slice, Table]]:
@@ -76,14 +83,12 @@ def fit_booster(
     def fit(job: int) -> Forest:
         question, held_out = divmod(job, folds.count)
         rows = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
-        forest = grow(
-            matrix.take(rows, 1), targets.question(question)[rows], np.zeros(len(rows), np.float32), settings, job
-        )
+        margin = np.zeros(len(rows), np.float32)
+        forest = grow(matrix.take(rows, 1), targets.question(question)[rows], margin, settings, job)
         scores[question, fold == held_out] += forest.scores(matrix.compress(fold == held_out, 1))
         return forest
 
     with ThreadPoolExecutor(thread_count()) as pool:
         forests = list(pool.map(fit, range(folds.count * len(scores))))
-    return Booster(
-        binners, [Forest.mean(forests[n : n + folds.count]) for n in range(0, len(forests), folds.count)]
-    ), scores
+    by_question = [Forest.mean(forests[n : n + folds.count]) for n in range(0, len(forests), folds.count)]
+    return Booster(binners, by_question), scores

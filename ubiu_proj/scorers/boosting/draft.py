@@ -6,7 +6,7 @@ from ubiu_proj.base.columns import Array, Column
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.features.grammar import bound_to, opposite
 from ubiu_proj.features.likeness import set_relation
-from ubiu_proj.features.mention import numbers, symbols
+from ubiu_proj.features.mention import numbers, symbols, word_bits
 from ubiu_proj.features.pair import verdict
 from ubiu_proj.features.registry import banded
 from ubiu_proj.features.word import neighbour, word_hashes
@@ -41,7 +41,11 @@ _SET = {"name": 0, "lemma": 1, "modifiers": 2, "traits": 3}
 
 @compiled()
 def _grow_entities(link: Array, counts: Array, bits: Array, antecedent: Array, anaphor: Array) -> tuple[Array, ...]:
-    """For each pair, the antecedent's entity as it stood just before the anaphor, and each mention's followers."""
+    """Follow each mention's `link`, adding up the mentions' `counts` and merging their sets of `bits`.
+
+    Gives each mention's entity; for each pair, the counts, sets and latest mention of the antecedent's entity just
+    before the anaphor; and for each mention, the counts and sets of itself with the later ones that lead back to it.
+    """
     entity, latest = np.arange(len(link)), np.arange(len(link))
     total, merged = counts.copy(), bits.copy()
     seen_counts = np.empty((len(anaphor), counts.shape[1]), counts.dtype)
@@ -50,17 +54,17 @@ def _grow_entities(link: Array, counts: Array, bits: Array, antecedent: Array, a
     row = 0
     for mention in range(len(link)):
         while row < len(anaphor) and anaphor[row] == mention:
-            own = entity[antecedent[row]]
+            root = entity[antecedent[row]]
             for column in range(counts.shape[1]):
-                seen_counts[row, column] = total[own, column]
+                seen_counts[row, column] = total[root, column]
             for column in range(bits.shape[1]):
-                seen_bits[row, column] = merged[own, column]
-            seen_latest[row] = latest[own]
+                seen_bits[row, column] = merged[root, column]
+            seen_latest[row] = latest[root]
             row += 1
         if link[mention] >= 0:
-            own = entity[mention] = entity[link[mention]]
-            _absorb(total, merged, own, counts, bits, mention)
-            latest[own] = mention
+            root = entity[mention] = entity[link[mention]]
+            _absorb(total, merged, root, counts, bits, mention)
+            latest[root] = mention
     total, merged = counts.copy(), bits.copy()
     for mention in range(len(link) - 1, -1, -1):
         if link[mention] >= 0:
@@ -89,8 +93,7 @@ def _traits(mentions: Mentions) -> tuple[Array, Array]:
         symbols(mentions, name).equals(value) if value else numbers(mentions, name) for name, value in _COUNTED.values()
     ]
     lemma = word_hashes(mentions.batch, "lemma")[mentions.head]
-    one, nominal = np.uint64(1), ~numbers(mentions, "is_pronoun")
-    lemma_bits = ((one << (lemma >> np.uint64(58))) | (one << (lemma & np.uint64(63)))) * nominal
+    lemma_bits = (word_bits(lemma) | (np.uint64(1) << (lemma % 64))) * ~numbers(mentions, "is_pronoun")
     sets = {"name": numbers(mentions, "name"), "lemma": lemma_bits, "modifiers": numbers(mentions, "modifiers")}
     sets["traits"] = numbers(mentions, "traits")
     return np.stack(counted, 1).astype(np.int32), np.stack([sets[name] for name in _SET], 1)
@@ -99,9 +102,8 @@ def _traits(mentions: Mentions) -> tuple[Array, Array]:
 def _agreement(earlier: Array, later: Array) -> Array:
     """How alike two distributions are, from 1 to 11, or 0 where one is empty."""
     totals = earlier.sum(1) * later.sum(1).astype(float)
-    return np.where(
-        totals > 0, 1 + np.round(10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)), 0
-    ).astype(np.int8)
+    overlap = 10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)
+    return np.where(totals > 0, 1 + np.round(overlap), 0).astype(np.int8)
 
 
 def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
@@ -123,45 +125,44 @@ def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
 def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Array]:
     """The kept pairs with their features of whole entities, and each mention's draft entity."""
     mentions = pairs.mentions
-    best = best_rows(pairs, chance)
+    best = best_rows(pairs.anaphor, chance)
     total = np.bincount(pairs.anaphor, chance, len(mentions))
     link = np.full(len(mentions), -1)
     linked = best[total[pairs.anaphor[best]] > _DRAFT_THRESHOLD]
     link[pairs.anaphor[linked]] = pairs.antecedent[linked]
 
-    own_counts, own_bits = _traits(mentions)
+    mention_counts, mention_bits = _traits(mentions)
     chosen = pairs[kept]
     antecedent, anaphor = chosen.antecedent, chosen.anaphor
     entity, counts, bits, latest, all_later, later_bits = _grow_entities(
-        link, own_counts, own_bits, antecedent, anaphor
+        link, mention_counts, mention_bits, antecedent, anaphor
     )
-    later, own = all_later[anaphor], own_counts[anaphor]
+    later, alone = all_later[anaphor], mention_counts[anaphor]
     described: dict[str, Column] = {
         "antecedent_total": log_odds(total[antecedent], 4),
         "entity_age": banded(anaphor - latest),
         "entity_sentence_age": banded(mentions.sentence[anaphor] - mentions.sentence[latest]),
         "entity_whole_size": banded(all_later[entity[antecedent], _COUNT["size"]]),
         "followers": banded(later[:, _COUNT["size"]] - 1),
-        "followers_pronouns": banded((later - own)[:, _COUNT["pronouns"]]),
+        "followers_pronouns": banded((later - alone)[:, _COUNT["pronouns"]]),
         "is_latest": latest == antecedent,
         **_entities_nearby(chosen, entity),
     }
     traits = _SET["traits"]
-    for name, theirs in (("entity", own_bits), ("followers", later_bits)):
+    for name, theirs in (("entity", mention_bits), ("followers", later_bits)):
         ours, theirs = bits[:, traits], theirs[anaphor, traits]
-        described[f"{name}_traits"] = verdict(
-            ((ours & theirs) != 0) & ((ours & opposite(theirs)) == 0), (ours & opposite(theirs)) != 0
-        )
+        clashes = (ours & opposite(theirs)) != 0
+        described[f"{name}_traits"] = verdict(((ours & theirs) != 0) & ~clashes, clashes)
     subject = bound_to(mentions)[anaphor]
     described["entity_is_bound"] = (subject >= 0) & (entity[subject] == entity[antecedent])
     for name in ("name", "lemma", "modifiers"):
         column = _SET[name]
-        described[f"entity_{name}"] = set_relation(bits[:, column], own_bits[anaphor, column])
+        described[f"entity_{name}"] = set_relation(bits[:, column], mention_bits[anaphor, column])
         if name != "modifiers":
             described[f"followers_{name}"] = set_relation(bits[:, column], later_bits[anaphor, column])
     for name, values in _DISTRIBUTIONS.items():
         columns = [_COUNT[value] for value in values]
-        described[f"entity_{name}"] = _agreement(counts[:, columns], own[:, columns])
+        described[f"entity_{name}"] = _agreement(counts[:, columns], alone[:, columns])
         described[f"followers_{name}"] = _agreement(counts[:, columns], later[:, columns])
     for name, column in _COUNT.items():
         described[f"entity_{name}"] = banded(counts[:, column])

@@ -15,6 +15,7 @@ from ubiu_proj.scorers.boosting.binning import Lookup, Rates
 from ubiu_proj.text.batch import Batch
 
 _TYPES = 6
+_SMOOTHING = 0.7
 #: A trait is looked up by a word's lemma; by its ending, for lemmas that training did not see; and by its place under
 #: its parent, which tells something even about a pronoun or a zero.
 _KEYS = {"": "lemma", "_by_ending": "ending", "_by_context": "context"}
@@ -26,20 +27,22 @@ class Lexicon:
     traits: dict[str, list[Lookup]]
 
     def describe(self, batch: Batch) -> None:
-        keys = [as_symbols(word_feature(batch, key)) for key in _KEYS.values()]
-        hashes = [key.name_hashes() for key in keys]
-        found = {
-            name: [table.find(own)[key.codes] for table, key, own in zip(tables, keys, hashes, strict=True)]
-            for name, tables in self.traits.items()
-        }
+        found: dict[str, list[Array]] = {name: [] for name in self.traits}
+        for number, key in enumerate(_KEYS.values()):
+            column = as_symbols(word_feature(batch, key))
+            hashes, place = np.unique(column.name_hashes(), return_inverse=True)
+            place = place[column.codes]
+            for name, tables in self.traits.items():
+                found[name].append(tables[number].find(hashes)[place])
         _set_traits(batch, found)
 
 
 def _set_traits(batch: Batch, traits: dict[str, list[Array]]) -> None:
     for name, columns in traits.items():
         batch.features |= {name + suffix: column for suffix, column in zip(_KEYS, columns, strict=True)}
-    types = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.float32) + 2
-    blended = np.where(batch.flag("pronoun"), types[:, 2], types[:, 0] * np.sqrt(types[:, 1] * types[:, 2]))
+    percentages = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.float32) + 2  # none may be impossible
+    by_lemma, by_ending, by_context = percentages.swapaxes(0, 1)
+    blended = np.where(batch.flag("pronoun"), by_context, by_lemma * np.sqrt(by_ending * by_context))
     batch.features["type_shares"] = (blended / blended.sum(0)).T
     batch.features["likely_type"] = Symbols(blended.argmax(0).astype(np.int32), [f"type{n}" for n in range(_TYPES)])
 
@@ -96,7 +99,7 @@ def fit_lexicon(gold: GoldMentions, part: Array, words: bool) -> Lexicon:
 
     for name, target, counted in targets:
         for key in keys:
-            by_word, by_row, prior = key.of(target, counted & words, 0.7)
+            by_word, by_row, prior = key.of(target, counted & words, _SMOOTHING)
             lookups.setdefault(name, []).append(Lookup.of(key.hashes, percent(by_word), int(percent(prior))))
             held_out.setdefault(name, []).append(percent(by_row))
     _set_traits(batch, held_out)

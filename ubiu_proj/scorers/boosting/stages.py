@@ -4,25 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array
 from ubiu_proj.configuration.settings import Boosting
 from ubiu_proj.features.likeness import repeats_name
-from ubiu_proj.mentions.tables import Edges, Mentions, Pairs
+from ubiu_proj.mentions.tables import Edges, Mentions, Pairs, best_rows
 from ubiu_proj.scorers.boosting.binning import log_odds
 from ubiu_proj.scorers.boosting.draft import describe_drafts, entity_totals
 from ubiu_proj.scorers.interface import MentionScores, PairScores
 from ubiu_proj.scorers.targets import shares
 
 _CONTEXT_SHARE = 0.65
+#: How finely a probability is told to later trees, in steps to the unit of log-odds.
+_STEPS = 8
+#: The steps, in percent, of what the memory is told. Coarse ones steady the vote and speed the search.
+_ENTITY_STEP, _PAIR_STEP = 3, 10
 
 
 def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
     """From the log-odds of being a mention, anaphoric and in a chain, which become features."""
-    markable, anaphoric, chained = (1 / (1 + np.exp(-own)) for own in scores)
+    markable, anaphoric, chained = (1 / (1 + np.exp(-odds)) for odds in scores)
     for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
-        heads.learned[name] = log_odds(chance, 8)
+        heads.learned[name] = log_odds(chance, _STEPS)
     by_word = np.zeros(len(heads.batch), np.uint8)
-    by_word[heads.head] = log_odds(markable, 8)
+    by_word[heads.head] = log_odds(markable, _STEPS)
     heads.batch.features["head_chance"] = by_word
     return MentionScores(markable, chained)
 
@@ -37,7 +41,7 @@ def with_context(candidates: Pairs, trees: Array, context: Array | None) -> Arra
     if context is None:
         return trees
     for name, scores in (("context_score", context[0]), ("first_pass_score", trees)):
-        candidates.learned[name] = log_odds(probabilities(candidates, scores), 8)
+        candidates.learned[name] = log_odds(probabilities(candidates, scores), _STEPS)
     candidates.score = _CONTEXT_SHARE * context[0] + (1 - _CONTEXT_SHARE) * trees
     return candidates.score
 
@@ -73,15 +77,17 @@ def rate_pairs(short: Shortlist, scores: Array, settings: Boosting) -> PairScore
     pairs, counted = short.pairs, short.survived
     refined = shares(scores, pairs.anaphor, counted, 1.0)
     whole = np.minimum(entity_totals(pairs, short.entity, refined * counted) + refined * ~counted, 1)
-    # Coarse steps put many examples at one distance, which steadies the vote and speeds the search.
-    pairs.learned["helper_score"] = 3 * np.round(whole * 33).astype(int)
-    pairs.learned["pair_score"] = 10 * np.round(refined * 10).astype(int)
+    pairs.learned["helper_score"] = _percent(whole, _ENTITY_STEP)
+    pairs.learned["pair_score"] = _percent(refined, _PAIR_STEP)
     pairs.probability, pairs.score = 0.8 * whole + 0.2 * refined, scores
-    return PairScores(
-        pairs[np.flatnonzero((refined >= settings.vote_above) | short.spared)], short.first_pass_probability
-    )
+    voted = np.flatnonzero((refined >= settings.vote_above) | short.spared)
+    return PairScores(pairs[voted], short.first_pass_probability)
+
+
+def _percent(probability: Array, step: int) -> Array:
+    return step * np.round(probability * (100 // step)).astype(int)
 
 
 def best_edges(edges: Edges, scores: Array) -> Array:
-    order = np.lexsort((-scores, edges.group))
-    return np.ascontiguousarray(edges.node[order[run_starts(edges.group[order])]].reshape(-1, 2).T)
+    """(2, mentions): the first and last word of each. Of equal scores, the earlier word wins."""
+    return np.ascontiguousarray(edges.node[best_rows(edges.group, scores)].reshape(-1, 2).T)

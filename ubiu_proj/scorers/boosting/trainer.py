@@ -20,10 +20,10 @@ from ubiu_proj.scorers.interface import MentionScores, PairScores, Scorer
 from ubiu_proj.scorers.targets import Targets, edge_targets, mention_targets, pair_targets
 
 log = logging.getLogger(__name__)
-MARKABLES = TreeSettings("mentions", 120, 24, 0.12, 0.3, 400_000)
-FIRST_PASS = TreeSettings("the first pass", 70, 32, 0.3, 0.5, 800_000)
-SECOND_PASS = TreeSettings("the second pass", 300, 32, 0.08, 0.25, 1_000_000)
-SPANS = TreeSettings("spans", 80, 32, 0.25, 0.4, 250_000)
+MARKABLES = TreeSettings("mentions", trees=120, leaves=24, rate=0.12, features=0.3, most_rows=400_000)
+FIRST_PASS = TreeSettings("the first pass", trees=70, leaves=32, rate=0.3, features=0.5, most_rows=800_000)
+SECOND_PASS = TreeSettings("the second pass", trees=300, leaves=32, rate=0.08, features=0.25, most_rows=1_000_000)
+SPANS = TreeSettings("spans", trees=80, leaves=32, rate=0.25, features=0.4, most_rows=250_000)
 
 
 class TreeTrainer(Scorer):
@@ -69,11 +69,5 @@ class TreeTrainer(Scorer):
         log.info("learning %s from %s rows", settings.name, f"{len(table):,}")
         # No later stage learns from the spans' scores, so nothing is held out.
         folds = Folds(1, self.folds.part) if settings is SPANS else self.folds
-        trees = settings.trees * self.config.helper.effort
-        return fit_booster(
-            table,
-            usable(features, self.config.learner.words),
-            targets,
-            replace(settings, trees=max(1, round(trees))),
-            folds,
-        )
+        settings = replace(settings, trees=max(1, round(settings.trees * self.config.helper.effort)))
+        return fit_booster(table, usable(features, self.config.learner.words), targets, settings, folds)
