@@ -33,8 +33,8 @@ def test_a_fold_is_scored_by_trees_that_never_saw_its_labels():
     targets, scores = mention_targets(gold_mentions(batch, documents), heads), []
     held_out = folds.of(targets.node) == 0
     for _ in range(2):
-        settings, margin = TreeSettings("test", 10, 8, 0.3, 1.0, 10_000), np.zeros(targets.labels.shape, np.float32)
-        scores.append(fit_booster(heads, ["position", "depth", "is_pronoun"], targets, margin, settings, folds)[1])
+        settings = TreeSettings("test", 10, 8, 0.3, 1.0, 10_000)
+        scores.append(fit_booster(heads, ["position", "depth", "is_pronoun"], targets, settings, folds)[1])
         targets.labels[:, held_out] ^= True
     assert (scores[0] == scores[1])[:, held_out].all() and (scores[0] != scores[1])[:, ~held_out].any()
 
