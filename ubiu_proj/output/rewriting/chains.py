@@ -45,6 +45,8 @@ class NamedChain:
     def fullest(self, name: Name) -> Name:
         if name.core not in self._fullest:
             alike = (other for other in self._distinct if other.is_proper == name.is_proper)
+            if self.type == "person" and " " in name.core:  # what stands before a whole name is a rank or a trade
+                alike = (other for other in alike if other.core.startswith(name.core.split()[0]))
             self._fullest[name.core] = next((other for other in alike if other.spells_out(name)), None)
         return self._fullest[name.core] or name
 

@@ -52,7 +52,8 @@ class Meanings:
                 if is_pronoun and not self._is_replaceable(mention):
                     continue
                 for kind, path in (self._of_pronoun if is_pronoun else self._of_phrase)(mention, chain):
-                    yield Meaning(mention, kind, number, ((path.source, chain),), path)
+                    if is_pronoun or self._adds_to(mention, path.source, chain):
+                        yield Meaning(mention, kind, number, ((path.source, chain),), path)
                 if is_pronoun and (onward := from_first.get(id(mention))) and self._number(mention) != "Sg":
                     path = _through([path for path, _ in members], chain.entity.mentions[0], onward)
                     yield Meaning(mention, Kind.PRONOUN, number, tuple((p.source, part) for p, part in members), path)
@@ -81,14 +82,21 @@ class Meanings:
                 yield Kind.SHORT_FORM, path
         elif self._flag("description")[head]:
             for path in chain.nearest(mention):
-                if (proper := chain.name(path.source)) and proper.is_proper and first.head < head:
+                proper = chain.name(path.source)
+                if proper and proper.is_proper and (proper.head < head or not proper.is_acronym):
                     if fuller := self._to_fuller(proper, mention, chain):
                         yield Kind.DESCRIPTION, fuller
                     yield Kind.DESCRIPTION, path
-            is_bare = sum(self._flag("content")[node] for node in mention.words) == 1
-            tells_more = not name.has_words_of(first) and (is_bare or first.spells_out(name))
-            if not first.is_proper and first.head < head and tells_more and (path := chain.way_to(first, mention)):
+            is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
+            tells_more = self._flag("points_back")[head] and (is_bare or first.spells_out(name))
+            if not first.is_proper and first.head < head and tells_more and chain.type != "time" and (path := chain.way_to(first, mention)):
                 yield Kind.SHORT_FORM, path
+
+    def _adds_to(self, mention: Mention, source: Mention, chain: NamedChain) -> bool:
+        """Whether the source has a word that the mention lacks, and names all that it stands for."""
+        phrase, name = chain.name(mention), chain.name(source)
+        is_one_of_many = (self._number(mention), self._number(source)) == ("Pl", "Sg") and chain.type != "group"
+        return phrase is not None and name is not None and not phrase.has_words_of(name) and not is_one_of_many
 
     @staticmethod
     def _to_fuller(name: Name, mention: Mention, chain: NamedChain) -> Path | None:

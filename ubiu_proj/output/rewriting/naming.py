@@ -14,8 +14,8 @@ from ubiu_proj.text.words import UNKNOWN
 _LONGEST_NAME, _MOST_MEMBERS = 8, 4
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 30
 #: A word's stem is taken to be all but its last letters, in any language.
-_ENDING, _SHORTEST_STEM = 2, 4
-_CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑–·・\u200c-]|\.|(?<=\d)[,/:](?=\d))*")
+_ENDING, _SHORTEST_STEM = 2, 3
+_CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑–·•・\u200c-]|\.|(?<=\d)[,/:](?=\d))*")
 #: What shows that a word is a piece of an address, a path or a name in code.
 _GLUED_BEFORE = regex.compile(r"(?<=[/\\@#=$<`]|\w[_.]|://\S{0,200})")
 _GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[][A-Za-z]|\(\)")
@@ -117,18 +117,20 @@ class Namer:
         flag, phrasing = self._flag, self._phrasing
         if (given := phrasing.given_name(head, person)) is not None:
             nodes = phrasing.proper(given, person) if flag("name")[given] else phrasing.common(given, telling=True)
-            return self._spelled(nodes, given, True, definite=False)
+            return self._spelled(nodes, given, True, person, definite=False)
         if flag("no_name")[head] or flag("quantified")[head]:
             return None
-        if flag("name")[head] or phrasing.is_bare_capital(head):
-            return self._spelled(phrasing.proper(head, person, within), head, True, definite)
-        if not flag("noun")[head]:
+        if (flag("name")[head] and not flag("used_as_noun")[head]) or phrasing.is_bare_capital(head):
+            name = self._spelled(phrasing.proper(head, person, within), head, True, person, definite)
+            lacks_article = name and flag("no_article")[head] and len(name.nodes) > 1 and not person
+            return replace(name, is_definite=False) if name and lacks_article else name
+        if not flag("nominal")[head]:
             return None
         nodes = phrasing.common(head, telling=not definite)
-        has_name = any(flag("name")[node] and flag("name_part")[node] and node > head for node in nodes)
-        return self._spelled(nodes, head, has_name, definite)
+        is_proper = flag("noun_in_name")[head] or phrasing.close_name(head) in nodes
+        return self._spelled(nodes, head, is_proper, person, definite)
 
-    def _spelled(self, nodes: list[int], head: int, is_proper: bool, definite: bool) -> Name | None:
+    def _spelled(self, nodes: list[int], head: int, is_proper: bool, person: bool, definite: bool) -> Name | None:
         surface, flag = self._surface, self._flag
         if not 0 < len(nodes) <= _LONGEST_NAME or is_glued(surface.text, *surface.range(nodes[0], nodes[-1])):
             return None
@@ -139,7 +141,7 @@ class Namer:
         core = nodes
         while len(core) > 1 and core[0] != head and (flag("determiner")[core[0]] and not flag("content")[core[0]]):
             core = core[1:]
-        while len(core) > 1 and flag("name_title")[core[0]]:
+        while person and len(core) > 1 and flag("name_title")[core[0]]:
             core = core[1:]
         if is_proper and head in core[:-1] and self._form[head].islower() and not flag("name")[head]:
             core = core[core.index(head) + 1 :]  # "the river Thames" is no fuller than "Thames"

@@ -28,10 +28,11 @@ class Phrasing:
             for node in [child, *surface.children[child]] if flag("relative_clause")[child] else [child]:
                 if flag("given_name")[node] and (node == child) != flag("relative_clause")[surface.parent[node]]:
                     return node
-            is_close_name = child > head and flag("name")[child] and flag("name_part")[child]
-            if is_close_name and (person or flag("name_title")[head]):
-                return child
-        return None
+        return self.close_name(head) if person or flag("name_title")[head] else None
+
+    def close_name(self, head: int) -> int | None:
+        """One that follows its noun with nothing between: *the river Thames*."""
+        return next((node for node in self._surface.dependents(head, "close_name") if node > head), None)
 
     def proper(self, head: int, person: bool, within: tuple[int, ...] = ()) -> list[int]:
         """A run of words around a proper name's head."""
@@ -87,7 +88,8 @@ class Phrasing:
             if flag("complement")[child] and not (flag("possessive")[child] and child < head):
                 is_plain = len(nodes) <= _LONGEST_COMPLEMENT and not any(flag("pronoun")[node] for node in nodes)
                 is_next = max(nodes) + 1 >= min(kept) - 1 if child < head else min(nodes) - 1 <= max(kept)
-                kept |= nodes if is_whole and is_plain and is_next else set()
+                is_half = any(n not in nodes and self._completes(n, max(nodes)) for n in surface.children[child])
+                kept |= nodes if is_whole and is_plain and is_next and not is_half else set()
             elif is_whole:
                 kept |= nodes
             else:
@@ -103,6 +105,11 @@ class Phrasing:
     def _is_cut_short(self, adjective: int, kept: set[int]) -> bool:
         """As *lasting* would be, out of *a seven years lasting war*."""
         return any(self._flag("content")[child] and child not in kept for child in self._surface.children[adjective])
+
+    def _completes(self, dependent: int, last: int) -> bool:
+        """As *Germany* does *of Turkey and*, and *1851* does *of the year*."""
+        is_next = dependent == last + 1 and self._flag("content")[dependent] and not self._flag("verb")[dependent]
+        return is_next or self._flag("conjunct")[dependent]
 
     def _is_written(self, node: int) -> bool:
         return not self._surface.document.is_zero(node)

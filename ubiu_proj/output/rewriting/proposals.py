@@ -97,7 +97,7 @@ class Proposer:
         if substitution := self._substitution(meaning, edit, slot):
             if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
                 self._settled.setdefault(node, substitution)
-            return self._with_capital(self._spelled_out(node, substitution))
+            return self._with_capital(self._spelled_out(node, substitution), meaning)
         return self._beside(meaning, edit) if slot not in self._forms or "brackets" in self._forms else None
 
     def _of_phrase(self, meaning: Meaning, edit: Edit) -> Edit | None:
@@ -116,7 +116,7 @@ class Proposer:
             is_owner = last < meaning.mention.words[-1] and self._flag("possessive_marker")[last + 1]
             covering = replace(edit, end=surface.range(last + is_owner, last + is_owner)[1])
             if substitution := self._substitution(meaning, covering, "possessive" if is_owner else "plain"):
-                return self._with_capital(substitution)
+                return self._with_capital(substitution, meaning)
         return self._beside(meaning, edit)
 
     def _grows(self, short: Name, full: Name, meaning: Meaning) -> bool:
@@ -125,7 +125,10 @@ class Proposer:
         start, word = surface.offsets[short.nodes[0]][0], surface.field("word")
         is_part = f" {short.core.lower()} " in f" {full.core.lower()} " and not surface.conjuncts(source)
         is_free = not _ELIDED.match(surface.text, start) and full.possessor is None
-        is_alike = chain.type == "person" or word[short.head] == word[full.head]
+        has_same_head = word[short.head] == word[full.head]
+        before = short.nodes[0] - 1
+        has_modifier = before >= 0 and self._flag("content")[before] and surface.document.form[before].istitle()
+        is_alike = chain.type == "person" or (has_same_head and not has_modifier and "plain" in self._forms)
         return is_part and is_free and is_alike and self._fits_case(full.head, short.head)
 
     def _description(self, meaning: Meaning) -> tuple[int, int]:
@@ -150,7 +153,7 @@ class Proposer:
             return number[head] == "Sg" and name.is_proper and name.text == name.core and chain.type != "person"
         if name.is_proper:
             return chain.type not in ("person", "animal")
-        return self._surface.field("word")[head] == self._surface.field("word")[name.head]
+        return name.text != name.core and self._surface.field("word")[head] == self._surface.field("word")[name.head]
 
     def _fits_case(self, source: int, node: int) -> bool:
         case = self._tag("case")
@@ -175,9 +178,11 @@ class Proposer:
             return None
         return replace(edit, text=text.replace("'", "’") if self._has_curly_apostrophes else text)
 
-    def _with_capital(self, edit: Edit) -> Edit:
-        """A name with capitals of its own, such as eBay, keeps them."""
-        is_wanted = self._surface.text[edit.start].isupper() and edit.text.split()[0].islower()
+    def _with_capital(self, edit: Edit, meaning: Meaning) -> Edit:
+        """A name with a spelling of its own, such as eBay or systemd, keeps it."""
+        first_word, source = edit.text.split()[0], meaning.sources[0][0].head
+        is_name = self._flag("name")[source] and first_word.startswith(self._surface.document.form[source])
+        is_wanted = self._surface.text[edit.start].isupper() and first_word.islower() and not is_name
         return replace(edit, text=edit.text[0].upper() + edit.text[1:]) if is_wanted else edit
 
     def _spelled_out(self, node: int, edit: Edit) -> Edit:
