@@ -93,10 +93,15 @@ class Meanings:
                 yield Kind.SHORT_FORM, path
 
     def _adds_to(self, mention: Mention, source: Mention, chain: NamedChain) -> bool:
-        """Whether the source has a word that the mention lacks, and names all that it stands for."""
+        """Whether the source has a word that the mention lacks, and stands for the same things."""
         phrase, name = chain.name(mention), chain.name(source)
+        if phrase is None or name is None or phrase.has_words_of(name):
+            return False
+        word = self._surface.field("word")
+        # "The Scottish government" and "the Welsh government" are two, whatever the links say.
+        is_rival = word[phrase.head] == word[name.head] and not name.has_words_of(phrase)
         is_one_of_many = (self._number(mention), self._number(source)) == ("Pl", "Sg") and chain.type != "group"
-        return phrase is not None and name is not None and not phrase.has_words_of(name) and not is_one_of_many
+        return not is_rival and not is_one_of_many
 
     @staticmethod
     def _to_fuller(name: Name, mention: Mention, chain: NamedChain) -> Path | None:

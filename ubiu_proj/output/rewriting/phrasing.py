@@ -97,7 +97,7 @@ class Phrasing:
         for node in list(kept):
             kept.update(range(self._hyphenated(node, -1), self._hyphenated(node, 1) + 1))
         first = min(node for node in kept if flag("content")[node] or node == head)
-        if any(node not in kept and (flag("noun")[node] or flag("name")[node]) for node in range(first, head)):
+        if any(node not in kept and flag("indispensable")[node] for node in range(first, max(kept))):
             return []  # a piece of a compound would be missing
         written = [node for node in sorted(kept) if self._is_written(node)]
         return written[:-1] if len(written) > 1 and flag("possessive_marker")[written[-1]] else written

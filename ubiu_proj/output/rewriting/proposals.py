@@ -135,6 +135,7 @@ class Proposer:
         """Its first and last word, short of any pronoun in it, which may get an edit of its own."""
         head, is_pronoun = meaning.mention.head, self._flag("pronoun")
         first, last = self._surface.short_span(meaning.mention)
+        last = max([last, *self._surface.dependents(head, "word_part")])
         if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[head : last + 1]):
             last = head
         return max((node + 1 for node in range(first, head) if is_pronoun[node]), default=first), last
