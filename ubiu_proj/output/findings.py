@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 
 from ubiu_proj.output.rewriting.chains import NamedChain
 from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables
@@ -23,7 +24,7 @@ class Findings:
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
         surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
-        return map(cls, surfaces, choices_of(resolution))
+        return map(cls, surfaces, choices_of(resolution), repeat(resolution.model.tables))
 
     @cached_property
     def _chains(self) -> list[NamedChain]:
