@@ -55,7 +55,7 @@ def judged(corpora):
     for name, cases in corpora:
         for number, (key, found) in enumerate(cases):
             key.is_partial = name not in COMPLETE
-            for proposal, facts in found.proposer():
+            for proposal, facts in found.with_evidence():
                 if (verdict := key.is_right(found, proposal)) is not None:
                     rows[evidence.table_for(proposal.kind)].append((name, (number, proposal.entity), facts, verdict))
     return rows

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ubiu_proj.api.model import Ubiu, load, read, train
     from ubiu_proj.api.results import Chain, Result, Span
     from ubiu_proj.evaluation.scorer import score
-    from ubiu_proj.output.rewriting.proposals import Edit
+    from ubiu_proj.output.rewriting.edits import Edit
     from ubiu_proj.output.rewriting.rewriter import Rewrite
     from ubiu_proj.text.document import Document
 
@@ -33,7 +33,7 @@ __all__ = [
 _HOMES = {
     "Document": "text.document",
     "score": "evaluation.scorer",
-    "Edit": "output.rewriting.proposals",
+    "Edit": "output.rewriting.edits",
     "Rewrite": "output.rewriting.rewriter",
     "Failure": "api.failures",
     "Chain": "api.results",

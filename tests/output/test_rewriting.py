@@ -8,7 +8,7 @@ import pytest
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
-from ubiu_proj.output.rewriting.proposals import Edit
+from ubiu_proj.output.rewriting.edits import Edit
 from ubiu_proj.output.rewriting.referents import Referent
 from ubiu_proj.output.rewriting.rewriter import Rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings, parse_chunking
@@ -138,6 +138,8 @@ def test_what_stays(marked):
         ("They signed {1 a peace treaty}. We read {1 the treaty}.", "We read the peace treaty."),
         ("He got {1 a pacemaker}. {1 The device} works.", "The device [a pacemaker] works."),
         ("{1 Ann} has a brother, {2 Tom}. We met {2 {1 her} brother}.", "We met Ann's brother [Tom]."),
+        ("{1 Bergen} is wet. We like {1 the **city}**.", "We like the **city [Bergen]**."),
+        ("{1 The Welsh Government} met. We trust {1 the Scottish government}.", "the Scottish government."),
         ("{1 Bergen} is wet. Tourists find {1 a city} there.", "Tourists find a city there."),
         ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
     ],
@@ -202,6 +204,27 @@ def test_an_edit_covers_the_pronoun_alone_where_no_spaces_are_written(words):
     document = with_chains(sketch("王明/PROPN/0/root", f"{words}/_/SpaceAfter=No 工作/VERB/0/root"), [0, 1])
     (edit,) = Findings(Surface(document, load_language("ud"))).rewrite(RewriteSettings()).edits
     assert (edit.start, edit.end, edit.text) == (3, 4, "他[王明]")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "name"),
+    [
+        ("сын/NOUN/0/root Ивана/PROPN/1/nmod", "сын Ивана"),
+        ("gente/NOUN/0/root no/ADV/3/advmod armada/ADJ/1/amod", "gente no armada"),
+        ("líderes/NOUN/0/root de/ADP/3/case Peru/PROPN/1/nmod e/CCONJ/5/cc Chile/PROPN/3/conj", "líderes"),
+    ],
+)
+def test_a_name_is_no_misleading_piece_of_its_phrase(phrase, name):
+    size = len(phrase.split())
+    document = with_chains(sketch(phrase, "x/PRON/2/nsubj y/VERB/0/root"), [(0, size - 1), size])
+    document.entities[0].type = "person"
+    assert Findings(Surface(document, load_language("ud"))).proposals[0].edit.text == f"x [{name}]"
+
+
+@needs_parsers
+def test_a_models_weights_replace_the_shipped_ones():
+    findings = Findings(found(STORY).surface, tables={"rewriting pronouns": {"bias": 0.0}})
+    assert {proposal.edit.confidence for proposal in findings.proposals} == {0.5}
 
 
 def test_a_compound_that_would_lose_a_piece_gives_no_name():

@@ -12,7 +12,7 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.jsonl import Record
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.record import record_of
-from ubiu_proj.output.rewriting.proposals import Edit
+from ubiu_proj.output.rewriting.edits import Edit
 from ubiu_proj.output.rewriting.rewriter import Rewrite
 from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Chunking, RewriteSettings
 from ubiu_proj.output.table import Order, format_named

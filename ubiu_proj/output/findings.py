@@ -7,7 +7,7 @@ from itertools import repeat
 from ubiu_proj.output.rewriting.chains import NamedChain
 from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables
 from ubiu_proj.output.rewriting.naming import Namer
-from ubiu_proj.output.rewriting.proposals import Proposal, Proposer
+from ubiu_proj.output.rewriting.proposals import Proposal, propose
 from ubiu_proj.output.rewriting.referents import Summary
 from ubiu_proj.output.rewriting.rewriter import Rewrite, rewrite
 from ubiu_proj.output.rewriting.settings import RewriteSettings
@@ -36,13 +36,13 @@ class Findings:
         """One for each of the document's entities."""
         return [chain.summary() for chain in self._chains]
 
-    def proposer(self) -> Proposer:
-        return Proposer(self.surface, self._chains, self.choices, {**shipped_tables(), **self._tables})
+    def with_evidence(self) -> Iterator[tuple[Proposal, dict[str, float]]]:
+        return propose(self.surface, self._chains, self.choices, {**shipped_tables(), **self._tables})
 
     @cached_property
     def proposals(self) -> list[Proposal]:
         """In text order."""
-        return sorted((proposal for proposal, _ in self.proposer()), key=lambda proposal: proposal.edit.start)
+        return sorted((proposal for proposal, _ in self.with_evidence()), key=lambda proposal: proposal.edit.start)
 
     def rewrite(self, settings: RewriteSettings) -> Rewrite:
         return rewrite(self.surface, self.proposals, self.summaries, settings)

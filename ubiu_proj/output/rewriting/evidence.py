@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from ubiu_proj.output.rewriting.meanings import Kind, Meaning, differ
+from ubiu_proj.output.rewriting.agreement import differ
+from ubiu_proj.output.rewriting.meanings import Kind, Meaning
 from ubiu_proj.output.rewriting.paths import bounded
 from ubiu_proj.output.rewriting.support import Choice, support
 from ubiu_proj.text.surface import Surface
@@ -41,7 +42,7 @@ class Evidence:
         self._surface, self._choices = surface, choices
 
     def of(self, meaning: Meaning) -> dict[str, float]:
-        surface, path, chain = self._surface, meaning.path, meaning.sources[-1][1]
+        surface, path, chain = self._surface, meaning.path, meaning.chain
         node, source, number = meaning.mention.head, path.source.head, self._surface.tag("number")
         name, phrase = chain.name(path.source), chain.name(meaning.mention)
         evidence = {

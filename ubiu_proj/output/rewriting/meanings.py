@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ubiu_proj.output.rewriting.agreement import agrees
 from ubiu_proj.output.rewriting.chains import NamedChain
 from ubiu_proj.output.rewriting.naming import Name
 from ubiu_proj.output.rewriting.paths import Path, bounded
@@ -33,6 +34,11 @@ class Meaning(NamedTuple):
     #: One mention with its chain, or several for a *they*.
     sources: tuple[tuple[Mention, NamedChain], ...]
     path: Path
+
+    @property
+    def chain(self) -> NamedChain:
+        """That of the path's source."""
+        return self.sources[-1][1]
 
 
 class Meanings:
@@ -66,31 +72,36 @@ class Meanings:
 
     def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
         for path in chain.nearest(pronoun):
-            if (name := chain.name(path.source)) and self._agrees(pronoun, path, name):
+            if (name := chain.name(path.source)) and self._can_stand_for(pronoun.head, path, name):
                 if (fuller := self._to_fuller(name, pronoun, chain)) and name.is_proper:
                     yield Kind.PRONOUN_IN_FULL, fuller
                 yield Kind.PRONOUN, path
 
     def _of_phrase(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        head, name, first = mention.head, chain.name(mention), chain.first_name
-        if not name or not first or self._flag("stays")[head] or self._surface.conjuncts(mention):
+        head, phrase, first = mention.head, chain.name(mention), chain.first_name
+        if not phrase or not first or self._flag("stays")[head] or self._surface.conjuncts(mention):
             return
-        if name.is_proper:
-            fuller = self._to_fuller(name, mention, chain)
-            is_alias = len(first.nodes) > len(name.nodes) == 1 and first.head < head
-            if self._flag("short_name")[head] and (path := fuller or (is_alias and chain.way_to(first, mention))):
-                yield Kind.SHORT_FORM, path
-        elif self._flag("description")[head]:
-            for path in chain.nearest(mention):
-                proper = chain.name(path.source)
-                if proper and proper.is_proper and (proper.head < head or not proper.is_acronym):
-                    if fuller := self._to_fuller(proper, mention, chain):
-                        yield Kind.DESCRIPTION, fuller
-                    yield Kind.DESCRIPTION, path
-            is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
-            tells_more = self._flag("points_back")[head] and (is_bare or first.spells_out(name))
-            if not first.is_proper and first.head < head and tells_more and chain.type != "time" and (path := chain.way_to(first, mention)):
-                yield Kind.SHORT_FORM, path
+        if not self._flag("short_name" if phrase.is_proper else "description")[head]:
+            return
+        if phrase.is_proper and (fuller := self._to_fuller(phrase, mention, chain)):
+            yield Kind.SHORT_FORM, fuller
+        elif self._takes_up(mention, phrase, first, chain) and (path := chain.way_to(first, mention)):
+            yield Kind.SHORT_FORM, path
+        for path in () if phrase.is_proper else chain.nearest(mention):
+            name = chain.name(path.source)
+            if name and name.is_proper and (name.head < head or not name.is_acronym):
+                if fuller := self._to_fuller(name, mention, chain):
+                    yield Kind.DESCRIPTION, fuller
+                yield Kind.DESCRIPTION, path
+
+    def _takes_up(self, mention: Mention, phrase: Name, first: Name, chain: NamedChain) -> bool:
+        """Whether it is short for its entity's first name: *the Supplier* for a firm's, *the device* for a noun."""
+        if first.head >= mention.head or first.is_proper != phrase.is_proper or chain.type == "time":
+            return False
+        if phrase.is_proper:
+            return len(phrase.nodes) == 1 < len(first.nodes)
+        is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
+        return self._flag("points_back")[mention.head] and (is_bare or first.spells_out(phrase))
 
     def _adds_to(self, mention: Mention, source: Mention, chain: NamedChain) -> bool:
         """Whether the source has a word that the mention lacks, and stands for the same things."""
@@ -128,50 +139,22 @@ class Meanings:
     def _number(self, mention: Mention) -> str:
         return "Pl" if self._surface.conjuncts(mention) else self._tag("number")[mention.head]
 
-    def _agrees(self, pronoun: Mention, path: Path, name: Name) -> bool:
-        surface, source, node = self._surface, path.source, pronoun.head
-        word = surface.field("word")
-        equated = [n for n in (surface.parent[node], *surface.dependents(node, "subject")) if n >= 0]
+    def _can_stand_for(self, pronoun: int, path: Path, name: Name) -> bool:
+        surface, source, word = self._surface, path.source.head, self._surface.field("word")
         # "She is Maria" and "his father's son" say nothing once the pronoun is replaced.
-        is_ahead = node < source.head and surface.sentence[node] == surface.sentence[source.head]
+        equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]
+        is_ahead = pronoun < source and surface.sentence[pronoun] == surface.sentence[source]
         if (
-            any(word[other] in (word[source.head], word[name.head]) for other in equated)
-            or (self._flag("takes_name")[node] and (is_ahead or not name.is_proper))
-            or (is_ahead and self._flag("last_resort")[source.head])
+            any(word[node] in (word[source], word[name.head]) for node in equated)
+            or (self._flag("takes_name")[pronoun] and (is_ahead or not name.is_proper))
+            or (is_ahead and self._flag("last_resort")[source])
+            or pronoun == name.possessor
+            or pronoun in name.nodes
         ):
             return False
-        first, last = name.nodes[0] - (name.possessor is not None), name.nodes[-1]
-        wanted = self._tag("wants")[node]
-        if first <= node <= last or (path.entry and self._tag("wants")[path.entry.head] not in (wanted, UNKNOWN)):
-            return False
-        return self._suits(node, name, self._number(source))
-
-    def _suits(self, pronoun: int, name: Name, number: str) -> bool:
-        """Whether what the pronoun's form says of its referent is true of the name."""
-        tag, wanted, being = self._tag, self._tag("wants")[pronoun], self._surface.being[name.head]
-        if wanted == UNKNOWN:
-            # A possessive may agree with what is owned, and taggers guess a name's gender badly.
-            is_owner = self._flag("possessive")[pronoun]
-            gender = tag("sex" if name.is_proper else "gender")[name.head]
-            is_plural = "Pl" in (number, tag("number")[pronoun])
-            clash = differ(tag("number")[pronoun], number) if is_plural else differ(tag("gender")[pronoun], gender)
-            return is_owner or not clash
-        if differ(tag("number")[pronoun], number):
-            # "The band lost their way" can be said with "the band's", but a verb would have to change.
-            if wanted == "plural":
-                is_many = being == "group" or (being == "person" and not name.is_proper)
-                return is_many and not self._flag("subject")[pronoun]
-            return wanted == "thing" and name.is_proper and being in ("group", "place")
-        if wanted == "plural" or number == "Pl":
-            return number == "Pl"
-        classes = tag("agreement")[pronoun], tag("agreement")[name.head]
-        if UNKNOWN not in classes and name.is_proper == self._flag("name")[name.head]:
-            return not set(classes[0]).isdisjoint(classes[1])
-        if wanted == "thing":
-            # A recogniser takes many a place or a product for a person, and a *handler* may be either.
-            is_unsure = name.is_proper or classes[1] == UNKNOWN
-            return being != "person" or (is_unsure and tag("gender")[name.head] == UNKNOWN)
-        return not differ(tag("gender")[pronoun], tag("gender")[name.head])
+        wants = self._tag("wants")
+        is_of_one_kind = not path.entry or wants[path.entry.head] in (wants[pronoun], UNKNOWN)
+        return is_of_one_kind and agrees(surface, pronoun, name, self._number(path.source))
 
 
 def _through(members: list[Path], first: Mention, onward: Path) -> Path:
@@ -185,7 +168,3 @@ def _through(members: list[Path], first: Mention, onward: Path) -> Path:
         first,
         1 + onward.links,
     )
-
-
-def differ(first: str, second: str) -> bool:
-    return first != second and UNKNOWN not in (first, second)

@@ -67,6 +67,11 @@ def joined(names: Sequence[Name], forms: Mapping[str, str]) -> Name | None:
     )
 
 
+def is_plain(text: str) -> bool:
+    """Whether it is words alone, with no markup, brackets or other marks between them."""
+    return bool(_CLEAN.fullmatch(" ".join(text.split())))
+
+
 def is_glued(text: str, start: int, end: int) -> bool:
     return bool(_GLUED_BEFORE.match(text, start) or _GLUED_AFTER.match(text, end))
 
@@ -146,7 +151,7 @@ class Namer:
         if is_proper and head in core[:-1] and self._form[head].islower() and not flag("name")[head]:
             core = core[core.index(head) + 1 :]  # "the river Thames" is no fuller than "Thames"
         name = Name(self._text(nodes, is_proper), self._text(core, is_proper), tuple(core), head, is_proper)
-        if not _CLEAN.fullmatch(name.text):
+        if not is_plain(name.text):
             return None
         if pronouns:
             return replace(name, possessor=None if is_personal else nodes[0], is_personal=is_personal)
