@@ -227,6 +227,12 @@ def test_a_models_weights_replace_the_shipped_ones():
     assert {proposal.edit.confidence for proposal in findings.proposals} == {0.5}
 
 
+def test_a_name_stays_whole_where_the_tree_breaks_it():
+    document = sketch("Acme/PROPN/3/nsubj Tools/PROPN/3/nsubj grew/VERB/0/root", "it/PRON/2/nsubj works/VERB/0/root")
+    surface = Surface(with_chains(document, [(0, 1), 3]), load_language("en"))
+    assert Findings(surface).proposals[0].edit.text == "Acme Tools"
+
+
 def test_a_compound_that_would_lose_a_piece_gives_no_name():
     phrase = "text/NOUN/4/compound to/ADP/3/case speech/NOUN/1/nmod tool/NOUN/0/root/Number=Sing"
     document = with_chains(sketch(phrase, "it/PRON/2/nsubj works/VERB/0/root"), [(0, 3), 4])

@@ -117,12 +117,11 @@ class Editor:
         others = (word[node] for node in range(first, last + 1) if node != head and not flag("pointing")[node])
         if not flag("gives_way")[head] or not set(others) <= set(name.text.lower().split()):
             return False
-        has_article = name.text != name.core
         if not name.is_proper:
-            return has_article and word[head] == word[name.head]
+            return name.has_article and word[head] == word[name.head]
         numbers = self._tag("number")[head], self._tag("number")[name.head]
         # "Norvik Labs" is one firm, but "the Panthers" are many.
-        clashes = numbers == ("Pl", "Sg") or (numbers == ("Sg", "Pl") and has_article)
+        clashes = numbers == ("Pl", "Sg") or (numbers == ("Sg", "Pl") and name.has_article)
         return meaning.chain.type not in ("person", "animal") and not (clashes and flag("subject")[head])
 
     def _can_grow(self, short: Name, full: Name, meaning: Meaning) -> bool:

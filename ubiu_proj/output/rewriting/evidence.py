@@ -59,7 +59,8 @@ class Evidence:
             "other voice": surface.voice[node] != surface.voice[source],
         }
         if name and phrase:
-            evidence |= {"description": not phrase.is_proper, "same words": name.has_words_of(phrase)}
+            evidence |= {"same words": name.has_words_of(phrase), "name for a name": phrase.is_proper}
+            evidence["person"] = chain.type == "person"
         return evidence
 
     def _chance(self, meaning: Meaning) -> float:

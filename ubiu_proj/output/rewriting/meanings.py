@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ubiu_proj.output.rewriting.agreement import agrees
+from ubiu_proj.output.rewriting.agreement import agrees, differ
 from ubiu_proj.output.rewriting.chains import NamedChain
 from ubiu_proj.output.rewriting.naming import Name
 from ubiu_proj.output.rewriting.paths import Path, bounded
@@ -99,7 +99,9 @@ class Meanings:
         if first.head >= mention.head or first.is_proper != phrase.is_proper or chain.type == "time":
             return False
         if phrase.is_proper:
-            return len(phrase.nodes) == 1 < len(first.nodes)
+            return phrase.has_article and len(phrase.nodes) == 1 < len(first.nodes)
+        if not first.has_article and not any(self._flag("demonstrative")[node] for node in mention.words):
+            return False  # "the water" need not be the "standing water" that came before
         is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
         return self._flag("points_back")[mention.head] and (is_bare or first.spells_out(phrase))
 
@@ -111,8 +113,9 @@ class Meanings:
         word = self._surface.field("word")
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
         is_rival = word[phrase.head] == word[name.head] and not name.has_words_of(phrase)
-        is_one_of_many = (self._number(mention), self._number(source)) == ("Pl", "Sg") and chain.type != "group"
-        return not is_rival and not is_one_of_many
+        has_other_number = differ(self._number(mention), self._number(source))
+        may_differ = chain.type == "group" or (name.is_proper and self._number(source) == "Pl")
+        return not is_rival and (may_differ or not has_other_number)
 
     @staticmethod
     def _to_fuller(name: Name, mention: Mention, chain: NamedChain) -> Path | None:

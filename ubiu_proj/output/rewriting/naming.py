@@ -37,6 +37,10 @@ class Name:
     is_personal: bool = False
 
     @property
+    def has_article(self) -> bool:
+        return self.text != self.core
+
+    @property
     def is_acronym(self) -> bool:
         return self.is_proper and self.core.isupper() and " " not in self.core
 

@@ -40,6 +40,11 @@ class Phrasing:
         top = surface.parent[head] if flag("name_part")[head] else head
         first, last = (self._edge(head, top, step, person) for step in (-1, 1))
         if within:
+            # Where the tree and the mention disagree about a name's extent, the tree is the likelier to be wrong.
+            while first > within[0] and flag("name")[first - 1] and not self._is_below(first - 1, top):
+                first -= 1
+            while last < within[-1] and flag("name")[last + 1] and not self._is_below(last + 1, top):
+                last += 1
             first, last = max(first, within[0]), min(last, within[-1])
         nodes = [node for node in range(first, last + 1) if not surface.document.is_zero(node)]
         while len(nodes) > 1 and flag("epithet")[nodes[0]] and person:
