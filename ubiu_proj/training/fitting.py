@@ -45,10 +45,8 @@ from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
-#: A memory of vectors with fewer examples is filled up from the model that training goes on from.
-_ENOUGH_EXAMPLES = 12_000
-#: With fewer, that model's thresholds are kept too: new ones would follow chance.
-_ENOUGH_TO_TUNE = 5000
+#: With fewer examples, the model that training goes on from fills the memory up, and lends its thresholds.
+_ENOUGH_EXAMPLES = 5000
 Corpus = tuple[Sequence[Document], Language]
 
 
@@ -191,7 +189,7 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     """Each fold is classified by the examples of the others. A large corpus lends only some of its documents."""
     if all(config.linking.accept != "tuned" for config in configs):
         return [untuned() for _ in configs]
-    if training.start and len(training.stored) < _ENOUGH_TO_TUNE:
+    if training.start and len(training.stored) < _ENOUGH_EXAMPLES:
         return [training.start.tuning] * len(configs)
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
