@@ -5,7 +5,7 @@ Corpora disagree on the head of a name, so the network knows a mention by the na
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, ranges, run_starts
 from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.reader.network import Places, Slot
 from ubiu_proj.text.batch import Batch
@@ -66,6 +66,9 @@ def heads_of(batch: Batch, anchor: Array, slot: Array, span: Array, score: Array
     paths = [anchor]
     while (climbs := (parent[paths[-1]] >= span[0]) & (parent[paths[-1]] <= span[1])).any():
         paths.append(np.where(climbs, parent[paths[-1]], paths[-1]))
+    # A parser's errors may leave several tops in a span. A treebank's head is then the highest, as CorefUD has it.
+    is_given = np.array([document.has_lemmas for document in batch.documents], bool)[batch.document[anchor]]
+    paths.append(np.where(is_given, _highest(batch, span), paths[-1]))
     order = np.argsort(-score, kind="stable")
     taken: set[tuple[int, int]] = set()
     spans: set[tuple[int, ...]] = set()
@@ -79,3 +82,9 @@ def heads_of(batch: Batch, anchor: Array, slot: Array, span: Array, score: Array
             taken.add((free, kind))
             spans.add(tuple(edges))
     return heads
+
+
+def _highest(batch: Batch, span: Array) -> Array:
+    mention, node = ranges(span[0], span[1] + 1)
+    is_no_word = (batch.is_zero | batch.flag("punctuation"))[node]
+    return node[np.lexsort((batch.depth[node], is_no_word, mention))[run_starts(mention)]]
