@@ -20,11 +20,10 @@ def english(material):
         *stretches(open_genres, 20_000),
         *spread(novels, 90_000),
         *material.gap(),
-        *material.relabelled("en", novels[::2]),
-        *material.news("en"),
+        *material.relabelled("en", novels[::4]),
+        *material.news("en", "accurate"),
         *material.passages("en.meetings", 30_000),
         *material.passages("en.wiki", 30_000),
-        *material.passages("en.manual", 20_000),
         *material.texts("en", 3),
     ]
     return [("en", documents)]
@@ -47,13 +46,14 @@ def german(material):
 
 
 def dutch(material):
-    documents = material.mixed("nl_openboek", 90_000) + material.news("nl") + material.texts("nl", 3)
+    documents = material.mixed("nl_openboek", 90_000) + material.news("nl", "accurate") + material.texts("nl", 3)
     return [("nl", documents), ("es", _spanish_news(material, 40_000)), *_short_texts(material, "de")]
 
 
 def french(material):
     novels = material.novels("fr_litbank", 230_000)
-    documents = novels[::2] + material.relabelled("fr", novels[1::2]) + material.news("fr") + material.texts("fr", 3)
+    taught = material.relabelled("fr", novels[1::2]) + material.news("fr", "accurate")
+    documents = novels[::2] + taught + material.texts("fr", 3)
     return [("fr", documents), ("es", _spanish_news(material, 50_000)), *_short_texts(material, "it")]
 
 

@@ -128,12 +128,11 @@ class Material:
             *spread(self.sources.corpus("hu_korkor"), words),
         ]
 
-    def news(self, code):
-        """As `large` labels it."""
-        return _taught(labelled_texts("large", code, unlabelled.news(self.sources, code)))
+    def news(self, code, teacher="large"):
+        return _taught(labelled_texts(teacher, code, unlabelled.news(self.sources, code)))
 
     def passages(self, name, words):
-        """As `accurate` labels them, which is five times as fast."""
+        """As `accurate` labels them, which is five times as fast as `large`."""
         return _taught(labelled_texts("accurate", name[:2], unlabelled.passages(self.sources, name, words)))
 
     def relabelled(self, code, documents):
