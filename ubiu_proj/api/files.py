@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
@@ -26,6 +27,7 @@ from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
     from ubiu_proj.output.reasons.explanation import Explainer
@@ -89,9 +91,14 @@ def _render(
         return Explainer(resolver, resolution)
 
     texts: list[str] = []
-    for format, run in groupby(zip(Findings.of(resolution), numbers, formats, strict=True), lambda own: own[2]):
-        documents, own_numbers, _ = zip(*run, strict=True)
-        texts += FORMATS[format].write(Order(documents, own_numbers, job.rewriting, explainer))
+    if set(formats) == {"conllu"}:  # it has no rewrites, whose evidence takes time to gather
+        surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
+        findings: Iterator[Findings] = map(Findings, surfaces)
+    else:
+        findings = Findings.of(resolution)
+    for format, run in groupby(zip(findings, numbers, formats, strict=True), itemgetter(2)):
+        documents, run_numbers, _ = zip(*run, strict=True)
+        texts += FORMATS[format].write(Order(documents, run_numbers, job.rewriting, explainer))
     return texts
 
 

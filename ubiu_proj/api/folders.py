@@ -42,7 +42,7 @@ def output_paths(inputs: Sequence[str], folder: Path, format: str | None) -> dic
 def _output_name(name: Path, format: str | None) -> Path:
     if format is None:
         return name.with_name(f"{name.name}.txt") if name.suffix.lower() in converting.SUFFIXES else name
-    suffix = next(suffix for suffix, own in SUFFIXES.items() if own == format)
+    suffix = next(suffix for suffix, named in SUFFIXES.items() if named == format)
     plain = Path(str(name).removesuffix(".gz"))
     # In `chapter.1`, the number is part of the name. `a.html` and `a.pdf` often lie beside an `a.txt`.
     is_replaced = SUFFIXES.get(plain.suffix.lower()) not in (None, "html")

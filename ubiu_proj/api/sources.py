@@ -101,8 +101,8 @@ def _sentences(tokens: Any, speakers: Any, name: str) -> tuple[list[Sequence[str
         raise misshapen
     sentences: list[Sequence[str]] = []
     names: list[str | None] = []
-    for words, own in zip(tokens, speakers, strict=True):
-        voices = own if isinstance(own, list | tuple) else [own] * len(words)
+    for words, given in zip(tokens, speakers, strict=True):
+        voices = given if isinstance(given, list | tuple) else [given] * len(words)
         if len(voices) != len(words):
             raise misshapen
         for voice, turn in groupby(zip(voices, words, strict=True), lambda pair: pair[0]):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
@@ -39,11 +40,26 @@ class _Kernel:
 
     @cached_property
     def _compiled(self) -> Any:
-        njit = _njit()
-        try:
-            return njit(cache=True, **self.targetoptions)(self.py_func)
-        except RuntimeError:  # neither the install nor the user's cache folder can be written
-            return njit(**self.targetoptions)(self.py_func)
+        dispatcher = _njit()(**self.targetoptions)(self.py_func)
+        with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
+            dispatcher._cache = _cache_class()(self.py_func)
+        return dispatcher
+
+
+@cache
+def _cache_class() -> Any:
+    from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
+
+    class QuickCache(FunctionCache):
+        """What `cache=True` gives, except that it does not first import all of Numba's compiler, and SciPy with it."""
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            rtsys.initialize(context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
+
+    return QuickCache
 
 
 @cache

@@ -86,14 +86,3 @@ def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: st
     from ubiu_proj.resolve.loading import load_resolver
 
     return load_resolver(model, lang, engine, force)
-
-
-def resolver_for(
-    input: str, model: str | None, lang: str | None, force: bool, parser: str | None, device: str | None
-) -> "Resolver":
-    """The one that suits the first document of a file or folder."""
-    from ubiu_proj.formats import input_files, split_documents
-    from ubiu_proj.resolve.loading import Resolvers
-
-    raws = (raw for file in input_files(input, plain_text=True) for raw in split_documents(file))
-    return Resolvers(model, lang, force=force, parser=parser, device=device).for_input(next(raws, None))

@@ -120,20 +120,20 @@ def project(
         load_language(lang, quietly=config_name == "default"),
         options.chosen_config(config_name, settings),
     )
-    own = None
+    native = None
     if setting == 2 and config.projection.combine:
-        own = load_model(model_path(model or ACCURATE, lang))
+        native = load_model(model_path(model or ACCURATE, lang))
     elif model:
         raise UsageError("the paper's settings use no model of the language; leave out -m")
     # A model gains nothing from a translation that nobody asked for; see docs/projection.md.
-    wants_english = any((not own, from_english, translator, save_english, aligner, dictionary, parallel))
+    wants_english = any((not native, from_english, translator, save_english, aligner, dictionary, parallel))
     translates = wants_english and not (translation or english_chains)
     plan = projector.Plan(
         language,
         config,
         setting,
-        choose_aligner(aligner, dictionary, parallel, own.reader if own else None),
-        own,
+        choose_aligner(aligner, dictionary, parallel, native.reader if native else None),
+        native,
         choose_translator(translator, language, from_english) if translates else None,
         translation,
         english_chains,

@@ -25,7 +25,10 @@ def signature(
 def _table(scores: dict[str, Any]) -> str:
     from tabulate import tabulate
 
-    rows = [[name, *own.values()] if isinstance(own, dict) else [name, None, None, own] for name, own in scores.items()]
+    rows = [
+        [name, *values.values()] if isinstance(values, dict) else [name, None, None, values]
+        for name, values in scores.items()
+    ]
     return tabulate(rows, ["metric", "recall", "precision", "F1"], floatfmt=".2f")
 
 

@@ -33,11 +33,11 @@ def load_config(name: str) -> Config:
 
 def _tables(path: Path) -> dict[str, Any]:
     """With `extends = NAME`, keys replace those of a shipped configuration, whose items "..." stands for in a list."""
-    own = tomllib.loads(read_text(path))
-    if "extends" not in own:
-        return own
-    merged = _tables(_shipped(str(own.pop("extends"))))
-    for section, table in own.items():
+    given = tomllib.loads(read_text(path))
+    if "extends" not in given:
+        return given
+    merged = _tables(_shipped(str(given.pop("extends"))))
+    for section, table in given.items():
         if not (isinstance(table, dict) and section in merged):
             merged[section] = table
             continue

@@ -13,7 +13,7 @@ def resampled_scores(counts: Sequence[Array], seed: int = 0) -> Array:
     """The CoNLL score of each system in each resample, from the systems' counts by document."""
     documents = len(counts[0])
     times = np.random.default_rng(seed).multinomial(documents, np.full(documents, 1 / documents), RESAMPLES)
-    return np.array([conll_f1(np.tensordot(times, own, 1)) for own in counts])
+    return np.array([conll_f1(np.tensordot(times, of_system, 1)) for of_system in counts])
 
 
 def interval(samples: Array) -> list[float]:

@@ -27,10 +27,10 @@ class Side:
     final: Array
 
 
-def _overlaps(own: Side, other: Side, pairs: Array | slice) -> tuple[Array, Array, Array]:
+def _overlaps(one: Side, other: Side, pairs: Array | slice) -> tuple[Array, Array, Array]:
     """Each two entities that share mentions, and how many."""
     width = max(1, len(other.size))
-    cells, shared = np.unique(own.matched[pairs] * width + other.matched[pairs], return_counts=True)
+    cells, shared = np.unique(one.matched[pairs] * width + other.matched[pairs], return_counts=True)
     return cells // width, cells % width, shared
 
 
@@ -54,14 +54,14 @@ def count(key: Side, response: Side, documents: int) -> Array:
         common_non_links -= total(side, _links(np.bincount(side.matched[once], minlength=len(side.size))))
 
     columns = []
-    for own, other in ((key, response), (response, key)):
-        ours, theirs, shared = _overlaps(own, other, other.final)
-        size = own.size[ours]
+    for one, other in ((key, response), (response, key)):
+        ours, theirs, shared = _overlaps(one, other, other.final)
+        size = one.size[ours]
         both_singletons = (size == 1) & (other.size[theirs] == 1)
-        lea = total(own, size * _links(shared) / np.maximum(1, _links(size)) + both_singletons, ours)
-        muc, bcub = total(own, shared - 1, ours), total(own, shared**2 / size, ours)
+        lea = total(one, size * _links(shared) / np.maximum(1, _links(size)) + both_singletons, ours)
+        muc, bcub = total(one, shared - 1, ours), total(one, shared**2 / size, ours)
         columns.append([muc, bcub, ceafe, ceafm, lea, common, common_links, common_non_links])
-        mentions, entities, links = (total(own, n) for n in (own.size, np.ones(len(own.size)), _links(own.size)))
+        mentions, entities, links = (total(one, n) for n in (one.size, np.ones(len(one.size)), _links(one.size)))
         denominators = [mentions - entities, mentions, entities, mentions, mentions, mentions]
         columns.append([*denominators, links, _links(mentions) - links])
     return np.array(columns, dtype=float).transpose(2, 1, 0)

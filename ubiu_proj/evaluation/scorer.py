@@ -88,9 +88,9 @@ def _with_copies_paired(
             ours, theirs = key[k], response[r]
             scores = [[likeness(a.entity, b.entity) for b in theirs] for a in ours]
             (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in assignment(scores))
-            for own, other in others:
+            for in_key, other in others:
                 matched.append((len(key), len(response)))
-                key.append(own)
+                key.append(in_key)
                 response.append(other)
     return Comparison(key, response, matched)
 
@@ -127,9 +127,9 @@ def document_counts(
                 for b in theirs
             ]
         for side, mentions in enumerate((comparison.key, comparison.response)):
-            own = np.bincount(np.array([copy.entity for copies in mentions for copy in copies], int)).tolist()
-            sizes[side].extend(own)
-            document[side].extend([number] * len(own))
+            counted = np.bincount(np.array([copy.entity for copies in mentions for copy in copies], int)).tolist()
+            sizes[side].extend(counted)
+            document[side].extend([number] * len(counted))
     table = np.array(pairs, int).reshape(-1, 2, 2)
     left, right = (
         Side(np.array(sizes[n], int), np.array(document[n], int), table[:, n, 0], table[:, n, 1] > 0) for n in (0, 1)

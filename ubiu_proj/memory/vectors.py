@@ -38,11 +38,11 @@ class VectorMemory:
         for part in (slice(start, start + _AT_ONCE) for start in range(0, len(pairs), _AT_ONCE)):
             rows, distances = self._search(pairs[part], max(k for k, _ in rules))
             nearest[part] = distances[:, 0]
-            for own, (k, voting) in zip(votes, rules, strict=True):
+            for tally, (k, voting) in zip(votes, rules, strict=True):
                 weights = vote_weights(distances[:, :k], voting)
                 yes = (weights * self._coreferent[rows[:, :k]]).sum(1)
-                own[part] = np.stack([weights.sum(1) - yes, yes], 1)
-        return [Verdicts(pair_labels(own[:, 1] > own[:, 0]), own, nearest) for own in votes]
+                tally[part] = np.stack([weights.sum(1) - yes, yes], 1)
+        return [Verdicts(pair_labels(tally[:, 1] > tally[:, 0]), tally, nearest) for tally in votes]
 
     def neighbours(self, pairs: Pairs) -> list[Neighbours]:
         rows, distances = self._search(pairs, self._learner.k)

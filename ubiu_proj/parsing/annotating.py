@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 
+from ubiu_proj.language.written import WRITTEN
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY, ROOT, Sentence
 
 NO_SPACE = "SpaceAfter=No"
+_NAME = WRITTEN["name"]
 
 
 def in_order(attributes: Iterable[str]) -> str:
@@ -18,7 +20,7 @@ def in_order(attributes: Iterable[str]) -> str:
 
 def with_attribute(cell: str, name: str, value: str) -> str:
     """A FEATS or MISC cell with this value, or without the attribute if it is empty."""
-    others = (own for own in cell.split("|") if own != EMPTY and not own.startswith(f"{name}="))
+    others = (item for item in cell.split("|") if item != EMPTY and not item.startswith(f"{name}="))
     return in_order([*others, value and f"{name}={value}"])
 
 
@@ -59,14 +61,15 @@ class Parse:
 
     def set_name(self, word: int, form: str, entity: str = "") -> None:
         """Overrule the tagger: this word is a name."""
-        self.form[word], self.lemma[word], self.upos[word], self.xpos[word] = form, form, "PROPN", EMPTY
-        self.feats[word], self.misc[word] = "Number=Sing", with_attribute(self.misc[word], "NER", entity)
+        self.form[word], self.lemma[word], self.upos[word], self.xpos[word] = form, form, _NAME["upos"], EMPTY
+        self.feats[word], self.misc[word] = _NAME["feats"], with_attribute(self.misc[word], "NER", entity)
 
     def set_speaker(self) -> None:
         """All the words are one person's name."""
         for word, form in enumerate(self.form):
-            self.set_name(word, form, "I-PERSON" if word else "B-PERSON")
-        self.head, self.deprel, self.bounds = [0] * len(self.form), ["flat"] * len(self.form), [0, len(self.form)]
+            self.set_name(word, form, ("I-" if word else "B-") + _NAME["person"])
+        size = len(self.form)
+        self.head, self.deprel, self.bounds = [0] * size, [_NAME["later_word"]] * size, [0, size]
 
     def tree(self, start: int, end: int, nodes: Sequence[int]) -> tuple[list[int], list[str]]:
         """The parents and relations of words that are to be one sentence, whose nodes are `nodes`."""
@@ -76,7 +79,7 @@ class Parse:
                 parents.append(nodes[head - start])
                 continue
             parents.append(root)
-            relations[word - start] = self.root if root == ROOT else "dep"
+            relations[word - start] = self.root if root == ROOT else WRITTEN["tree"]["loose"]
             root = nodes[word - start] if root == ROOT else root
         return parents, relations
 

@@ -50,10 +50,6 @@ def opened(source: RawDocument | Document) -> RawDocument | Document:
     return parse_document(source) if isinstance(source, RawDocument) and source.format != "text" else source
 
 
-def parsed_document(raw: RawDocument, language: Language, parser: str | None) -> Document:
-    return parsed_documents([raw], language, parser)[0]
-
-
 def parsed_documents(raws: Iterable[RawDocument], language: Language, parser: str | None) -> list[Document]:
     return Parsing(lambda: SpacyParser(language, parser), bool(parser)).documents(raws)
 

@@ -6,27 +6,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ubiu_proj.language.module import Language
+from ubiu_proj.language.written import WRITTEN
+from ubiu_proj.parsing.annotating import NO_SPACE
+from ubiu_proj.text import zeros as rearranging
 from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
-from ubiu_proj.text.passage import EMPTY, UNPARSED, Sentence, attribute
+from ubiu_proj.text.passage import EMPTY
 from ubiu_proj.text.words import Words
 
 _STEM = "_stem"
-_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
+_PRONOUN, _CLITIC = WRITTEN["pronoun"], WRITTEN["clitic"]
 
 
 @dataclass
 class Zero:
     parent: int
     relation: str
-    feats: str = "PronType=Prs"
+    feats: str = _PRONOUN["feats"]
 
 
 def dropped_subject(document: Document, parent: int, verb: int) -> Zero:
     """It agrees with the finite `verb`."""
-    feats = document.feats[verb]
-    agreement = [f"{name}={value}" for name in ("Number", "Person") if (value := attribute(feats, name))]
-    return Zero(parent, "nsubj", "|".join([*agreement, "PronType=Prs"]))
+    return Zero(parent, _PRONOUN["subject"], rearranging.pronoun_feats(document, verb, _PRONOUN["subject"]))
 
 
 def with_zeros(document: Document, zeros: dict[int, list[Zero]]) -> Document:
@@ -41,9 +42,7 @@ class _Clitic:
 
     @property
     def relation(self) -> str:
-        if attribute(self.feats, "Reflex"):
-            return "expl:pv"
-        return "iobj" if "Dat" in attribute(self.feats, "Case") else "obj"
+        return next(name for name, pattern in _CLITIC["relations"].items() if re.search(pattern, self.feats))
 
 
 def fill_deps(document: Document, of_zeros: dict[int, str]) -> Document:
@@ -58,8 +57,9 @@ def _clitics(word: str, language: Language) -> list[_Clitic]:
     """The last pronoun, and before it another if that leaves a verb's stem."""
     found: list[_Clitic] = []
     for stem in (".+", language.clitics.get(_STEM, "")):
-        endings = (own for own in language.clitics if word.endswith(own) and re.fullmatch(stem, word[: -len(own)]))
-        if not stem or not (ending := max(endings, key=len, default="")):
+        endings = (end for end in language.clitics if word.endswith(end) and re.fullmatch(stem, word[: -len(end)]))
+        ending = max(endings, key=len, default="") if stem else ""
+        if not ending:
             break
         found.insert(0, _Clitic(len(ending), language.clitics[ending]))
         word = word[: -len(ending)]
@@ -76,7 +76,7 @@ def restore(documents: list[Document], language: Language, clitics: bool) -> lis
 def _restored(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
     if not any(documents):
         return documents
-    overt = [_rebuild(own, {}, {}) if "." in "".join(own.id) else own for own in documents]
+    overt = [with_zeros(document, {}) if "." in "".join(document.id) else document for document in documents]
     words = Words(overt, [language] * len(overt))
     old = [node for document in documents for node in document.overt_nodes()]
     finite = words.first_child(words.flag("auxiliary") & ~words.column("Person").equals(""))
@@ -93,69 +93,57 @@ def _restored(documents: list[Document], language: Language, clitics: bool) -> l
 
 def _rebuild(old: Document, zeros: dict[int, list[Zero]], attached: dict[int, list[_Clitic]]) -> Document:
     """A copy of the overt words, with a zero before some and clitics split off others."""
-    new = replace(old, sentences=[], id=[], parent=[], multiword={}, offsets=None if old.offsets is None else [])
-    for name in _COLUMNS:
-        setattr(new, name, [])
-    moved: dict[int, int] = {}
-    zero_of: dict[int, int] = {}
-    relations: dict[int, str] = {}
-
-    def add(id_: str, parent: int, cells: list[str], span: tuple[int, int]) -> None:
-        new.id.append(id_)
-        new.parent.append(parent)
-        for name, cell in zip(_COLUMNS, cells, strict=True):
-            getattr(new, name).append(cell)
-        if new.offsets is not None:
-            new.offsets.append(span)
-
-    for sentence in old.sentences:
-        start, count = len(new), 0
-        for node in old.overt_nodes(sentence):
-            first, last = old.offsets[node] if old.offsets else (0, 0)
-            cells = [getattr(old, name)[node] for name in _COLUMNS]
-            for number, zero in enumerate(zeros.get(node, ()), 1):
-                zero_of[zero.parent], relations[len(new)] = len(new), zero.relation
-                zero_cells = [EMPTY, EMPTY, "PRON", EMPTY, zero.feats, EMPTY, EMPTY, EMPTY]
-                add(f"{count}.{number}", zero.parent, zero_cells, (first, first))
-            moved[node], count = len(new), count + 1
-            if node in old.multiword:
-                new.multiword[len(new)] = old.multiword[node]
-            if node not in attached:
-                add(str(count), old.parent[node], cells, (first, last))
-                continue
-            form, size = old.form[node], sum(clitic.size for clitic in attached[node])
-            spacing = "SpaceAfter=No" if "SpaceAfter=No" in old.misc[node] else EMPTY
-            new.multiword[len(new)] = "\t".join([f"{count}-{count + len(attached[node])}", form, *[EMPTY] * 7, spacing])
-            # An imperative is often taken for a noun or a name.
-            tags = cells[2:5] if cells[2] in ("VERB", "AUX") else ["VERB", EMPTY, EMPTY]
-            add(
-                str(count),
-                old.parent[node],
-                [form[:-size], cells[1].split()[0], *tags, *cells[5:7], EMPTY],
-                (first, last - size),
-            )
-            for clitic in attached[node]:
-                count, own = count + 1, form[-size:][: clitic.size]
-                cells = [own, own.lower(), "PRON", EMPTY, clitic.feats, clitic.relation, EMPTY, EMPTY]
-                add(str(count), node, cells, (last - size, last - size + clitic.size))
-                size -= clitic.size
-        if len(new) > start:
-            new.sentences.append(Sentence(start, len(new), sentence.comments, sentence.line))
-    new.parent = [moved.get(parent, UNPARSED) if parent >= 0 else parent for parent in new.parent]
-    fill_deps(new, relations)
-    moved |= {n: zero_of[p] for n, p in enumerate(old.parent) if old.is_zero(n) and p in zero_of}
-    new = new.with_each_entity(lambda entity: _moved_entity(entity, old, new, moved))
+    added = [
+        rearranging.Zero(node, False, zero.parent, zero.relation, {"upos": _PRONOUN["upos"], "feats": zero.feats})
+        for node, before in sorted(zeros.items())
+        for zero in before
+    ]
+    added += [
+        rearranging.Zero(node, True, node, clitic.relation, {}, is_overt=True)
+        for node, clitics in attached.items()
+        for clitic in clitics
+    ]
+    old_zeros = {node for node in range(len(old)) if old.is_zero(node)}
+    multiword = {node: line for node, line in old.multiword.items() if node not in old_zeros}
+    new, moved, places = rearranging.with_zeros(replace(old, multiword=multiword), added, old_zeros)
+    if old.offsets:
+        spans = {place: old.offsets[node] for node, place in moved.items()}
+        spans |= {place: (old.offsets[zero.beside][0],) * 2 for zero, place in zip(added, places, strict=True)}
+        new.offsets = [spans[node] for node in range(len(new))]
+    for node, clitics in attached.items():
+        _split_off(new, moved[node], clitics)
+    placed = [(zero, place) for zero, place in zip(added, places, strict=True) if not zero.is_overt]
+    fill_deps(new, {place: zero.relation for zero, place in placed})
+    zero_under = {zero.parent: place for zero, place in placed}
+    moved |= {node: zero_under[old.parent[node]] for node in old_zeros if old.parent[node] in zero_under}
+    new = replace(new, entities=old.entities).with_each_entity(lambda entity: _moved_entity(entity, old, new, moved))
     new.entities, new.links = sort_entities(new.entities), {moved[n]: old.links[n] for n in old.links if n in moved}
     return new
+
+
+def _split_off(document: Document, host: int, clitics: list[_Clitic]) -> None:
+    """Make a word a multiword token, and fill in the nodes that wait after it for its clitics."""
+    form, number = document.form[host], int(document.id[host])
+    spacing = NO_SPACE if NO_SPACE in document.misc[host] else EMPTY
+    document.multiword[host] = "\t".join([f"{number}-{number + len(clitics)}", form, *[EMPTY] * 7, spacing])
+    for node, clitic in reversed(list(enumerate(clitics, host + 1))):
+        form, pronoun = form[: -clitic.size], form[-clitic.size :]
+        document.form[node], document.lemma[node], document.upos[node] = pronoun, pronoun.lower(), _PRONOUN["upos"]
+        document.feats[node], document.deprel[node] = clitic.feats, clitic.relation
+        if document.offsets:
+            start, end = document.offsets[host]
+            document.offsets[host], document.offsets[node] = (start, end - clitic.size), (end - clitic.size, end)
+    document.form[host], document.lemma[host], document.misc[host] = form, document.lemma[host].split()[0], EMPTY
+    if document.upos[host] not in _CLITIC["hosts"]:  # an imperative is often taken for a noun or a name
+        document.upos[host], document.xpos[host], document.feats[host] = _CLITIC["hosts"][0], EMPTY, EMPTY
 
 
 def _moved_entity(entity: Entity, old: Document, new: Document, moved: dict[int, int]) -> Entity:
     mentions = []
     for mention in entity.mentions:
         if mention.head in moved:
-            own = {moved[word] for word in mention.words if not old.is_zero(word)} or {moved[mention.head]}
-            inner = {word - 1 for word in own if word > min(own) and new.is_zero(word - 1)}
-            mentions.append(
-                Mention(tuple(sorted(own | inner | {moved[mention.head]})), moved[mention.head], mention.other)
-            )
+            head = moved[mention.head]
+            words = {moved[word] for word in mention.words if not old.is_zero(word)} or {head}
+            inner_zeros = {word - 1 for word in words - {min(words)} if new.is_zero(word - 1)}
+            mentions.append(Mention(tuple(sorted(words | inner_zeros | {head})), head, mention.other))
     return replace(entity, mentions=mentions)

@@ -119,7 +119,8 @@ def reparse(documents: Iterable[Document], language: Language, parser: str | Non
         return Doc(nlp.vocab, forms, spaces, sent_starts=[node == nodes[0] for node in nodes])
 
     for batch in batches(map(ready_to_parse, documents)):
-        sentences = [(own, nodes) for own in batch for s in own.sentences if (nodes := own.overt_nodes(s))]
+        sentences = [(document, document.overt_nodes(s)) for document in batch for s in document.sentences]
+        sentences = [(document, nodes) for document, nodes in sentences if nodes]
         for (document, nodes), parse in _parses(nlp, sentences, lambda sentence: words(*sentence)):
             parse.annotate(document, nodes)
         make_universal(batch, language)

@@ -24,7 +24,7 @@ def tokenised(text: str, name: str, source: str, by_line: bool) -> Document:
         sentences = text.splitlines()
     else:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        sentences = [own for piece in pieces(text) for own in _SENTENCE.findall(text[piece.start : piece.end])]
+        sentences = [one for piece in pieces(text) for one in _SENTENCE.findall(text[piece.start : piece.end])]
     for sentence in sentences:
         if found := list(_TOKEN.finditer(sentence)):
             start = document.add_sentence([token[0] for token in found], line=1).start

@@ -4,6 +4,7 @@ import numpy as np
 
 from ubiu_proj.language.module import Language
 from ubiu_proj.language.rules import is_feats_entry
+from ubiu_proj.language.written import WRITTEN
 from ubiu_proj.parsing.annotating import with_attribute
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY, ROOT
@@ -16,7 +17,8 @@ def make_universal(documents: list[Document], language: Language) -> None:
         return
     words = Words(documents, [language] * len(documents))
     relation = words.column("ud_relation")
-    relations = relation.where(~relation.equals(UNKNOWN), words.column("deprel")).where(words.parent >= 0, "root")
+    relations = relation.where(~relation.equals(UNKNOWN), words.column("deprel"))
+    relations = relations.where(words.parent >= 0, WRITTEN["tree"]["root"])
     parents = np.where(words.parent >= 0, words.parent - words.document_start[words.document], ROOT).tolist()
     deprel, upos, starts = relations.strings(), words.column("upos").strings(), words.document_start.tolist()
     for document, start, end in zip(documents, starts, starts[1:], strict=False):

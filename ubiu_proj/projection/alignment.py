@@ -118,7 +118,7 @@ class Pharaoh:
     def align(self, sources: Sequence[Document], english: Sequence[Document]) -> list[Links]:
         pairs, links = _sentence_pairs(sources, english), []
         for number, (line, pair) in enumerate(zip(one_line_each(self.path, len(pairs)), pairs, strict=True), 1):
-            own = []
+            of_sentence = []
             for item in line.split():
                 link = re.fullmatch(r"([0-9]{1,6})-([0-9]{1,6})", item)
                 if not link or int(link[1]) >= len(pair[0]) or int(link[2]) >= len(pair[1]):
@@ -126,8 +126,8 @@ class Pharaoh:
                     raise error_at(
                         self.path, number, f"'{item}' is no link between {sizes}; write SOURCE-ENGLISH from 0"
                     )
-                own.append((int(link[1]), int(link[2]), 1.0))
-            links.append(own)
+                of_sentence.append((int(link[1]), int(link[2]), 1.0))
+            links.append(of_sentence)
         return links
 
 

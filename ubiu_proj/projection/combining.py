@@ -85,11 +85,11 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
             continue
         rows = np.arange(starts[number], starts[number + 1])
         local = np.array([*mentions.span[:, rows], mentions.head[rows]]) - mentions.batch.document_start[number]
-        own = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
+        spanned = [Mention(tuple(range(first, last + 1)), head) for first, last, head in local.T.tolist()]
         entity_of = {id(m): n for n, english in enumerate(bitext.english.entities) for m in english.mentions}
         by_head = {m.head: m for m in sorted(bitext.english.mentions(), key=lambda m: -len(m.words))}
         subject = neighbour(Batch([bitext.english], [english_module]), "clause_subject")
-        for row, mention, partner in zip(rows.tolist(), own, map_mentions(bitext, own, report), strict=True):
+        for row, mention, partner in zip(rows.tolist(), spanned, map_mentions(bitext, spanned, report), strict=True):
             aligned = bitext.to_english.get(mention.head, [])
             if is_zero_subject[row]:
                 verb = bitext.source.parent[mention.head]

@@ -83,9 +83,9 @@ def _round(
         theirs = unaligned[1][starts[1][sentence] : starts[1][sentence + 1]]
         size, shape = len(ours) * len(theirs), (len(ours), len(theirs))
         if size:
-            own = cells[done : done + size]
-            forward = _posterior(tables[0][own].reshape(shape), ours, sequential)
-            backward = _posterior(tables[1][own].reshape(shape).T.copy(), theirs, sequential).T
+            of_pair = cells[done : done + size]
+            forward = _posterior(tables[0][of_pair].reshape(shape), ours, sequential)
+            backward = _posterior(tables[1][of_pair].reshape(shape).T.copy(), theirs, sequential).T
             agreed[done : done + size] = (forward * backward).ravel()
             mean[done : done + size] = ((forward + backward) / 2).ravel()
             done += size

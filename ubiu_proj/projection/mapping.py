@@ -28,9 +28,9 @@ class Bitext:
     @classmethod
     def of(cls, source: Document, english: Document, links: Sequence[Links]) -> "Bitext":
         bitext = cls(source, english)
-        for ours, theirs, own in zip(source.sentences, english.sentences, links, strict=True):
+        for ours, theirs, of_sentence in zip(source.sentences, english.sentences, links, strict=True):
             words, translated = source.overt_nodes(ours), english.overt_nodes(theirs)
-            for word, other, chance in own:
+            for word, other, chance in of_sentence:
                 bitext.to_english[words[word]].append((translated[other], chance))
                 bitext.to_source[translated[other]].append((words[word], chance))
         return bitext
@@ -50,17 +50,17 @@ def project_chains(bitext: Bitext, report: Counter[str]) -> Document:
     taken = set()
     for mention in sorted(bitext.english.mentions(), key=mention_order):
         span = covering_span(mention.words, bitext.to_source)
-        own = chains[entity_of[id(mention)]]
+        chain = chains[entity_of[id(mention)]]
         # CorefUD forbids two mentions of one entity to cross.
         crosses = span and any(
             m.words[0] < span[0] <= m.words[-1] < span[-1] or span[0] < m.words[0] <= span[-1] < m.words[-1]
-            for m in own[-9:]
+            for m in chain[-9:]
         )
         lost = "lost: not aligned" if not span else "lost: span taken" if span in taken or crosses else ""
         report.update(["English mentions", *(["aligned"] if span else []), lost or "projected"])
         if not lost:
             taken.add(span)
-            own.append(Mention(span, source.head_of(span)))
+            chain.append(Mention(span, source.head_of(span)))
     return source.with_entities(sort_entities(map(Entity, chains.values())))
 
 

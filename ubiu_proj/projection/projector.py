@@ -73,7 +73,7 @@ class _Tools:
 
     plan: Plan
     english: Resolver | None
-    own: Resolver | None
+    native: Resolver | None
 
 
 def project(documents: Sequence[Document], plan: Plan, workers: Workers) -> Projected:
@@ -159,7 +159,7 @@ def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) ->
     plan, documents = tools.plan, []
     batch = [(original, [line or EMPTY for line in lines]) for original, lines in batch]
     if plan.from_english and plan.setting == 1:
-        return [tokenised("\n".join(lines), own.name, own.source, by_line=True) for own, lines in batch]
+        return [tokenised("\n".join(lines), source.name, source.source, by_line=True) for source, lines in batch]
     parsing = (
         tools.english.parsing if tools.english else choose_parsing(plan.parser, plan.language, plan.model, plan.device)
     )
@@ -168,8 +168,8 @@ def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) ->
             (document,) = parsing.documents([from_tokens([line.split() for line in lines], [None] * len(lines))])
         else:
             document = parsing.parser().lines(lines, original.name)
-        for sentence, own in zip(document.sentences, original.sentences, strict=True):
-            sentence.comments = [c for c in own.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
+        for sentence, given in zip(document.sentences, original.sentences, strict=True):
+            sentence.comments = [c for c in given.comments if c.startswith(("# speaker", "# addressee", "# newpar"))]
         documents.append(replace(document, name=original.name, source=original.name))
     return tools.english.run(documents).chains.documents if tools.english else documents
 
@@ -178,21 +178,21 @@ def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counte
     plan, report = tools.plan, Counter[str]()
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
-    if tools.own and not plan.translates and (tools.own.model.reader or _knows_scheme(tools.own)):
-        sources, advice = [bitext.source for bitext in bitexts], None if _knows_scheme(tools.own) else Unannotated()
-        analysis = tools.own.analyse(sources, plan.gold_mentions, advice)
-        return tools.own.link(sources, analysis, tools.own.memory.vote(analysis.pairs)).chains.documents, report
-    if tools.own:
+    if tools.native and not plan.translates and (tools.native.model.reader or _knows_scheme(tools.native)):
+        sources, advice = [bitext.source for bitext in bitexts], None if _knows_scheme(tools.native) else Unannotated()
+        analysis = tools.native.analyse(sources, plan.gold_mentions, advice)
+        return tools.native.link(sources, analysis, tools.native.memory.vote(analysis.pairs)).chains.documents, report
+    if tools.native:
         settings = plan.config.projection
         if plan.from_english:
             weight = settings.gold_weight
             settings = structs.replace(settings, english_weight=weight, pronoun_weight=weight)
-        return combine(bitexts, tools.own, settings, plan.gold_mentions, report), report
+        return combine(bitexts, tools.native, settings, plan.gold_mentions, report), report
     mentions = _source_mentions([bitext.source for bitext in bitexts], plan)
-    mapped = [map_mentions(bitext, own, report) for bitext, own in zip(bitexts, mentions, strict=True)]
+    mapped = [map_mentions(bitext, found, report) for bitext, found in zip(bitexts, mentions, strict=True)]
     resolved = [bitext.english for bitext in bitexts]
     if tools.english:  # another tool's chains cannot be asked for again; they just lose their unmapped mentions
-        kept = [e.with_entities([Entity([m]) for m in own if m]) for e, own in zip(resolved, mapped, strict=True)]
+        kept = [e.with_entities([Entity([m]) for m in found if m]) for e, found in zip(resolved, mapped, strict=True)]
         resolved = tools.english.run(kept, given_mentions=True).chains.documents
     return list(map(carry_back, (bitext.source for bitext in bitexts), mentions, mapped, resolved)), report
 

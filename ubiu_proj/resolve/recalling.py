@@ -36,7 +36,7 @@ def recall(chains: Chains, learned: Mapping[str, LearnedDocument]) -> None:
             entity.mentions[0].confidence = 1.0 if entity.parts else None
             for earlier, mention in pairwise(entity.mentions):
                 mention.antecedent, mention.confidence = earlier, 1.0
-            own = [(row_of[id(mention)], mention) for mention in entity.mentions if id(mention) in row_of]
-            for row, mention in own:
-                chains.written[row], entities.entity[row], entities.reason[row] = mention, own[0][0], _REASON
+            recalled = [(row_of[id(mention)], mention) for mention in entity.mentions if id(mention) in row_of]
+            for row, mention in recalled:
+                chains.written[row], entities.entity[row], entities.reason[row] = mention, recalled[0][0], _REASON
                 entities.antecedent[row], entities.confidence[row] = row_of.get(id(mention.antecedent), NOWHERE), 1.0

@@ -16,7 +16,6 @@ from ubiu_proj.memory.interface import Memory
 from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.resolve.chains import Chains, build_chains
-from ubiu_proj.resolve.corrections import Corrections
 from ubiu_proj.resolve.input_check import check_fit
 from ubiu_proj.resolve.parsers import choose_parsing
 from ubiu_proj.resolve.parts import build_memory, build_scorer
@@ -58,7 +57,11 @@ class Resolver:
         self.scorer = build_scorer(model, language, device)
         self.parsing = choose_parsing(parser, language, model, device)
         self._learned = {document.fingerprint: document for document in model.learned}
-        self._corrections = Corrections(model.corrections)
+        self._corrections = None
+        if model.corrections:
+            from ubiu_proj.resolve.format1 import Corrections
+
+            self._corrections = Corrections(model.corrections)
         self._memory: Memory | None = None
         self._lock = threading.Lock()
 
@@ -115,4 +118,5 @@ class Resolver:
         return Resolution(analysis, verdicts, links, chains, model)
 
     def spans(self, mentions: Mentions) -> Array:
-        return self._corrections.spans(mentions, self.scorer.spans(mentions))
+        spans = self.scorer.spans(mentions)
+        return self._corrections.spans(mentions, spans) if self._corrections else spans

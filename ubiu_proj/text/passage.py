@@ -83,7 +83,7 @@ class Passage:
 
     def passage(self) -> "Passage":
         """These fields alone, whatever else a subclass holds."""
-        return Passage(**{own.name: getattr(self, own.name) for own in fields(Passage)})
+        return Passage(**{column.name: getattr(self, column.name) for column in fields(Passage)})
 
     def __len__(self) -> int:
         return len(self.form)

@@ -44,27 +44,26 @@ def find_quotations(words: Words, marks: Marks, paragraph: Array, longest: int) 
     last: list[int] = []
     nested: list[tuple[int, int]] = []
     outer, inner, inner_start, is_dashed = 0, None, 0, False
-    for node, limit, opens, closes, is_turn, own, is_single in zip(
+    for node, limit, opens, closes, is_turn, kind, is_single in zip(
         nodes.tolist(), limits.tolist(), *(column[nodes].tolist() for column in (*marks, single)), strict=True
     ):
         is_open = bool(last) and node <= last[-1]
-        if is_open and not is_turn and own != outer:
+        if is_open and not is_turn and kind != outer:
             if is_dashed and inner is None and closes and not opens and not is_single:
                 last[-1] = node  # an exchange of dashes may stand inside one pair of marks
             if inner is not None and not opens:
                 nested.append((inner_start, node))
-            inner, inner_start = own if opens or (inner is None and not closes) else None, node
+            inner, inner_start = kind if opens or (inner is None and not closes) else None, node
         elif is_turn or opens or not (is_open or closes):
             if is_open:
                 last[-1] = node - 1
             first.append(node)
             last.append(limit)
-            outer, inner, is_dashed = own, None, is_turn
+            outer, inner, is_dashed = kind, None, is_turn
         elif is_open:
             last[-1] = node
-    return Spans(np.array(first, np.int64), np.array(last, np.int64)), Spans(
-        *np.array(nested, np.int64).reshape(-1, 2).T
-    )
+    quotations = Spans(np.array(first, np.int64), np.array(last, np.int64))
+    return quotations, Spans(*np.array(nested, np.int64).reshape(-1, 2).T)
 
 
 def _apostrophes(words: Words, marks: Marks, single: Array, paragraph: Array, longest: int) -> Array:

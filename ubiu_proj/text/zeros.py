@@ -1,13 +1,13 @@
 """Adding and removing zeros, which moves the row numbers of all later nodes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ubiu_proj.language.written import WRITTEN
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.passage import EMPTY, UNPARSED
+from ubiu_proj.text.passage import EMPTY, UNPARSED, attribute
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "misc")
 _ZERO_IN_DEPS = re.compile(r"(?<![^|])\d+\.\d+(?=:)")
@@ -23,6 +23,14 @@ class Zero(NamedTuple):
     relation: str
     #: By the names in COLUMNS. The others are empty.
     cells: dict[str, str]
+    #: A pronoun that is split off a verb is placed as a zero is, but gets the id of a word.
+    is_overt: bool = False
+
+
+def pronoun_feats(document: Document, word: int, relation: str) -> str:
+    """The FEATS of a zero with this relation, from what the word that agrees with it shows."""
+    shown = {name: attribute(document.feats[word], entry) for name, entry in WRITTEN["agreement"][relation].items()}
+    return "|".join([*(f"{name}={value}" for name, value in shown.items() if value), WRITTEN["pronoun"]["feats"]])
 
 
 class Rearranged(NamedTuple):
@@ -35,17 +43,19 @@ class Rearranged(NamedTuple):
 
 def with_zeros(old: Document, added: Sequence[Zero] = (), removed: Collection[int] = ()) -> Rearranged:
     # The added zeros count as rows after the last, until all are put in order.
-    beside = defaultdict(list)
+    before: dict[int, list[int]] = {}
+    after: dict[int, list[int]] = {}
     for row, zero in enumerate(added, len(old)):
-        beside[zero.beside, zero.follows].append(row)
+        (after if zero.follows else before).setdefault(zero.beside, []).append(row)
     parents = [*old.parent, *(zero.parent for zero in added)]
     old_deps = [*old.deps, *(f"{old.id[zero.parent]}:{zero.relation}" for zero in added)]
     new = replace(old, sentences=[], id=[], deps=[], entities=[], links={})
     order: list[int] = []
     for sentence in old.sentences:
         nodes = range(sentence.start, sentence.end)
-        rows = [r for n in nodes for r in (*beside[n, False], n, *beside[n, True]) if r not in removed]
-        ids = _ids([row >= len(old) or old.is_zero(row) for row in rows])
+        rows = [row for node in nodes for row in (*before.get(node, ()), node, *after.get(node, ()))]
+        rows = [row for row in rows if row not in removed]
+        ids = _ids([old.is_zero(row) if row < len(old) else not added[row - len(old)].is_overt for row in rows])
         renamed = {old.id[row]: id_ for row, id_ in zip(rows, ids, strict=True) if row < len(old)}
         new.sentences.append(replace(sentence, start=len(order), end=len(order) + len(rows)))
         new.deps += (_renamed(old_deps[row], renamed) for row in rows)
@@ -70,7 +80,7 @@ def _ids(are_zeros: list[bool]) -> list[str]:
 
 
 def _renamed(deps: str, ids: dict[str, str]) -> str:
-    return _ZERO_IN_DEPS.sub(lambda found: ids.get(found[0], found[0]), deps)
+    return _ZERO_IN_DEPS.sub(lambda found: ids.get(found[0], found[0]), deps) if "." in deps else deps
 
 
 def has_dependents(document: Document, zero: int) -> bool:

@@ -32,10 +32,10 @@ _HEADERS = {
 
 def _guard(token: str) -> None:
     """A page of another site can reach the loopback address through the user's browser, even under its own name."""
-    own = request.host.partition(":")[0] in (LOOPBACK, "localhost")
-    own &= request.headers.get("Origin") in (None, request.host_url.removesuffix("/"))
-    own &= request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
-    if not own:
+    is_from_here = request.host.partition(":")[0] in (LOOPBACK, "localhost")
+    is_from_here &= request.headers.get("Origin") in (None, request.host_url.removesuffix("/"))
+    is_from_here &= request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
+    if not is_from_here:
         abort(403, "The editor takes no requests from other sites. Paste its address into the address bar.")
     if not hmac.compare_digest(request.args.get("token", "").encode(), token.encode()):
         abort(403, "This address lacks the editor's token. Open the address that “ubiu edit” printed last.")

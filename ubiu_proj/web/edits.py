@@ -8,8 +8,8 @@ import msgspec
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.corefud import unmodelled_fields
-from ubiu_proj.text.passage import attribute
-from ubiu_proj.text.zeros import Zero, has_dependents
+from ubiu_proj.language.written import WRITTEN
+from ubiu_proj.text.zeros import Zero, has_dependents, pronoun_feats
 from ubiu_proj.web.desk import Change, Desk
 from ubiu_proj.web.draft import Link, Mark
 from ubiu_proj.web.opinion import with_followers
@@ -150,10 +150,8 @@ class AddZero(Edit):
         token = next((token for token in document.tokens(sentence) if word in token.nodes), None)
         if token is None:
             raise UbiuError("A zero depends on a word. Select that word first.")
-        shown = {"nsubj": "{}", "obj": "{}[obj]", "nmod:poss": "{}[psor]"}[self.relation]
-        agreement = {name: attribute(document.feats[word], shown.format(name)) for name in ("Number", "Person")}
-        feats = "|".join([*(f"{name}={value}" for name, value in agreement.items() if value), "PronType=Prs"])
-        zero = Zero(token.nodes[0], False, word, self.relation, {"upos": "PRON", "feats": feats})
+        cells = {"upos": WRITTEN["pronoun"]["upos"], "feats": pronoun_feats(document, word, self.relation)}
+        zero = Zero(token.nodes[0], False, word, self.relation, cells)
         draft, (node,) = desk.draft.with_zeros([zero])
         message = f"Added a zero before “{token.form}”. Move it to its entity."
         return Change(draft.with_marks([*draft.marks, Mark((node,), node, desk.new_id())]), (node,), message)

@@ -31,22 +31,26 @@ def standings(draft: Draft, proposed: Sequence[Mention]) -> list[Standing]:
     latest: dict[str, int] = {}
     result = []
     for number, mark in enumerate(draft.marks):
-        standing, own = Standing(latest.get(mark.entity)), mention_of.get(number)
+        standing, resolved = Standing(latest.get(mark.entity)), mention_of.get(number)
         latest[mark.entity] = number
-        if own and own.confidence is not None and (target := mark_of.get(id(own.antecedent))) not in (None, number):
+        if (
+            resolved
+            and resolved.confidence is not None
+            and (target := mark_of.get(id(resolved.antecedent))) not in (None, number)
+        ):
             decided = draft.checked or mark.head in draft.confirmed
             if draft.marks[target].entity == mark.entity:
-                standing = Standing(target, None if decided else own.confidence)
-            elif not decided and own.confidence >= _SURE:
-                standing = Standing(standing.antecedent, 1 - own.confidence, target)
+                standing = Standing(target, None if decided else resolved.confidence)
+            elif not decided and resolved.confidence >= _SURE:
+                standing = Standing(standing.antecedent, 1 - resolved.confidence, target)
         result.append(standing)
     return result
 
 
-def with_followers(own: Sequence[Standing], mark: int) -> set[int]:
+def with_followers(standings: Sequence[Standing], mark: int) -> set[int]:
     """The mark, and the later ones that hang on it, directly or not."""
     moving = {mark}
-    for number in range(mark + 1, len(own)):
-        if own[number].antecedent in moving:
+    for number in range(mark + 1, len(standings)):
+        if standings[number].antecedent in moving:
             moving.add(number)
     return moving

@@ -55,8 +55,8 @@ class Choices:
 
     def of(self, row: int) -> list[Choice]:
         """The link that was made, if any, and then the rivals as the model ranked them. The sum is at most 1."""
-        own = slice(*self._anaphor.searchsorted([row, row + 1]))
-        rivals = list(map(Choice, *(column[own].tolist() for column in self._columns)))
+        of_anaphor = slice(*self._anaphor.searchsorted([row, row + 1]))
+        rivals = list(map(Choice, *(column[of_anaphor].tolist() for column in self._columns)))
         antecedent, confidence = int(self._entities.antecedent[row]), float(self._entities.confidence[row])
         linked = []
         if antecedent >= 0:

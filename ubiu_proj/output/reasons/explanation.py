@@ -133,7 +133,7 @@ class Explainer:
 
     def similar_cases(self, accounts: Sequence[Account], most: int = _CASES) -> list[list[SimilarCase]]:
         """Of each mention with its best candidate, if that got a vote and no rule overrode it."""
-        best = [own.choices[0].pair if own.choices and not own.by_rule else NOWHERE for own in accounts]
+        best = [account.choices[0].pair if account.choices and not account.by_rule else NOWHERE for account in accounts]
         rows = np.unique(np.array([pair for pair in best if pair >= 0], int))
         found = self._precedents.similar(self.resolution.analysis.pairs[rows], most) if self._precedents else []
         by_pair = dict(zip(rows.tolist(), found, strict=False))
@@ -168,32 +168,36 @@ class Explainer:
             return "Not linked."
         parts = (part.mentions[0] for part in self.names.entity_of[id(mention)].parts)
         named = [
-            "'{}' ({})".format(*self._named(document, own))
-            for own in ([mention.antecedent] if mention.antecedent else parts)
+            "'{}' ({})".format(*self._named(document, source))
+            for source in ([mention.antecedent] if mention.antecedent else parts)
         ]
         return f"Linked to {' and '.join(named) or 'its entity'} with confidence {mention.confidence:.0%}."
 
     def explain_mention(self, document: int, words: tuple[int, ...]) -> Explanation:
         """A learned document may have mentions that the model would not have thought of."""
-        own = self.resolution.chains.documents[document]
-        mention = next(mention for mention in own.mentions() if mention.words == words)
+        resolved = self.resolution.chains.documents[document]
+        mention = next(mention for mention in resolved.mentions() if mention.words == words)
         for row in self._rows_of_head(document, mention.head):
             if self._written.get(row) is mention:
                 return self.explain(row)
         summary = f"{self._outcome(document, mention)} {wording.LEARNED}"
-        return Explanation(*self._named(document, mention), own.name, summary, mention.confidence, [], wording.LEARNED)
+        return Explanation(
+            *self._named(document, mention), resolved.name, summary, mention.confidence, [], wording.LEARNED
+        )
 
     def explain_word(
         self, document: int, node: int, cases: int = _CASES, votes: bool = True, words: bool = False
     ) -> list[Explanation]:
-        own = self.resolution.chains.documents[document]
-        if not self._rows_of_head(document, node) and (learned := [m for m in own.mentions() if m.head == node]):
+        resolved = self.resolution.chains.documents[document]
+        if not self._rows_of_head(document, node) and (learned := [m for m in resolved.mentions() if m.head == node]):
             return [self.explain_mention(document, mention.words) for mention in learned]
-        nothing = Explanation(own.form[node], address_of(own, node), own.name, wording.NOT_A_HEAD, None, [])
+        nothing = Explanation(
+            resolved.form[node], address_of(resolved, node), resolved.name, wording.NOT_A_HEAD, None, []
+        )
         explanations = {row: self.explain(row, cases, votes) for row in self.rows_at(document, node)}
         for row, explanation in explanations.items() if words else ():
             nodes = self.deciding_nodes(row)
-            explanation.deciding = [DecidingWord(own.form[node], address_of(own, node)) for node in nodes]
+            explanation.deciding = [DecidingWord(resolved.form[node], address_of(resolved, node)) for node in nodes]
             explanation.marked = self._marked(document, nodes)
         return list(explanations.values()) or [nothing]
 
@@ -233,7 +237,9 @@ class Explainer:
     def _candidates(self, row: int) -> list[Candidate]:
         analysis, links = self.resolution.analysis, self.resolution.links
         mention = analysis.paired_rows.searchsorted([row, row + 1])
-        voted, offered = (slice(*own.anaphor.searchsorted(mention)) for own in (analysis.pairs, analysis.candidates))
+        voted, offered = (
+            slice(*table.anaphor.searchsorted(mention)) for table in (analysis.pairs, analysis.candidates)
+        )
         pair_of = dict(zip(analysis.pairs.antecedent[voted].tolist(), count(voted.start)))
         voters, is_verb = self._voters(analysis.pairs[voted]), symbols(analysis.pairs.mentions, "kind").equals("verb")
         candidates = []
@@ -259,19 +265,22 @@ class Explainer:
         columns, word = instance_columns(pairs, self.resolver.model.config.learner), self._heads.batch.column("word")
         voters = []
         for number, near in enumerate(self.resolver.memory.neighbours(pairs)):
-            values, (earlier, later) = [c.at(number) for c in columns], (word.at(own[number]) for own in pairs.heads)
+            values, (earlier, later) = (
+                [c.at(number) for c in columns],
+                (word.at(heads[number]) for heads in pairs.heads),
+            )
             rows = zip(near.rows.tolist(), near.distances.tolist(), near.votes.tolist(), strict=True)
-            own = [self._precedent(self._memory, *voter, values) for voter in rows]
+            examples = [self._precedent(self._memory, *voter, values) for voter in rows]
             # Of examples that are equally near, those that share a head word tell the reader most.
-            own.sort(key=lambda p: (p.distance, p.antecedent.lower() != earlier, p.anaphor.lower() != later))
-            voters.append(own)
+            examples.sort(key=lambda p: (p.distance, p.antecedent.lower() != earlier, p.anaphor.lower() != later))
+            voters.append(examples)
         return voters
 
     def _precedent(self, memory: Examples, row: int, distance: float, vote: float, values: list[str]) -> Precedent:
         origin, features = origin_of(memory, row), self.resolver.model.config.learner.features
         matched, differed = {}, {}
         for name, value, column in zip(features, values, memory.instances.columns, strict=True):
-            here, there = (wording.describe_value(name, own) for own in (value, column.at(row)))
+            here, there = (wording.describe_value(name, side) for side in (value, column.at(row)))
             if value == column.at(row):
                 matched[wording.describe_feature(name)] = here
             else:

@@ -66,8 +66,7 @@ class Facts:
         return row if row is not None and self._names.document(row) == self._names.document(mention) else None
 
     def _values(self, name: str) -> list[Any]:
-        """An older model's module has no sex or being, and only a reader gives types."""
-        if name in ("sex", "being", "type") and name not in (*self._batch.languages[0].tags, *self._heads.learned):
+        if name == "type" and name not in self._heads.learned:  # only a reader gives types
             return [UNKNOWN] * len(self._heads)
         column = self._heads.learned[name] if name in self._heads.learned else feature(self._heads, name)
         return column.strings() if isinstance(column, Symbols) else column.tolist()

@@ -43,7 +43,12 @@ class Names:
     @cached_property
     def entity_of(self) -> dict[int, Entity]:
         """By the `id` of a mention."""
-        return {id(m): entity for own in self._chains.documents for entity in own.entities for m in entity.mentions}
+        return {
+            id(m): entity
+            for document in self._chains.documents
+            for entity in document.entities
+            for m in entity.mentions
+        }
 
     def entity(self, row: int) -> str:
         """Empty for an entity that has only pronouns."""

@@ -104,7 +104,9 @@ class Precedents:
         self._resolver, self._memory, self._sentences = resolver, memory, sentences
         self._learner, columns = resolver.model.config.learner, memory.instances.columns
         self._scores = [n for n, name in enumerate(self._learner.features) if name.endswith("_score")]
-        self._coarse = [n for n, own in enumerate(columns) if n not in self._scores and len(own.names) <= _FEW_VALUES]
+        self._coarse = [
+            n for n, column in enumerate(columns) if n not in self._scores and len(column.names) <= _FEW_VALUES
+        ]
         words = [memory.origin[f"{role}_word"].map(str.lower) for role in ROLES]
         self._code_of = [
             {name: n for n, name in enumerate(c.names)} for c in (*(columns[n] for n in self._coarse), *words)
@@ -121,9 +123,9 @@ class Precedents:
 
         One is a hash of the coarse features, and the other of the first score too.
         """
-        own = zip([*(columns[n] for n in self._coarse), *words], self._code_of, strict=True)
+        vocabularies = zip([*(columns[n] for n in self._coarse), *words], self._code_of, strict=True)
         codes = np.stack(
-            [np.array([known.get(name, -1) for name in c.names], np.int32)[c.codes] for c, known in own], 1
+            [np.array([known.get(name, -1) for name in c.names], np.int32)[c.codes] for c, known in vocabularies], 1
         )
         scores = [np.array(columns[n].names, np.float32)[columns[n].codes] for n in self._scores]
         points = np.array(scores, np.float32).reshape(len(scores), len(codes)).T

@@ -48,8 +48,8 @@ class Reasoner:
         """For many heads at once, since each use of the model has a fixed cost."""
         choices = list(map(self._choices.of, rows))
         accounts = [
-            Account(self._without_contest(row, own), own, row in self._entities.reason)
-            for row, own in zip(rows, choices, strict=True)
+            Account(self._without_contest(row, rivals), rivals, row in self._entities.reason)
+            for row, rivals in zip(rows, choices, strict=True)
         ]
         contested = [number for number, account in enumerate(accounts) if not account.reason]
         sides = [np.array([choices[number][side].candidate for number in contested], int) for side in (0, 1)]
@@ -182,7 +182,7 @@ def _sentence(facts: list[Fact], winner: str, rival: str, leads: bool = True) ->
 
 def _both(predicates: list[str]) -> str:
     first, *rest = predicates
-    return ", and ".join([first, *(own.removeprefix("is ") if first.startswith("is ") else own for own in rest)])
+    return ", and ".join([first, *(part.removeprefix("is ") if first.startswith("is ") else part for part in rest)])
 
 
 def _capitalised(text: str) -> str:

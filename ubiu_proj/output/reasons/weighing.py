@@ -72,7 +72,7 @@ def _weigh(score: Callable[[Array], Array], features: Sequence[str], winners: Ar
     margin = score(winners) - score(rivals)
     by_group = np.zeros((len(margin), len(Group)))
     for group in (group for group in Group if group in groups):
-        swapped = np.array([[own == group] for own in groups])
+        swapped = np.array([[other == group] for other in groups])
         left = score(np.where(swapped, rivals, winners)) - score(np.where(swapped, winners, rivals))
         by_group[:, group] = (margin - left) / 2
     return Weights(margin, by_group)

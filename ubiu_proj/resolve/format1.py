@@ -1,6 +1,7 @@
-"""The corrections of a format 1 model, which are stored by their close context.
+"""The corrections that a model of format 1 has learned. No other model loads this.
 
-Each is a head or a pair that the scorer had dropped, and it overrules the scorer wherever all of that context recurs.
+Each is a head or a pair that the scorer had dropped, and it overrules the scorer wherever its close context recurs.
+They cannot be migrated, since later formats learn from whole documents, and format 1 kept none.
 """
 
 from collections.abc import Mapping
@@ -21,9 +22,8 @@ NO_MENTION = "none"
 
 
 def context(table: Mentions | Pairs) -> list[Symbols]:
-    return [
-        as_symbols(feature(table, name)) for name in (HEAD_CONTEXT if isinstance(table, Mentions) else PAIR_CONTEXT)
-    ]
+    names = HEAD_CONTEXT if isinstance(table, Mentions) else PAIR_CONTEXT
+    return [as_symbols(feature(table, name)) for name in names]
 
 
 class Corrections:
@@ -59,9 +59,7 @@ class Corrections:
         start = mentions.batch.sentence_start
         for row, label in zip(rows.tolist(), labels.strings(), strict=True):
             if label != NO_MENTION:
-                (before, after), head, sentence = map(int, label.split(":")), mentions.head[row], mentions.sentence[row]
-                spans[:, row] = (
-                    max(head - abs(before), start[sentence]),
-                    min(head + abs(after), start[sentence + 1] - 1),
-                )
+                before, after = (abs(int(words)) for words in label.split(":"))
+                head, sentence = mentions.head[row], mentions.sentence[row]
+                spans[:, row] = max(head - before, start[sentence]), min(head + after, start[sentence + 1] - 1)
         return spans
