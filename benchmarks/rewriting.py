@@ -20,8 +20,8 @@ from ubiu_proj.formats import read_corpus
 from ubiu_proj.output.rewriting.meanings import Kind
 from ubiu_proj.output.rewriting.settings import A_SENTENCE_EACH, MIN_CONFIDENCE, RewriteSettings
 
-THRESHOLDS = [step / 20 for step in range(20)]
-FEWEST_PLOTTED = 50
+THRESHOLDS = [step / 10 for step in range(10)]
+FEWEST_PLOTTED = 40
 #: Each row's corpus, the edits that it counts, the settings that make them, and the key's mentions to be covered.
 ROWS = {
     "English pronouns": ("en_gum", Kind.PRONOUN, {"pronouns_only": True}, Key.pronouns),
@@ -63,6 +63,8 @@ def plot(curves, path):
     axes = figure.add_subplot(xlabel="coverage, %", ylabel="right, %", title="en_gum dev, by least confidence")
     for name, curve in curves.items():
         points = {least: (covered, right) for least, (right, _, covered, edits) in curve if edits >= FEWEST_PLOTTED}
+        if not points:
+            continue
         (line,) = axes.plot(*zip(*points.values(), strict=True), label=name)
         for least in points.keys() & {0.5, MIN_CONFIDENCE, 0.9}:
             axes.plot(*points[least], "o", color=line.get_color(), markersize=8 if least == MIN_CONFIDENCE else 4)
@@ -87,7 +89,7 @@ def main():
     for model in options.model or ["accurate", "fast"]:
         cases, rows = {name: cases_of(f"{name}.dev", golds[name], model) for name in names}, []
         for title, (corpus, *counted) in ROWS.items():
-            rows += [[title, f"≥ {t}", *measure(cases[corpus], *counted, t)] for t in (0.5, MIN_CONFIDENCE, 0.9)]
+            rows += [[title, f"≥ {t}", *measure(cases[corpus], *counted, t)] for t in (MIN_CONFIDENCE, 0.8, 0.9)]
             if counted[-1]:
                 curves[f"{title}, {model}"] = [(t, measure(cases[corpus], *counted, t)) for t in THRESHOLDS]
         show(f"{model}, on dev", ["", "confidence", "right, %", "mean confidence, %", "coverage, %", "edits"], rows)

@@ -140,6 +140,7 @@ def test_what_stays(marked):
         ("{1 Ann} has a brother, {2 Tom}. We met {2 {1 her} brother}.", "We met Ann's brother [Tom]."),
         ("{1 Bergen} is wet. We like {1 the **city}**.", "We like the **city [Bergen]**."),
         ("{1 The Welsh Government} met. We trust {1 the Scottish government}.", "the Scottish government."),
+        ("{1 Athens} is hot. We toured {1 Old Athens}. We left {1 Athens}.", "We left Athens."),
         ("{1 Bergen} is wet. Tourists find {1 a city} there.", "Tourists find a city there."),
         ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
     ],

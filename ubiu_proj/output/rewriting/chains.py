@@ -1,5 +1,6 @@
 """An entity's names, and the way from each of its mentions to them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
@@ -47,8 +48,18 @@ class NamedChain:
             alike = (other for other in self._distinct if other.is_proper == name.is_proper)
             if self.type == "person" and " " in name.core:  # what stands before a whole name is a rank or a trade
                 alike = (other for other in alike if other.core.startswith(name.core.split()[0]))
+            elif self.type != "person":  # "Old Athens" is not what "Athens" was short for, if it came later
+                alike = (other for other in alike if self._first_at(other) < self._first_at(name))
             self._fullest[name.core] = next((other for other in alike if other.spells_out(name)), None)
         return self._fullest[name.core] or name
+
+    def _first_at(self, name: Name) -> float:
+        return self._first_places.get(name.core, math.inf)
+
+    @cached_property
+    def _first_places(self) -> dict[str, int]:
+        """Headings do not count, as they clip names."""
+        return {name.core: name.head for _, name in reversed(self._names) if not self._namer.is_in_heading(name.head)}
 
     @cached_property
     def first_name(self) -> Name | None:
