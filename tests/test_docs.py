@@ -8,7 +8,7 @@ import pytest
 
 from ubiu_proj.features import registry
 
-from .needs import REPOSITORY, needs_module
+from .needs import REPOSITORY, needs_encoder, needs_module
 
 needs_parser = needs_module("spacy", "en_core_web_md")
 
@@ -25,15 +25,16 @@ def examples(ubiu):
 @pytest.mark.parametrize(
     "block",
     [
-        pytest.param(b, marks=[needs_parser] * (".txt" in b), id=str(n))
+        pytest.param(b, marks=needs_encoder, id=str(n))
         for n, b in enumerate(blocks("README.md", "console"))
     ],
 )
 def test_commands_print_what_the_readme_shows(ubiu, block):
-    for command, shown in re.findall(r"\$ (.*)\n((?:[^$].*\n)*)", block):
+    for command, shown in re.findall(r"\$ (.*)\n((?:(?!\$).*\n)*)", block):
         assert ubiu(*shlex.split(command)[1:]).out.startswith(shown.removesuffix("...\n"))
 
 
+@needs_encoder
 @needs_parser
 @pytest.mark.parametrize("code", blocks("README.md", "python") + blocks("docs/python.md", "python"), ids=lambda _: "")
 def test_python_examples(code, capsys):
