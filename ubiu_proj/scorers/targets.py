@@ -18,7 +18,7 @@ class Targets:
     #: (questions, rows). A weight of 0 means that the answer is not known.
     labels: Array
     weight: Array
-    #: The rows that compete with each other, and whether a group may choose none of its rows.
+    #: In rising order: the rows that compete with each other, and whether a group may choose none of its rows.
     group: Array
     optional: bool
     #: The node that each row is about, which tells its document.
@@ -31,12 +31,14 @@ class Targets:
         one = slice(number, number + 1)
         return Targets(self.labels[one], self.weight[one], self.group, self.optional, self.node)
 
-    def gradients(self, scores: Array, question: int = 0) -> tuple[Array, Array]:
-        """The loss's first and second derivatives. Choosing any true row of a group counts as right."""
-        labels, weight = self.labels[question], self.weight[question]
+    def gradients(self, scores: Array) -> tuple[Array, Array]:
+        """The loss's two derivatives, for the first question. Choosing any true row of a group counts as right."""
+        labels, weight = self.labels[0], self.weight[0]
         chance = shares(scores, self.group, weight > 0, float(self.optional))
-        wanted = shares(scores, self.group, labels, 0.0) * labels
-        return (chance - wanted) * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
+        true = np.flatnonzero(labels)
+        excess = chance.copy()
+        excess[true] -= shares(scores[true], self.group[true], labels[true], 0.0)
+        return excess * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
 
 
 @compiled(from_length=5000)

@@ -12,7 +12,7 @@ from ubiu_proj.base.threads import thread_count
 from ubiu_proj.features import Table, feature
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.binning import Binner, fit_binner
-from ubiu_proj.scorers.boosting.forest import Forest, TreeSettings, grow
+from ubiu_proj.scorers.boosting.forest import Forest, TreeSettings, grow, prepared
 from ubiu_proj.scorers.folds import Folds
 from ubiu_proj.scorers.targets import Targets
 
@@ -80,15 +80,17 @@ def fit_booster(
     sampled = np.random.default_rng(0).random(targets.group.max(initial=0) + 1)[targets.group] < share
     scores = np.zeros(targets.labels.shape, np.float32)
 
-    def fit(job: int) -> Forest:
-        question, held_out = divmod(job, folds.count)
-        rows = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
-        margin = np.zeros(len(rows), np.float32)
-        forest = grow(matrix.take(rows, 1), targets.question(question)[rows], margin, settings, job)
-        scores[question, fold == held_out] += forest.scores(matrix.compress(fold == held_out, 1))
-        return forest
+    def fit(held_out: int) -> list[Forest]:
+        forests, rows, data = [], np.zeros(0, int), None
+        for question in range(len(scores)):
+            wanted = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
+            if len(wanted) and not np.array_equal(wanted, rows):
+                rows, data = wanted, prepared(matrix.take(wanted, 1))
+            margin, seed = np.zeros(len(wanted), np.float32), question * folds.count + held_out
+            forests.append(grow(data, targets.question(question)[wanted], margin, settings, seed))
+            scores[question, fold == held_out] += forests[-1].scores(matrix.compress(fold == held_out, 1))
+        return forests
 
     with ThreadPoolExecutor(thread_count()) as pool:
-        forests = list(pool.map(fit, range(folds.count * len(scores))))
-    by_question = [Forest.mean(forests[n : n + folds.count]) for n in range(0, len(forests), folds.count)]
-    return Booster(binners, by_question), scores
+        by_fold = list(pool.map(fit, range(folds.count)))
+    return Booster(binners, list(map(Forest.mean, zip(*by_fold, strict=True)))), scores

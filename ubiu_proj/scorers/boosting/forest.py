@@ -85,10 +85,24 @@ def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: A
     return scores
 
 
-def grow(matrix: Array, targets: Targets, margin: Array, settings: TreeSettings, seed: int) -> Forest:
+def prepared(matrix: Array) -> Any:
+    """A matrix of (features, rows) in XGBoost's form, from which several forests can be grown."""
+    import xgboost
+    from scipy.sparse import csc_array
+
+    # Finding the bins takes half the time. A feature with few values gets the same bins from one row for each value.
+    values = [np.flatnonzero(np.bincount(column)) for column in matrix]
+    enough = [few if len(few) <= _BINS // 2 else column for few, column in zip(values, matrix, strict=True)]
+    rows, starts = np.concatenate([np.arange(len(column)) for column in enough]), np.cumsum([0, *map(len, enough)])
+    sample = csc_array((np.concatenate(enough).astype(np.float32), rows, starts), matrix.T.shape).tocsr()
+    bins = xgboost.QuantileDMatrix(sample, nthread=1, max_bin=_BINS)
+    return xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1, max_bin=_BINS, ref=bins)
+
+
+def grow(matrix: Any, targets: Targets, margin: Array, settings: TreeSettings, seed: int) -> Forest:
     """Trees for the targets' one question, whose scores add to `margin`.
 
-    One thread grows a forest, so that it does not depend on the number of cores.
+    The matrix may be `prepared` already. One thread grows a forest, so that it does not depend on the number of cores.
     """
     import xgboost
 
@@ -112,7 +126,7 @@ def grow(matrix: Array, targets: Targets, margin: Array, settings: TreeSettings,
     }
     trees = []
     if len(margin):
-        data = xgboost.QuantileDMatrix(np.ascontiguousarray(matrix.T), nthread=1, max_bin=_BINS)
+        data = prepared(matrix) if isinstance(matrix, np.ndarray) else matrix
         booster = xgboost.train(parameters, data, settings.trees, obj=gradients)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     shape = (len(trees), 2 * settings.leaves)
