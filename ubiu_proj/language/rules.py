@@ -24,6 +24,7 @@ SETTABLE = ("upos", "deprel", "ne", "lemma")
 MOVES = ("swap", "lift")
 _CONDITION = regex.compile(r"((?:\w+\.)*)([\w\[\]]+)(!?=)(.*)")
 _FEATURE = regex.compile(r"[A-Z]\w*(\[\w+\])?")
+_CHARACTERS = regex.compile(r"\[[^\[\]\\^-]+\]")
 _SPECIAL = frozenset("\\.^$*+?{}[]()")
 
 
@@ -66,8 +67,10 @@ class Rewrite:
 
 @cache
 def _matcher(pattern: str) -> frozenset[str] | Callable[[str], object]:
-    if _SPECIAL.isdisjoint(pattern):
-        return frozenset(pattern.split("|"))
+    choices = pattern.split("|")
+    if all(_SPECIAL.isdisjoint(choice) or _CHARACTERS.fullmatch(choice) for choice in choices):
+        # A set is far quicker to try on a vocabulary than a regex is.
+        return frozenset(value for choice in choices for value in (choice[1:-1] if "[" in choice else [choice]))
     try:
         return regex.compile(pattern).fullmatch
     except (regex.error, RecursionError, OverflowError) as error:

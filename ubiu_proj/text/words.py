@@ -7,7 +7,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Words:
         self._outcomes: dict[tuple[str, object], tuple[list[str], Array]] = {}
         #: By field, the words that meet each condition with which a rule begins.
         self._starts: dict[str, dict[Condition, Array]] = defaultdict(dict)
+        self._code_of: dict[str, dict[str, int]] = {}
         for language, member in self._members:
             for tagset in language.tagsets:
                 affected = member
@@ -212,10 +213,14 @@ class Words:
         members = matches.members if isinstance(matches, WordList) else matches
         test = members.__contains__ if isinstance(members, frozenset) else members
         if key not in self._outcomes or self._outcomes[key][0] is not names:
-            if len(names) <= _FEW_VALUES or isinstance(matches, frozenset):
-                self._outcomes[key] = names, np.fromiter(map(test, names), bool, len(names))
+            if len(names) <= _FEW_VALUES:
+                table = np.fromiter(map(test, names), bool, len(names))
+            elif isinstance(members, frozenset) and len(members) < len(names):
+                code_of, table = self._codes(condition.field), np.zeros(len(names), bool)
+                table[[code_of[name] for name in code_of.keys() & members]] = True
             else:
-                self._outcomes[key] = names, np.full(len(names), _UNTRIED, np.int8)
+                table = np.full(len(names), _UNTRIED, np.int8)
+            self._outcomes[key] = names, table
         table = self._outcomes[key][1]
         if table.dtype == bool:
             return table.take(codes)
@@ -228,6 +233,11 @@ class Words:
             table[untried] = np.fromiter(map(test, tested), bool)
             outcomes = table.take(codes)
         return outcomes.view(bool)
+
+    def _codes(self, field: str) -> dict[str, int]:
+        if field not in self._code_of:
+            self._code_of[field] = dict(zip(self.column(field).names, count(), strict=False))
+        return self._code_of[field]
 
     def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
         nodes = self._matching(rewrite.rule, among)
@@ -246,6 +256,7 @@ class Words:
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
         self._starts.pop(name, None)
+        self._code_of.pop(name, None)
         self.rewritten.append((name, nodes))
 
     def _lift(self, nodes: Array) -> None:
