@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import repeat
 
 from ubiu_proj.output.rewriting.chains import NamedChain
-from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables
+from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables, tables_of
 from ubiu_proj.output.rewriting.naming import Namer
 from ubiu_proj.output.rewriting.proposals import Proposal, propose
 from ubiu_proj.output.rewriting.referents import Summary
@@ -24,7 +24,7 @@ class Findings:
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
         surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
-        return map(cls, surfaces, choices_of(resolution), repeat(resolution.model.tables))
+        return map(cls, surfaces, choices_of(resolution), repeat(tables_of(resolution.model)))
 
     @cached_property
     def _chains(self) -> list[NamedChain]:

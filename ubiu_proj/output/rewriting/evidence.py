@@ -10,6 +10,7 @@ from ubiu_proj.output.rewriting.agreement import differ
 from ubiu_proj.output.rewriting.meanings import Kind, Meaning
 from ubiu_proj.output.rewriting.paths import bounded
 from ubiu_proj.output.rewriting.support import Choice, support
+from ubiu_proj.store.model import Model
 from ubiu_proj.text.surface import Surface
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
@@ -17,11 +18,21 @@ WEIGHTS = Path(__file__).with_name("weights.toml")
 PRONOUNS, PHRASES = "rewriting pronouns", "rewriting phrases"
 Tables = Mapping[str, Mapping[str, float]]
 _MANY_MENTIONS = 30
+#: The weights are fitted on a reader's links. Between nouns, those of trees are right less often, by these log-odds.
+_WITHOUT_READER = 1.2
 
 
 @cache
 def shipped_tables() -> Tables:
     return tomllib.loads(WEIGHTS.read_text("utf-8"))
+
+
+def tables_of(model: Model) -> Tables:
+    """The model's own, or else the shipped ones."""
+    tables = {**shipped_tables(), **model.tables}
+    if not model.reader:
+        tables[PHRASES] = {**tables[PHRASES], "bias": tables[PHRASES]["bias"] - _WITHOUT_READER}
+    return tables
 
 
 def table_for(kind: Kind) -> str:
