@@ -46,7 +46,8 @@ def german(material):
 
 
 def dutch(material):
-    documents = material.mixed("nl_openboek", 90_000) + material.news("nl", "accurate") + material.texts("nl", 3)
+    """Labelled news made it worse on novels, which are all that there is to measure it on."""
+    documents = material.mixed("nl_openboek", 90_000) + material.texts("nl", 3)
     return [("nl", documents), ("es", _spanish_news(material, 40_000)), *_short_texts(material, "de")]
 
 

@@ -1,0 +1,55 @@
+import pytest
+
+from building import caching, fast, provenance
+from building.material import Material
+from building.sources import PINNED, Sources
+from ubiu_proj.formats import read_corpus
+from ubiu_proj.store.bundled import bundled_models
+from ubiu_proj.store.model_file import load_model
+
+from ..helpers import TRAIN
+from ..needs import REPOSITORY, SHARED, needs_shared
+
+
+def test_the_cache_goes_by_content(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "WORK", tmp_path)
+    document, made = read_corpus([TRAIN])[0], []
+
+    def count_entities(maker, given):
+        return caching.kept(maker, [given], lambda group: made.append(maker) or [len(group[0].entities)])
+
+    assert count_entities("one", document) == count_entities("one", document) == [len(document.entities)]
+    assert count_entities("one", document.with_entities([])) == [0]
+    count_entities("other", document)
+    monkeypatch.setattr(caching, "code_digest", lambda: "changed")
+    count_entities("one", document)
+    assert made == ["one", "one", "other", "one"]
+
+
+def test_a_source_that_is_not_the_pinned_one_is_refused(tmp_path):
+    with pytest.raises(SystemExit, match="is missing"):
+        Sources(tmp_path).file("reader/spared.json")
+    (tmp_path / "reader").mkdir()
+    (tmp_path / "reader/spared.json").write_text("{}")
+    with pytest.raises(SystemExit, match="not the pinned file"):
+        Sources(tmp_path).file("reader/spared.json")
+
+
+@needs_shared
+def test_a_model_credits_what_was_read_for_it():
+    sources = Sources(SHARED)
+    documents = Material(sources).gum(parsed=False)
+    assert provenance.credits(sources)["corpora"] == "en_gum, model-labelled texts"
+    assert not any(genre in document.name for document in documents for genre in ("fiction", "whow", "reddit"))
+
+
+def test_the_notice_names_every_corpus():
+    notice = (REPOSITORY / "NOTICE").read_text("utf-8")
+    assert [name for name in provenance.CREDITS if f"\n{name}: " not in notice] == []
+
+
+# The Dutch model is older than the record of sources.
+@pytest.mark.parametrize("name", [name for name in fast.RECIPES if name != "nl"])
+def test_no_fast_model_is_made_from_a_dev_set_or_an_unpinned_file(name):
+    files = dict(map(str.split, load_model(bundled_models()[name]).about["sources"].split("; ")))
+    assert all(PINNED[file].startswith(digest) and "/dev." not in file for file, digest in files.items())
