@@ -1,200 +1,238 @@
-"""Quotations and their speakers on en_litbank, from plain text. `fit` learns discourse/weights.toml from its train."""
+"""The discourse step on labelled texts: its speakers, fitting its tables, and switching its rules off."""
 
 import argparse
-import json
 import logging
-import sys
+import pickle
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import accumulate, chain
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import tomli_w
-from common import UBIU, WORK, cached_parses, open_resolver, show, timed
-from scipy.optimize import minimize
+from common import WORK, Corpus, show
+from speaker_keys import UNLABELLED, Key, labelled_texts
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.book.cast_file import GivenCast
-from ubiu_proj.book.reading import before_quotations, read_book, up_to_date
-from ubiu_proj.book.records import Book
-from ubiu_proj.discourse.attribution import WEIGHTS, Weights, scores, stored_weights
-from ubiu_proj.discourse.cues import STRANGERS, Cues
-from ubiu_proj.discourse.speakers import prepared_cues
-from ubiu_proj.discourse.turn_taking import MOVES, marginals
-from ubiu_proj.language.module import Language
-from ubiu_proj.parsing.spacy_parser import parse_texts
-from ubiu_proj.text.document import Document
-from ubiu_proj.text.surface import Surface
+from ubiu_proj.book.reading import read_book
+from ubiu_proj.book.records import Book, Quotation
+from ubiu_proj.discourse.relinking import Revision, Rule
+from ubiu_proj.discourse.weights import TABLES, Tables, Weights, shipped_tables
+from ubiu_proj.evaluation.scorer import score
+from ubiu_proj.formats.raw import RawDocument
+from ubiu_proj.linking.entities import Entities
+from ubiu_proj.mentions.spans import spanned_mentions
+from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.resolve.loading import Resolvers
+from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.document import Document, Entity, Mention
+from ubiu_proj.training.discourse import Example, fit_tables
 
-#: Weights are drawn towards these, or else 0. LitBank has no paragraphs, so the last two stay as they are set here.
-PRIOR = {
-    ("speaker", "told"): -2.0,
-    ("speaker", "introduced"): 4.0,
-    ("speaker", "fresh_subject_for_tag"): 2.0,
-    ("speaker", "called"): -3.0,
-    ("speaker", "tag_by_name"): 9.0,
-    ("speaker", "narrator_against_noun"): -3.0,
-    ("speaker", "narrator_against_pronoun"): -8.0,
-    ("speaker", "subject_in_paragraph"): 2.5,
-    ("stay", "new_paragraph_at_once"): -2.5,
-}
-PENALTY = 0.3
+TRAIN = ("en_litbank.train", "nl_openboek.train", "fr_litbank.train", "en_passages", "en_news", "en_novels")
+DEV = ("en_litbank.dev", "nl_openboek.dev", "fr_litbank.dev")
+#: Corpora with chains and no quotations, which are resolved from their own words.
+ORDINARY = ("en_gum.dev",)
+FOLDS = 5
+HEADING = "# Written by benchmarks/speakers.py. NOTICE credits the corpora.\n\n"
 
 
 @dataclass
-class Key:
-    """A document's words with spaces between them, and its answers by offsets in that text."""
+class Case:
+    example: Example
+    key: Key | None
+    #: The true chains on the words that were resolved, if all are known.
+    truth: Document | None
 
-    record: dict
-
-    @cached_property
-    def words(self) -> list[str]:
-        return list(chain.from_iterable(self.record["sentences"]))
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return list(accumulate((len(word) + 1 for word in self.words), initial=0))
-
-    def _range(self, first: int, last: int) -> tuple[int, int]:
-        return self._starts[first], self._starts[last + 1] - 1
-
-    @cached_property
-    def quotations(self) -> dict[tuple[int, int], int]:
-        return {self._range(*own["span"]): own["speaker"] for own in self.record["quotations"]}
-
-    @cached_property
-    def cluster(self) -> Array:
-        """By offset: the cluster of the shortest mention there, or -1."""
-        cluster = np.full(self._starts[-1] + 1, -1)
-        spans = [(last - first, first, last, n) for n, own in enumerate(self.record["clusters"]) for first, last in own]
-        for _, first, last, number in sorted(spans, reverse=True):
-            cluster[slice(*self._range(first, last))] = number
-        return cluster
-
-    def match(self, start: int, end: int) -> tuple[int, int] | None:
-        """The quotation that shares most of their joint extent with this one."""
-        shares = {(a, b): (min(b, end) - max(a, start)) / (max(b, end) - min(a, start)) for a, b in self.quotations}
-        return next((own for own, share in shares.items() if share > 0.5), None)
+    def resolved(self, tables: Tables | None) -> Document:
+        """Without tables, the step is switched off."""
+        entities, (story,) = self.example.revised(Weights(tables)) if tables else (self.example.entities, [None])
+        heads, chains = entities.heads, defaultdict(lambda: Entity([]))
+        rows = np.flatnonzero(np.bincount(entities.entity)[entities.entity] > 1)
+        for place, mention in spanned_mentions(heads[rows], heads.span[:, rows]).items():
+            chains[entities.entity[rows[place]]].mentions.append(mention)
+        return Document(**vars(heads.batch.documents[0]), entities=list(chains.values()), story=story)
 
 
-def measure(keys: list[Key], books: list[Book]) -> list[float]:
-    """A character is the key's entity that holds most of its names, or else of its nouns, or else of its pronouns."""
-    found = right = 0
-    answers = []
-    for key, book in zip(keys, books, strict=True):
-        votes: dict[str, dict[str, Counter[int]]] = defaultdict(lambda: defaultdict(Counter))
-        for mention in book.mentions:
-            kind = "pronoun" if mention.character == "Narrator" else mention.kind
-            if not (mention.is_quoted and kind == "pronoun"):
-                votes[mention.character][kind][int(key.cluster[mention.head])] += 1
-        who = {name: (own["name"] or own["noun"] or own["pronoun"]).most_common(1)[0][0] for name, own in votes.items()}
-        matched = {key.match(own.start, own.end): own for own in book.quotations}
-        for span, quotation in matched.items():
-            if span:
-                found += 1
-                right += (is_right := who.get(quotation.speaker or "") == key.quotations[span])
-                answers += [(quotation.confidence, is_right)] * bool(quotation.speaker)
-    wanted, given = sum(len(key.quotations) for key in keys), sum(len(book.quotations) for book in books)
-    return [200 * found / (wanted + given), 100 * right / wanted, *(100 * np.mean(answers, 0))]
+def before_the_step(model: str, name: str, sources: list[RawDocument] | list[Document]) -> list[Entities]:
+    """What the model makes of each document is kept, so that only the first run is slow."""
+    resolver, path = (
+        Resolvers(model, name[:2], force=True).for_input(None),
+        WORK / f"speakers.{Path(model).stem}.{name}.pickle",
+    )
+    if not path.exists():
+        kept = []
+        with patch("ubiu_proj.resolve.chains.revise", return_value=[]):
+            for source in sources:
+                entities = resolver.run(resolver.parsed([source])).chains.entities
+                heads, (passage,) = entities.heads, entities.heads.batch.documents
+                passage.reading = None
+                links = entities.entity, entities.stands_alone, entities.antecedent, entities.confidence
+                kept.append((passage, heads.head, heads.coordinated, *links, heads.learned))
+        path.write_bytes(pickle.dumps(kept))
+    return [
+        Entities(Mentions(Batch([passage], [resolver.language]), head, coordinated, learned), *links)
+        for passage, head, coordinated, *links, learned in pickle.loads(path.read_bytes())
+    ]
 
 
-def example(key: Key, document: Document, language: Language) -> tuple[Cues, Array] | None:
-    """The cues, and (turns, speakers) which answers are right. A name is best, and then a description."""
-    surface = Surface(document, language)
-    entities, _, dialogue, _ = before_quotations(surface, GivenCast())
-    if not len(dialogue):
-        return None
-    roles, cues = prepared_cues(entities, dialogue)
-    cluster = key.cluster[[surface.range(node, node)[0] for node in entities.heads.head.tolist()]]
-    weight = np.where(roles.is_named, 100, np.where(roles.is_pronoun, 1, 3)) * ~roles.is_quoted_participant
-    allowed = np.ones(cues.of_speaker["stranger"].shape, bool)
-    for quotation, turn in enumerate(dialogue.turn.tolist()):
-        if span := key.match(*surface.range(dialogue.first[quotation], dialogue.last[quotation])):
-            speakers = cues.speakers[cues.conversation[turn]]
-            share = np.array(
-                [
-                    (weight * (entities.entity == own)) @ np.where(cluster == key.quotations[span], 1, -1)
-                    for own in speakers
-                ]
-            )
-            right = share > 0
-            known = right & ~cues.of_speaker["only_pronouns"][turn]
-            named = right & cues.of_speaker["has_name"][turn]
-            best = named if named.any() else known if known.any() else right
-            # A tag that names someone else teaches only that the key and the chains differ.
-            if not (tagged := cues.of_speaker["tag_by_name"][turn] > 0).any() or (tagged & best).any():
-                allowed[turn] = best
-                allowed[turn, :STRANGERS] = not right.any()
-    return cues, allowed
+def cases(shared: Path, model: str, name: str) -> list[Case]:
+    corpus, _, split = name.partition(".")
+    if name in ORDINARY:
+        documents = Corpus(shared / "corpora" / corpus).read(split)
+        return list(map(ordinary_case, documents, before_the_step(model, name, documents)))
+    keys = labelled_texts(shared, name)
+    found = before_the_step(model, name, [RawDocument("text", key.name, 1, key.text) for key in keys])
+    # The readers have trained on all three corpora, and the fast models on those of Dutch and French.
+    is_seen = split == "train" and (model != "fast" or corpus != "en_litbank")
+    return [labelled_case(key, entities, is_seen) for key, entities in zip(keys, found, strict=True)]
 
 
-def fit(examples: list[tuple[Cues, Array]]) -> Weights:
-    """The weights that make the right paths likeliest."""
-    first = examples[0][0]
-    names = [*(("speaker", name) for name in first.of_speaker), *((m, name) for name in first.of_move for m in MOVES)]
-    prior = np.array([PRIOR.get(name, 0.0) for name in names])
-    stacked = [(np.array([*c.of_speaker.values()], float), np.array([*c.of_move.values()], float)) for c, _ in examples]
-
-    def as_weights(vector: Array) -> Weights:
-        weights: Weights = defaultdict(dict)
-        for (table, name), value in zip(names, vector.tolist(), strict=True):
-            weights[table][name] = value
-        return dict(weights)
-
-    def loss(vector: Array) -> tuple[float, Array]:
-        total, gradient = PENALTY / 2 * ((vector - prior) ** 2).sum(), PENALTY * (vector - prior)
-        for (cues, allowed), (of_speaker, of_move) in zip(examples, stacked, strict=True):
-            weight, moves = map(np.exp, scores(cues, as_weights(vector)))
-            for turns, size in cues.conversations():
-                for sign, mask in ((1, 1), (-1, allowed[turns, :size] + 1e-9)):
-                    chance, made, log_sum = marginals(weight[turns, :size] * mask, moves[turns])
-                    expected = (
-                        np.einsum("fts,ts->f", of_speaker[:, turns, :size], chance),
-                        (of_move[:, turns] @ made).ravel(),
-                    )
-                    total, gradient = total + sign * log_sum, gradient + sign * np.concatenate(expected)
-        return total, gradient
-
-    return as_weights(minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x.round(2) + 0.0)
+def ordinary_case(document: Document, entities: Entities) -> Case:
+    entity = np.full(len(document), UNLABELLED)
+    for number, chain in enumerate(document.entities):
+        entity[[mention.head for mention in chain.mentions]] = number
+    return Case(Example(entities, entity, np.full(len(document), UNLABELLED)), None, document)
 
 
-def speed(book: Path) -> None:
-    paragraphs = f"(' '.join(own.split()) for own in open({str(book)!r}, encoding='utf-8').read().split('\\n\\n'))"
-    parse = f"import spacy; sum(map(len, spacy.load('en_core_web_md').pipe({paragraphs}, batch_size=50)))"
-    own, peer = timed([*UBIU, "cast", book, "--lang", "en", "--json"]), timed([sys.executable, "-c", parse])
-    show(book.name, ["cast, s", "MB", "spaCy's parse, s", "MB", "ratio"], [[*own, *peer, f"{own[0] / peer[0]:.2f} x"]])
+def by_offset(key: Key, spans: list[tuple[int, int, int]]) -> Array:
+    """The label of the shortest span at each offset."""
+    labels = np.full(len(key.text) + 1, UNLABELLED)
+    for start, end, label in sorted(spans, key=lambda span: span[0] - span[1]):
+        labels[start:end] = label
+    return labels
+
+
+def labelled_case(key: Key, entities: Entities, is_seen: bool) -> Case:
+    (passage,) = entities.heads.batch.documents
+    starts = np.array([start for start, _ in passage.offsets])
+    numbered = [(start, end, number) for number, (start, end, _) in enumerate(key.quotations)]
+    entity, speaker, quotation = (by_offset(key, spans)[starts] for spans in (key.mentions, key.quotations, numbered))
+    if key.by_paragraph:
+        return Case(Example(entities, entity, speaker, None, False, key.people, is_seen), key, None)
+    chains = defaultdict(lambda: Entity([]))
+    for start, end, number in key.mentions:
+        if words := tuple(range(*np.searchsorted(starts, [start, end]))):
+            chains[number].mentions.append(Mention(words, passage.head_of(words)))
+    truth = Document(**vars(passage), entities=list(chains.values()))
+    return Case(Example(entities, entity, speaker, quotation, True, key.people, is_seen), key, truth)
+
+
+def judged(key: Key, book: Book) -> Iterator[tuple[bool, float]]:
+    """For each labelled quotation, whether its speaker is right, and the confidence. One that is not found is wrong.
+
+    A character is the key's entity that holds most of its names, or else of its nouns, or else of its pronouns.
+    """
+    entity, votes = by_offset(key, key.mentions), defaultdict(lambda: defaultdict(Counter))
+    for mention in book.mentions:
+        kind = "pronoun" if mention.character == "Narrator" else mention.kind
+        if not (mention.is_quoted and kind == "pronoun"):
+            votes[mention.character][kind][int(entity[mention.head])] += 1
+    who = {name: (by["name"] or by["noun"] or by["pronoun"]).most_common(1)[0][0] for name, by in votes.items()}
+    for found, speaker in matched(key, book):
+        if speaker != UNLABELLED:
+            yield from [(who.get(said.speaker) == speaker, said.confidence) for said in found] or [(False, 0)]
+
+
+def matched(key: Key, book: Book) -> Iterator[tuple[list[Quotation], int]]:
+    """For each of the key's, the quotations that share over half its extent, or that begin in its paragraph."""
+    starts, ends = np.array([(said.start, said.end) for said in book.quotations]).reshape(-1, 2).T
+    for start, end, speaker in key.quotations:
+        shares = (np.minimum(ends, end) - np.maximum(starts, start)) / (
+            np.maximum(ends, end) - np.minimum(starts, start)
+        )
+        found = np.flatnonzero((starts >= start) & (starts < end) if key.by_paragraph else shares > 0.5)
+        yield [book.quotations[number] for number in found.tolist()], speaker
+
+
+def measured(runs: Sequence[tuple[Case, Tables | None]]) -> list[float | None]:
+    """Speakers that are right, their mean confidence, the F1 of finding quotations, and CoNLL F1."""
+    answers, counts, keys, responses = [], Counter[str](), [], []
+    for case, tables in runs:
+        document = case.resolved(tables)
+        if case.truth:
+            keys.append(case.truth)
+            responses.append(document)
+        if case.key and tables:
+            book = read_book(document, case.example.entities.heads.batch.languages[0])
+            answers += judged(case.key, book)
+            if not case.key.by_paragraph:
+                counts["all"] += len(book.quotations) + len(case.key.quotations)
+                counts["found"] += sum(len(found) > 0 for found, _ in matched(case.key, book))
+    right, confidence = 100 * np.mean(answers, 0) if answers else (None, None)
+    return [
+        right,
+        confidence,
+        200 * counts["found"] / counts["all"] if counts else None,
+        score(keys, responses)["conll"] if keys else None,
+    ]
+
+
+def held_out(corpora: dict[str, list[Case]], start: Tables) -> dict[str, list[tuple[Case, Tables]]]:
+    """Each case with tables that were fitted without it."""
+    folds = [
+        fit_tables([case.example for name in TRAIN for n, case in enumerate(corpora[name]) if n % FOLDS != fold], start)
+        for fold in range(FOLDS)
+    ]
+    return {name: [(case, folds[n % FOLDS]) for n, case in enumerate(each)] for name, each in corpora.items()}
+
+
+def switched_off(runs: dict[str, list[tuple[Case, Tables]]]) -> Iterator[list[object]]:
+    """For each rule, what each corpus loses without it: in speakers, and in CoNLL F1."""
+    merge, whole = Revision.merge, {name: measured(each) for name, each in runs.items()}
+    patches = {
+        rule.name: patch.object(
+            Revision,
+            "merge",
+            lambda self, used, *rest, off=rule, **more: used is off or merge(self, used, *rest, **more),
+        )
+        for rule in Rule
+        if rule is not Rule.LEFT_BEHIND
+    }
+    patches["descriptions"] = patch("ubiu_proj.discourse.descriptions.Descriptions.meant", return_value=[])
+    for name, switch in patches.items():
+        with switch:
+            pairs = [zip(whole[corpus][::3], measured(each)[::3], strict=True) for corpus, each in runs.items()]
+        yield [name, *(" / ".join("" if on is None else f"{on - off:+.1f}" for on, off in pair) for pair in pairs)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that holds en_litbank")
-    parser.add_argument("parts", nargs="*", default=["dev"], help="fit, or a split to measure")
-    parser.add_argument("-m", "--model", help="such as accurate; the bundled English one by default")
-    parser.add_argument("--book", type=Path, help="time `cast` on this English novel instead")
+    parser.add_argument("shared", type=Path, help="the folder that holds corpora, texts and books")
+    parser.add_argument("parts", nargs="*", default=["dev"], help="any of fit, dev, folds and rules")
+    parser.add_argument("-m", "--model", default="accurate")
     arguments = parser.parse_args()
-    if arguments.book:
-        return speed(arguments.book)
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
-    resolver = open_resolver(arguments.model, "en")
-    language = up_to_date(resolver.language)
+    tier = "fast" if arguments.model == "fast" else "reader"
+    header = ["", "speaker right", "mean confidence", "quotations found, F1", "CoNLL F1", "without the step"]
+
+    def load(names: Sequence[str]) -> dict[str, list[Case]]:
+        return {name: cases(arguments.shared, arguments.model, name) for name in names}
+
     for part in arguments.parts:
-        split = "train" if part == "fit" else part
-        lines = (arguments.corpora / "en_litbank" / f"{split}.jsonl").read_text("utf-8")
-        keys = [Key(json.loads(line)) for line in lines.splitlines()]
-        texts, names = [" ".join(key.words) for key in keys], [key.record["doc_key"] for key in keys]
-        parsed = cached_parses(f"speakers.{split}", partial(parse_texts, texts, names, resolver.language))
-        documents = list(resolver.resolve(parsed))
         if part == "fit":
-            weights = fit([own for pair in zip(keys, documents, strict=True) if (own := example(*pair, language))])
-            heading = "# Written by benchmarks/speakers.py, from LitBank (Sims and Bamman 2020, CC BY 4.0).\n\n"
-            WEIGHTS.write_text(heading + tomli_w.dumps(weights), "utf-8")
-            stored_weights.cache_clear()
+            # Only a corpus with speakers' labels shows how often the rule for those is right.
+            examples = [case.example for each in load((*TRAIN, ORDINARY[0])).values() for case in each]
+            (TABLES / f"{tier}.toml").write_text(
+                HEADING + tomli_w.dumps(fit_tables(examples, shipped_tables(tier))), "utf-8"
+            )
+            shipped_tables.cache_clear()
+            continue
+        if part == "dev":
+            runs = {
+                name: [(case, shipped_tables(tier)) for case in each] for name, each in load(DEV + ORDINARY).items()
+            }
         else:
-            header = ["quotations found, F1", "speaker right", "mean confidence", "right where one is named"]
-            show(f"en_litbank {part}", header, [[*measure(keys, [read_book(own, language) for own in documents])]])
+            runs = held_out(load(TRAIN + ORDINARY * (part == "rules")), shipped_tables(tier))
+        if part == "rules":
+            show("What is lost without each rule: speakers / CoNLL F1", ["", *runs], list(switched_off(runs)))
+        else:
+            rows = [
+                [name, *measured(each), measured([(case, None) for case, _ in each if case.truth])[-1]]
+                for name, each in runs.items()
+            ]
+            show(f"{arguments.model}, {part}", header, rows)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 from ubiu_proj.configuration.settings import Linking
 from ubiu_proj.discourse import steps
+from ubiu_proj.discourse.weights import Weights, shipped_tables
 from ubiu_proj.language.module import load_language
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.heads import propose_heads
@@ -36,7 +37,7 @@ def chained(document, words, lang="en"):
 
 def revised(document, words, lang="en"):
     entities = chained(document, words, lang)
-    steps.revise(entities, Linking(characters=True, speakers=True))
+    steps.revise(entities, Linking(characters=True, speakers=True), Weights(shipped_tables("fast")))
     return entities
 
 

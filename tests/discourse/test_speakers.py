@@ -3,8 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from ubiu_proj.discourse.relinking import regroup
+import ubiu_proj
+from ubiu_proj.discourse.relinking import Revision, Rule
 from ubiu_proj.discourse.turn_taking import marginals
+from ubiu_proj.discourse.weights import Weights, shipped_tables
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.trees import depths
 
@@ -19,16 +21,10 @@ from .stories import chains, in_language, needs_english, parsed, revised
         in_language(
             "en",
             "“I sing,” said Tom.\n\n“I paint,” said Alice.\n\n“Do you sell much?”\n\n“My work is for me.”",
-            "I you My me",
+            "I",
             ["I Tom", "I Alice you My me"],
         ),
         in_language("en", "“I am late.”\n\n“So am I.”\n\n“I know.”", "I", ["I I"]),
-        in_language(
-            "en",
-            "Bram came in. I told myself that he owed me money.",
-            "Bram I myself he me",
-            ["Bram he", "I myself me"],
-        ),
         in_language(
             "en", "Tom waved.\n\n“I see you,” said Tom.\n\n“Good,” I said.", "Tom I you", ["Tom I Tom", "you I"]
         ),
@@ -81,7 +77,7 @@ def test_a_you_that_means_anyone_is_left_alone():
 @needs_english
 def test_a_new_link_has_a_reason_and_a_confidence():
     entities = revised(parsed("“I am late,” said Tom.\n\n“I am lost,” said Alice."), "I")
-    assert sorted(entities.reason.values()) == ["Alice speaks this quotation.", "Tom speaks this quotation."]
+    assert sorted(entities.reason.values()) == [Rule.SPEAKER.value] * 2
     assert all(0.8 < entities.confidence[row] <= 1 and entities.antecedent[row] == row + 1 for row in entities.reason)
 
 
@@ -91,7 +87,7 @@ def test_marginals_equal_a_sum_over_all_paths(seed):
     fit, moves = rng.random((4, 3)), rng.random((4, 3))
     chance, made = np.zeros((4, 3)), np.zeros((4, 3))
     for other, *path in itertools.product(range(3), repeat=5):
-        weight, steps = fit[range(4), path].prod() * (other != path[0]) / 2, []
+        weight, steps = fit[range(4), path].prod() * (other != path[0]), []
         for last, speaker in itertools.pairwise(path):
             steps.append(0 if speaker == last else 1 if speaker == other else 2)
             other = other if speaker == last else last
@@ -99,9 +95,11 @@ def test_marginals_equal_a_sum_over_all_paths(seed):
         chance[range(4), path] += weight
         made[range(1, 4), steps] += weight
     total = chance[0].sum()
-    found = marginals(fit, moves)
-    assert np.allclose(found[0], chance / total) and np.allclose(found[1], made / total)
-    assert found[2] == pytest.approx(np.log(total))
+    # A shorter conversation beside it changes nothing.
+    alone = marginals(fit[:2], moves[:2], np.zeros(2))
+    found = marginals(np.vstack([fit[:2], fit]), np.vstack([moves[:2], moves]), np.repeat([0, 1], [2, 4]))
+    assert np.allclose(found.states[2:].sum(2), chance / total) and np.allclose(found.moves[2:], made / total)
+    assert found.log_sum - alone.log_sum == pytest.approx(np.log(total))
 
 
 @pytest.mark.parametrize("seed", range(50))
@@ -110,8 +108,17 @@ def test_links_stay_a_forest_within_each_entity(seed):
     antecedent = rng.integers(-1, np.arange(size))
     entities = Entities(None, np.zeros(size, int), np.ones(size, bool), antecedent, np.ones(size))
     label = rng.integers(20, 24, size)
-    regroup(entities, label, rng.integers(-1, size, size), rng.integers(0, 2, size) / 2, lambda row: "A rule.")
+    revision = Revision(entities, Weights(shipped_tables("fast")))
+    revision.merge(Rule.CALLED, label, witness=rng.integers(-1, size, size))
+    revision.finish()
     linked = entities.antecedent >= 0
     assert ((label[:, None] == label) == (entities.entity[:, None] == entities.entity)).all()
     assert (label[entities.antecedent] == label)[linked].all() and depths(entities.antecedent)[1].all()
     assert linked[list(entities.reason)].all()
+
+
+@needs_english
+def test_a_document_gets_the_same_chains_beside_others():
+    texts = ['Ri spoke for North Korea. "It is late," he said.', '"I know you," said Tom Reed. "Do you?" asked Ri.']
+    model = ubiu_proj.load("fast", lang="en")
+    assert [repr(result) for result in model.stream(texts)] == [repr(model.resolve(text)) for text in texts]

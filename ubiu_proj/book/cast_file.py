@@ -9,7 +9,7 @@ import msgspec
 
 from ubiu_proj.base.errors import UbiuError, error_at
 from ubiu_proj.base.files import PathLike, read_text
-from ubiu_proj.discourse.characters import spelling
+from ubiu_proj.text.story import spelling
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True):

@@ -1,128 +1,185 @@
-"""A book's page: its cast, their presence by chapter, and their network. It is one file, and has no script."""
+"""A book's page: its cast, their presence by chapter, their network, and each one's words. It has no script."""
 
-import math
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 
-from ubiu_proj.base.columns import Array
-from ubiu_proj.book.records import Book, Character
+from ubiu_proj.book.drawing import drawn_network
+from ubiu_proj.book.records import Appearance, Book, Character, Quotation
+from ubiu_proj.output.layout import Layout
+from ubiu_proj.text.chapters import Chapter
+from ubiu_proj.text.surface import running_text
 
-#: So many characters are in the table at once, in the chapters' chart, and in the network.
-_LISTED, _CHARTED, _DRAWN = 15, 20, 18
-_WIDTH, _HEIGHT = 1000, 620
+READING_PAGE = "text.html"
+#: So many characters are in the table at once, in the chapters' chart and in the network; and so many pairs are listed.
+_LISTED, _CHARTED, _DRAWN, _PAIRS = 15, 20, 14, 25
+#: In code points: how much of a quotation is shown, and of the text on each side of a mention.
+_EXCERPT, _CONTEXT = 300, 45
+_DOUBTFUL_BELOW = 0.5
 
 
 def book_page(book: Book, graph: "nx.DiGraph[str]") -> str:
-    template = Path(__file__).with_name("page.html").read_text("utf-8")
-    known = sum(own.quotations for own in book.cast)
-    summary = f"{len(book.cast):,} characters · {len(book.quotations):,} quotations, {known:,} with a speaker"
+    page, known = _Page(book), sum(character.quotations for character in book.cast)
     rest = book.cast[_LISTED:]
-    more = f"<details><summary>{len(rest):,} more</summary>{_table(rest, book)}</details>" if rest else ""
-    drawing, highlights = _network(book.cast[:_DRAWN], graph)
-    return template.format(
+    more = f"<details><summary>{len(rest):,} more</summary>{page.table(rest)}</details>" if rest else ""
+    drawing, highlights = drawn_network(book.cast[:_DRAWN], graph)
+    return (Path(__file__).with_name("page.html").read_text("utf-8")).format(
         style=Path(__file__).with_name("page.css").read_text("utf-8") + highlights,
         title=escape(book.name.replace("_", " ")),
-        summary=summary,
-        cast=_table(book.cast[:_LISTED], book) + more,
-        presence=_presence(book),
+        summary=f"{len(book.cast):,} characters · {len(book.quotations):,} quotations, {known:,} with a speaker",
+        reading_page=READING_PAGE,
+        cast=page.table(book.cast[:_LISTED]) + more,
+        presence=page.presence(),
+        headings="".join(f'<li dir="auto">{escape(chapter.title)}</li>' for chapter in book.chapters),
         network=drawing,
+        pairs=page.pairs(graph),
+        people="".join(map(page.person, book.cast)),
     )
 
 
-def _table(characters: list[Character], book: Book) -> str:
-    mentions = max((own.mentions for own in book.cast), default=0)
-    quotations = max((own.quotations for own in book.cast), default=0)
-
-    def bar(count: int, most: int) -> str:
-        share = count / max(most, 1)
-        return f'<td class="count">{count:,}</td><td class="bar"><i style="width:{share:.1%}"></i></td>'
-
-    rows = "".join(
-        f'<tr class="{own.gender}"><th scope="row" dir="auto">{escape(own.name)}</th>'
-        f'<td class="gender">{own.gender}</td>{bar(own.mentions, mentions)}{bar(own.quotations, quotations)}'
-        f'<td class="aliases" dir="auto">{escape(", ".join(own.aliases))}</td></tr>\n'
-        for own in characters
-    )
-    header = '<th>Character</th><th>Gender</th><th colspan="2">Mentions</th>'
-    header += '<th colspan="2">Quotations</th><th>Also called</th>'
-    columns = "".join(f'<col style="width:{share}%">' for share in (21, 8, 6, 13, 6, 13, 33))
-    return f'<table class="cast">{columns}<thead><tr>{header}</tr></thead><tbody>\n{rows}</tbody></table>'
+def _label(chapter: Chapter) -> str:
+    """Its number as the book writes it, if that is in figures or Roman; or the place at which a part begins."""
+    found = re.search(r"^\W*(?:[^\W\d]+ )?(\d+%?|[IVXLC]+\b)", chapter.title)
+    return found[1] if found else str(chapter.number or "·")
 
 
-def _presence(book: Book) -> str:
-    counts = Counter((mention.character, mention.chapter) for mention in book.mentions)
-    density = {
-        key: count / max(book.chapters[key[1]].end - book.chapters[key[1]].start, 1) for key, count in counts.items()
-    }
-    most, step = (
-        max(density.values(), default=1),
-        1 if len(book.chapters) <= 36 else 5 if len(book.chapters) <= 100 else 10,
-    )
-    numbers = "".join(
-        f'<td title="{escape(chapter.title)}"><span>{n if n == 1 or n % step == 0 else ""}</span></td>'
-        for n, chapter in enumerate(book.chapters, 1)
-    )
-    rows = []
-    for own in book.cast[:_CHARTED]:
-        cells = "".join(
-            f'<td title="{escape(chapter.title)}: {counts[own.name, n]}" '
-            f'style="--share:{8 + 92 * (density[own.name, n] / most) ** 0.6:.0f}%"></td>'
-            if counts[own.name, n]
-            else "<td></td>"
-            for n, chapter in enumerate(book.chapters)
+class _Page:
+    def __init__(self, book: Book) -> None:
+        self.book, self.number = book, {character.name: number for number, character in enumerate(book.cast)}
+        self.text = running_text(book.source[0])[0] if book.source else ""
+        self.piece_of = Layout(book.source[0]).piece_of if book.source else [0]
+        self.items: dict[str | None, list[Quotation | Appearance]] = defaultdict(list)
+        for quotation in book.quotations:
+            self.items[quotation.speaker].append(quotation)
+        for mention in book.mentions:
+            self.items[mention.character].append(mention)
+
+    def link(self, name: str) -> str:
+        return f'<a href="#c{self.number[name]}" dir="auto">{escape(name)}</a>'
+
+    def place(self, item: Quotation | Appearance) -> str:
+        first, last = (self.piece_of[node] + 1 for node in item.nodes)
+        words = item.text if len(item.text) <= _EXCERPT else item.text[:_EXCERPT].rsplit(" ", 1)[0] + " …"
+        return f'<a href="{READING_PAGE}#1/{first}-{last}">{escape(words) or "∅"}</a>'
+
+    def table(self, characters: list[Character]) -> str:
+        most = [max((getattr(each, key) for each in self.book.cast), default=0) for key in ("mentions", "quotations")]
+
+        def bar(count: int, most: int) -> str:
+            return (
+                f'<td class="count">{count:,}</td><td class="bar"><i style="width:{count / max(most, 1):.1%}"></i></td>'
+            )
+
+        rows = "".join(
+            f'<tr class="{each.gender}"><th scope="row">{self.link(each.name)}</th>'
+            f'<td class="gender">{each.gender}</td>'
+            f"{bar(each.mentions, most[0])}{bar(each.quotations, most[1])}"
+            f'<td class="aliases" dir="auto">{escape(", ".join(each.aliases))}</td></tr>\n'
+            for each in characters
         )
-        rows.append(f'<tr class="{own.gender}"><th scope="row" dir="auto">{escape(own.name)}</th>{cells}</tr>\n')
-    return f'<table class="presence"><thead><tr><th></th>{numbers}</tr></thead><tbody>\n{"".join(rows)}</tbody></table>'
+        header = '<th>Character</th><th class="gender">Gender</th><th class="count">Mentions</th><th class="bar"></th>'
+        header += '<th class="count">Quotations</th><th class="bar"></th><th class="aliases">Also called</th>'
+        return f'<table class="cast"><thead><tr>{header}</tr></thead><tbody>\n{rows}</tbody></table>'
 
+    def presence(self) -> str:
+        chapters, counts = self.book.chapters, Counter[tuple[str, int, bool]]()
+        for character in self.book.cast[:_CHARTED]:
+            counts.update((character.name, item.chapter, _is_present(item)) for item in self.items[character.name])
+        density = {key: count / max(chapters[key[1]].end - chapters[key[1]].start, 1) for key, count in counts.items()}
+        most = max((value for key, value in density.items() if key[2]), default=1)
 
-def _network(characters: list[Character], graph: "nx.DiGraph[str]") -> tuple[str, str]:
-    """The drawing, and the style by which pointing at a character shows only their ties."""
-    names = [own.name for own in characters]
-    if not names:
-        return "", ""
-    together, spoken = (
-        nx.to_numpy_array(graph.subgraph(names), names, weight=key) for key in ("appears_with", "speaks_to")
-    )
-    ties = together + spoken + spoken.T
-    place, strongest, lines = _layout(ties), max(ties.max(), 1), []
-    # All ties would hide each other, so each character keeps their four strongest.
-    kept = ties >= np.maximum(np.sort(ties)[:, -min(4, len(names))], 1)[:, None]
-    for a, b in sorted(zip(*np.nonzero(np.triu(ties)), strict=True), key=lambda pair: ties[pair]):
-        kind = ("talk" if spoken[a, b] + spoken[b, a] > 2 else "meet") + ("" if kept[a, b] or kept[b, a] else " weak")
-        note = f"{names[a]} and {names[b]} appear together {together[a, b]:.0f} times; "
-        note += f"quotations to each other: {spoken[a, b]:.0f} and {spoken[b, a]:.0f}"
-        lines.append(
-            f'<path class="{kind} t{a} t{b}" '
-            f'd="M{place[a, 0]:.0f} {place[a, 1]:.0f}L{place[b, 0]:.0f} {place[b, 1]:.0f}" '
-            f'stroke-width="{0.8 + 11 * (ties[a, b] / strongest) ** 0.8:.1f}"><title>{escape(note)}</title></path>'
+        def cell(name: str, number: int, chapter: Chapter) -> str:
+            present, absent = counts[name, number, True], counts[name, number, False]
+            if not present and not absent:
+                return "<td></td>"
+            look = (
+                f'style="--share:{15 + 85 * (density[name, number, True] / most) ** 0.6:.0f}%"'
+                if present
+                else 'class="absent"'
+            )
+            note = escape(f"{chapter.title}: {name} is present {present} times, and spoken of {absent} times")
+            return f'<td {look}><a href="#c{self.number[name]}-{number}" title="{note}"></a></td>'
+
+        header = "".join(
+            f'<td title="{escape(each.title)}"><span>{escape(_label(each))}</span></td>' for each in chapters
         )
-    for number, (own, (x, y)) in enumerate(zip(characters, place.tolist(), strict=True)):
-        radius = 5 + 21 * math.sqrt(own.mentions / max(characters[0].mentions, 1))
-        lines.append(
-            f'<g id="c{number}" class="{own.gender}" tabindex="0"><circle cx="{x:.0f}" cy="{y:.0f}" r="{radius:.1f}"/>'
-            f'<text x="{x:.0f}" y="{y + radius + 15:.0f}">{escape(own.name)}</text></g>'
+        rows = "".join(
+            f'<tr class="{each.gender}"><th scope="row">{self.link(each.name)}</th>'
+            f"{''.join(cell(each.name, *numbered) for numbered in enumerate(chapters))}</tr>\n"
+            for each in self.book.cast[:_CHARTED]
         )
-    style = "".join(f"svg:has(#c{n}:is(:hover,:focus)) .t{n}{{opacity:.85}}" for n in range(len(names)))
-    label = 'role="img" aria-label="The network of the main characters"'
-    return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" {label}>\n' + "\n".join(lines) + "\n</svg>", style
+        style = f'style="--chapters:{len(chapters)}"'
+        return (
+            f'<table class="presence" {style}><thead><tr><th></th>{header}</tr></thead><tbody>\n{rows}</tbody></table>'
+        )
+
+    def pairs(self, graph: "nx.DiGraph[str]") -> str:
+        def counts(first: str, second: str) -> list[int]:
+            there, back = (graph.get_edge_data(*pair, {}) for pair in ((first, second), (second, first)))
+            return [there.get("speaks_to", 0), back.get("speaks_to", 0), there.get("appears_with", 0)]
+
+        pairs = {(*sorted(edge, key=self.number.__getitem__),): None for edge in graph.edges}
+        rows = "".join(
+            f"<tr><td>{self.link(first)}</td><td>{self.link(second)}</td>"
+            + "".join(f'<td class="count">{count:,}</td>' for count in counts(first, second))
+            + "</tr>\n"
+            for first, second in sorted(pairs, key=lambda pair: (-sum(counts(*pair)[:2]), -counts(*pair)[2]))[:_PAIRS]
+        )
+        header = "<th>A</th><th>B</th>" + "".join(
+            f'<th class="count">{x}</th>' for x in ("A to B", "B to A", "Together")
+        )
+        caption = "The quotations between the pairs who talk most, and the stretches of text in which both are present."
+        return f'<p>{caption}</p><table class="pairs"><thead><tr>{header}</tr></thead><tbody>\n{rows}</tbody></table>'
+
+    def person(self, character: Character) -> str:
+        """It shows only while the address points at it."""
+        anchor, contents, parts = f"c{self.number[character.name]}", [], []
+        for number, group in groupby(
+            sorted(self.items[character.name], key=lambda item: item.chapter), lambda item: item.chapter
+        ):
+            items, chapter = list(group), self.book.chapters[number]
+            said = [item for item in items if isinstance(item, Quotation)]
+            mentions = [item for item in items if isinstance(item, Appearance)]
+            kind = "present" if any(map(_is_present, items)) else "absent"
+            contents.append(
+                f'<a class="{kind}" href="#{anchor}-{number}" title="{escape(chapter.title)}">'
+                f"{escape(_label(chapter))}</a>"
+            )
+            parts += [
+                f'<h3 id="{anchor}-{number}" dir="auto">{escape(chapter.title)}</h3>',
+                f"<ul>{''.join(map(self._quotation, said))}</ul>" if said else "",
+                self._mentions("in the narration", [mention for mention in mentions if not mention.is_quoted]),
+                self._mentions("in quotations", [mention for mention in mentions if mention.is_quoted]),
+            ]
+        aliases = f" · also called {escape(', '.join(character.aliases))}" if character.aliases else ""
+        return (
+            f'<section id="{anchor}" class="{character.gender}"><header><a href="#cast">‹ Cast</a>'
+            f'<h2 dir="auto">{escape(character.name)}</h2></header>'
+            f"<p>{character.quotations:,} quotations · {character.mentions:,} mentions{aliases}</p>"
+            f'<nav aria-label="Chapters">{"".join(contents)}</nav>\n{"".join(parts)}</section>\n'
+        )
+
+    def _quotation(self, said: Quotation) -> str:
+        notes = [f"to {self.link(said.addressee)}"] if said.addressee else []
+        notes += ["the speaker is doubtful"] * (said.confidence < _DOUBTFUL_BELOW)
+        return f'<li dir="auto">{self.place(said)} <small>{", ".join(notes)}</small></li>'
+
+    def _mentions(self, where: str, mentions: list[Appearance]) -> str:
+        def in_context(mention: Appearance) -> str:
+            before = self.text[max(0, mention.start - _CONTEXT) : mention.start].partition(" ")[2]
+            after = self.text[mention.end : mention.end + _CONTEXT].rpartition(" ")[0]
+            return f'<li dir="auto">… {escape(before)}{self.place(mention)}{escape(after)} …</li>'
+
+        rows: Iterable[str] = (in_context(mention) for mention in mentions if mention.kind != "pronoun")
+        pronouns = " ".join(self.place(mention) for mention in mentions if mention.kind == "pronoun")
+        summary = f"<summary>{len(mentions):,} {'mentions' if len(mentions) > 1 else 'mention'} {where}</summary>"
+        return f"<details>{summary}<ul>{''.join(rows)}</ul><p>{pronouns}</p></details>" if mentions else ""
 
 
-def _layout(ties: Array) -> Array:
-    """Strong ties pull together. Then places are pushed apart until their labels have room."""
-    strength = ties / np.sqrt(np.outer(ties.sum(1) + 1, ties.sum(1) + 1))
-    found = nx.spring_layout(
-        nx.from_numpy_array(10 * strength + 0.05 * (1 - np.eye(len(ties)))), k=0.9, iterations=300, seed=0
-    )
-    place = np.array([found[number] for number in range(len(ties))])
-    low, high, room = np.array([90, 36]), np.array([_WIDTH - 90, _HEIGHT - 50]), np.array([165, 85])
-    extent = np.ptp(place, axis=0)
-    place = low + (high - low) * np.where(extent > 1e-3, (place - place.min(0)) / np.maximum(extent, 1e-3), 0.5)
-    for _ in range(100):
-        apart = (place[:, None] - place) / room
-        distance = np.maximum(np.linalg.norm(apart, axis=2, keepdims=True), 1e-3)
-        place = np.clip(place + 0.25 * room * (apart / distance * np.maximum(1 - distance, 0)).sum(1), low, high)
-    return place
+def _is_present(item: Quotation | Appearance) -> bool:
+    return isinstance(item, Quotation) or not item.is_quoted

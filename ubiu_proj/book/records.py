@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ubiu_proj.language.module import Language
+from ubiu_proj.text.chapters import Chapter
+from ubiu_proj.text.document import Document
+
 
 @dataclass
 class Character:
@@ -26,6 +30,8 @@ class Quotation:
     confidence: float
     #: An index into the book's chapters.
     chapter: int
+    #: Its first and last node in the document.
+    nodes: tuple[int, int] = (0, 0)
 
 
 @dataclass
@@ -42,13 +48,7 @@ class Appearance:
     kind: str
     is_quoted: bool
     chapter: int
-
-
-@dataclass
-class Chapter:
-    title: str
-    start: int
-    end: int
+    nodes: tuple[int, int] = (0, 0)
 
 
 @dataclass
@@ -59,12 +59,14 @@ class Book:
     quotations: list[Quotation] = field(default_factory=list)
     mentions: list[Appearance] = field(default_factory=list)
     chapters: list[Chapter] = field(default_factory=list)
+    #: What it was read from, for the reading page.
+    source: tuple[Document, Language] | None = field(default=None, repr=False, compare=False)
 
     def as_json(self) -> dict[str, Any]:
         return {
             "characters": [vars(character) for character in self.cast],
             "quotations": [
-                {"start": own.start, "end": own.end, "speaker": own.speaker, "confidence": own.confidence}
-                for own in self.quotations
+                {"start": said.start, "end": said.end, "speaker": said.speaker, "confidence": said.confidence}
+                for said in self.quotations
             ],
         }

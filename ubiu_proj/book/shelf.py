@@ -1,5 +1,6 @@
 """Reading many books, each document of each file as one."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,20 +9,20 @@ from itertools import chain, islice
 
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.parallel import Workers
+from ubiu_proj.book.cast import unique
 from ubiu_proj.book.cast_file import GivenCast
-from ubiu_proj.book.naming import unique
 from ubiu_proj.book.reading import read_book
 from ubiu_proj.book.records import Book
+from ubiu_proj.discourse.aliases import GIVEN_CAST
 from ubiu_proj.formats import input_files, split_documents
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.parsing.inputs import parsed_documents
-from ubiu_proj.resolve.resolver import Resolver
+from ubiu_proj.mentions.labelling import with_heading
+from ubiu_proj.resolve.loading import Resolvers
 
 
 @dataclass
 class Reader:
-    resolver: Resolver
-    parser: str | None = None
+    resolvers: Resolvers
     cast: GivenCast | None = None
 
     def wanted(self) -> set[str]:
@@ -33,12 +34,16 @@ class Reader:
         if isinstance(raw, UbiuError):
             return raw
         try:
-            (document,) = self.resolver.resolve(parsed_documents([raw], self.resolver.language, self.parser))
+            resolver = self.resolvers.for_input(raw)
+            (document,) = resolver.parsed([raw])
+            if self.cast and len(document):
+                document = with_heading(document, f"# {GIVEN_CAST} = {json.dumps(self.cast.aliases())}")
+            (document,) = resolver.resolve([document])
         except UsageError:
             raise
         except UbiuError as error:
             return error
-        return read_book(document, self.resolver.language, self.cast)
+        return read_book(document, resolver.language, self.cast)
 
 
 class Shelf:
@@ -46,14 +51,15 @@ class Shelf:
         self._files = [file for path in inputs for file in input_files(path, plain_text=True)]
         if not self._files:
             raise UbiuError(f"{inputs[0]}: no books found; give a text file, or a folder that holds some")
+        documents = self._documents()
+        first = list(islice(documents, 2))
+        self.is_lone, self._unread = len(first) == 1, chain(first, documents)
 
     def read(self, reader: Reader, workers: Workers) -> Iterator[tuple[str, Book | UbiuError]]:
         """Each book, with a name of its own that is safe for a folder. A lone book's is empty."""
-        documents = self._documents()
-        first = list(islice(documents, 2))
         taken = Counter[str]()
-        for book in workers.map(Reader.read, reader, chain(first, documents)):
-            if isinstance(book, UbiuError) or len(first) == 1:
+        for book in workers.map(Reader.read, reader, self._unread):
+            if isinstance(book, UbiuError) or self.is_lone:
                 yield "", book
             else:
                 name = re.sub(r"[^\w.() -]+", "_", book.name).strip(". ")[:60] or "book"

@@ -1,19 +1,33 @@
 """A book as a table on the screen, and as a folder of files."""
 
-from collections.abc import Iterable
+import re
 from pathlib import Path
 
 import networkx as nx
 from tabulate import tabulate
 
+from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import atomic_output, write_text
 from ubiu_proj.base.spreadsheets import as_csv
-from ubiu_proj.book.network import network
-from ubiu_proj.book.page import book_page
+from ubiu_proj.book.network import network, without_controls
+from ubiu_proj.book.page import READING_PAGE, book_page
 from ubiu_proj.book.records import Book
+from ubiu_proj.output.page.building import annotated_page
 
 #: The screen shows so many characters, and so many aliases of each.
 _ROWS, _ALIASES = 40, 4
+_HEADERS = {
+    "characters.csv": "name,aliases,gender,mentions,quotations",
+    "quotations.csv": "chapter,start,end,speaker,addressee,confidence,text,heading",
+    "mentions.csv": "chapter,start,end,character,kind,quoted,text,heading",
+}
+#: For each file of a folder, a pattern that stands near its start if any release of UBIU wrote it.
+_SIGNS = {name: header.removesuffix(",heading") for name, header in _HEADERS.items()} | {
+    "network.graphml": 'attr.name="(speaks_to|quotations|made_by_ubiu)"',
+    "index.html": "--talk: #56627a",
+    READING_PAGE: "<title>UBIU</title>",
+}
+_START = 2000
 
 
 def cast_table(book: Book) -> str:
@@ -21,13 +35,13 @@ def cast_table(book: Book) -> str:
         return f"{book.name}: no characters were found"
     rows = [
         [
-            own.name,
-            own.gender,
-            own.mentions,
-            own.quotations,
-            ", ".join(own.aliases[:_ALIASES]) + ", …" * (len(own.aliases) > _ALIASES),
+            character.name,
+            character.gender,
+            character.mentions,
+            character.quotations,
+            ", ".join(character.aliases[:_ALIASES]) + ", …" * (len(character.aliases) > _ALIASES),
         ]
-        for own in book.cast[:_ROWS]
+        for character in book.cast[:_ROWS]
     ]
     header, alignment = (
         ["character", "gender", "mentions", "quotations", "also called"],
@@ -36,29 +50,61 @@ def cast_table(book: Book) -> str:
     lines = [tabulate(rows, header, disable_numparse=True, colalign=alignment)]
     if len(book.cast) > _ROWS:
         lines.append(f"and {len(book.cast) - _ROWS} more, which --json and -o list too")
-    known = sum(own.quotations for own in book.cast)
-    return "\n".join([*lines, "", f"{book.name}: {known:,} of {len(book.quotations):,} quotations have a speaker"])
+    kncharacter = sum(character.quotations for character in book.cast)
+    return "\n".join(
+        [*lines, "", f"{book.name}: {kncharacter:,} of {len(book.quotations):,} quotations have a speaker"]
+    )
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder in which a file that UBIU did not write would be replaced."""
+    for name, sign in _SIGNS.items():
+        if (path := folder / name).is_file():
+            with path.open("rb") as stream:
+                if not re.search(sign.encode(), stream.read(_START)):
+                    raise UbiuError(
+                        f"{path}: UBIU did not write this file, and would replace it; give -o another folder"
+                    )
 
 
 def write_folder(book: Book, folder: Path) -> None:
-    tables: dict[str, tuple[list[str], Iterable[list[object]]]] = {
-        "characters": (
-            ["name", "aliases", "gender", "mentions", "quotations"],
-            ([own.name, "; ".join(own.aliases), own.gender, own.mentions, own.quotations] for own in book.cast),
-        ),
-        "quotations": (
-            ["chapter", "start", "end", "speaker", "addressee", "confidence", "text"],
-            ([q.chapter + 1, q.start, q.end, q.speaker, q.addressee, q.confidence, q.text] for q in book.quotations),
-        ),
-        "mentions": (
-            ["chapter", "start", "end", "character", "kind", "quoted", "text"],
-            ([m.chapter + 1, m.start, m.end, m.character, m.kind, int(m.is_quoted), m.text] for m in book.mentions),
-        ),
+    check_folder(folder)
+    chapters = book.chapters
+    tables: dict[str, list[list[object]]] = {
+        "characters.csv": [[c.name, "; ".join(c.aliases), c.gender, c.mentions, c.quotations] for c in book.cast],
+        "quotations.csv": [
+            [
+                chapters[q.chapter].number,
+                q.start,
+                q.end,
+                q.speaker,
+                q.addressee,
+                q.confidence,
+                q.text,
+                chapters[q.chapter].title,
+            ]
+            for q in book.quotations
+        ],
+        "mentions.csv": [
+            [
+                chapters[m.chapter].number,
+                m.start,
+                m.end,
+                m.character,
+                m.kind,
+                int(m.is_quoted),
+                m.text,
+                chapters[m.chapter].title,
+            ]
+            for m in book.mentions
+        ],
     }
-    for name, (header, rows) in tables.items():
+    for name, rows in tables.items():
         # Without the byte order mark, Excel does not read the file as UTF-8.
-        write_text(folder / f"{name}.csv", "\ufeff" + as_csv(header, rows))
+        write_text(folder / name, "\ufeff" + as_csv(_HEADERS[name].split(","), rows))
     graph = network(book)
     with atomic_output(folder / "network.graphml") as stream:
-        nx.write_graphml(graph, stream)
+        nx.write_graphml(without_controls(graph), stream)
+    if book.source:
+        write_text(folder / READING_PAGE, annotated_page(book.source[:1], book.source[1], home="index.html"))
     write_text(folder / "index.html", book_page(book, graph))

@@ -18,8 +18,9 @@ log = logging.getLogger(__name__)
 @options.model
 @click.option("--cast", "cast_file", metavar="FILE", help="Your own characters and their aliases, in TOML.")
 @options.as_json
-@options.output("A folder for the tables, the network and a page. Several books get a folder each in it.")
+@options.output("A folder for the tables, the network and the pages. Several books get a folder each in it.")
 @options.parser
+@options.device
 @options.workers
 def cast(
     inputs: tuple[str, ...],
@@ -30,6 +31,7 @@ def cast(
     as_json: bool,
     output: str | None,
     parser: str | None,
+    device: str | None,
     jobs: int | None,
     scheduler: str | None,
 ) -> int:
@@ -37,20 +39,23 @@ def cast(
     from ubiu_proj.base.parallel import Workers
     from ubiu_proj.book.cast_file import read_cast
     from ubiu_proj.book.shelf import Reader, Shelf
-    from ubiu_proj.book.tables import cast_table, write_folder
+    from ubiu_proj.book.tables import cast_table, check_folder, write_folder
+    from ubiu_proj.resolve.loading import Resolvers
 
     if output and (output == STANDARD_STREAM or Path(output).is_file()):
         raise UsageError(f"{output} is no folder; give -o the name of a folder, or print the result with --json")
     given = read_cast(cast_file) if cast_file else None
     shelf = Shelf(inputs)
-    reader = Reader(options.chosen_resolver(model, lang, force), parser, given)
+    if output and shelf.is_lone:
+        check_folder(Path(output))
+    reader = Reader(Resolvers(model, lang, force=force, parser=parser, device=device), given)
     failures = 0
     for number, (name, book) in enumerate(shelf.read(reader, Workers(jobs, scheduler))):
         if isinstance(book, UbiuError):
             log.error("%s", book)
             failures += 1
             continue
-        for unseen in sorted(reader.wanted() - {own.name for own in book.cast}) if not name else ():
+        for unseen in sorted(reader.wanted() - {character.name for character in book.cast}) if not name else ():
             log.warning("%s: '%s' is not in the book; add an alias that the text uses", cast_file, unseen)
         if output:
             write_folder(book, Path(output) / name)

@@ -1,210 +1,311 @@
-"""Which names of one document are one person."""
+"""Which names are people's, and which of them are one person."""
 
-from bisect import bisect_left
+import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
-from ubiu_proj.discourse.names import Variant
-from ubiu_proj.text.words import UNKNOWN
+import numpy as np
 
-#: Nobody bears two of these honorifics.
-_EXCLUSIVE = frozenset(("mr", "mrs", "miss", "lord", "lady"))
-#: A name that more people share says nothing, and comparing them all would take quadratic time.
+from ubiu_proj.base.columns import Array
+from ubiu_proj.discourse.relinking import inherited, looked_up
+from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.discourse.weights import Weights
+from ubiu_proj.text.story import spelling
+from ubiu_proj.text.words import NOWHERE, UNKNOWN
+
+#: The comment of a document's first sentence that gives characters, as JSON: {"Mrs Riordan": ["Dante"]}.
+GIVEN_CAST = "characters"
+#: A word that more people share says nothing, and comparing them all would take quadratic time.
 _MOST_NAMESAKES = 30
-#: In heads: about a page.
-_NEAR = 120
+#: In words.
+PAGE, CHAPTER, BOOK = 400, 6000, 18_000
+#: Each mention of a name decides for itself among the people who are at least this likely to bear it.
+_PLAUSIBLE = 0.15
+#: A name that is so many times rarer than another says little about that one.
+_RARER = 10
+_MOSTLY = 0.75
+
+
+@dataclass(eq=False)
+class Variant:
+    """One way to refer to someone in one document, such as "Miss Eliza Bennet" or "the doctor"."""
+
+    #: In lower case: the last title or "", and the words after it.
+    title: str
+    words: tuple[str, ...]
+    rows: Array
+    #: The title's value of the tag `honorific`, and whether its bearer can have no other such title.
+    honorific: str = UNKNOWN
+    is_sole_title: bool = False
+    #: How much speaks for male, less how much for female.
+    sex: float = 0
+    #: How many of the model's links join it with each other variant.
+    links: Counter["Variant"] = field(default_factory=Counter)
 
 
 @dataclass(eq=False)
 class Person:
-    variants: list[Variant] = field(default_factory=list)
-    #: Its name in the user's cast, if it comes from there.
-    given: str = ""
-    size: int = 0
-    narrated: set[int] = field(default_factory=set)
-    exchanges: set[int] = field(default_factory=set)
+    variants: list[Variant]
+    given_name: str = ""
+    #: Its place among all the people of the batch.
+    index: int = NOWHERE
 
-    def add(self, variant: Variant) -> None:
-        self.variants.append(variant)
-        self.size += len(variant.rows)
-        self.narrated |= variant.narrated
-        self.exchanges |= variant.exchanges
+    @property
+    def rows(self) -> Array:
+        return np.sort(np.concatenate([variant.rows for variant in self.variants]))
 
-    def honorifics(self) -> set[str]:
-        return {variant.honorific for variant in self.variants} & _EXCLUSIVE
-
-    def sex(self) -> str:
-        """By its titles and first names, or else by a clear majority of its pronouns."""
-        titles = Counter[str]()
-        for variant in self.variants:
-            titles[variant.sex] += len(variant.rows)
-        del titles[UNKNOWN]
-        return majority(titles) if titles else majority(sum((v.pronouns for v in self.variants), Counter()), 3)
+    @property
+    def sex(self) -> int:
+        return int(np.sign(sum(variant.sex for variant in self.variants)))
 
 
-def majority(votes: Counter[str], least: int = 1) -> str:
-    value, count = max(votes.items(), key=lambda item: item[1], default=(UNKNOWN, 0))
-    return value if count >= max(least, 0.7 * votes.total()) else UNKNOWN
+def name_variants(roles: Roles, antecedent: Array) -> list[Variant]:
+    batch, rows = roles.batch, np.flatnonzero(roles.is_named)
+    word, grouped = batch.column("word"), defaultdict(list)
+    columns = (rows, roles.heads.document[rows], roles.title[rows], roles.core[rows], roles.last[rows])
+    for row, document, title, core, last in zip(*(column.tolist() for column in columns), strict=True):
+        words = tuple(map(word.at, range(core, last + 1)))
+        grouped[document, word.at(title).rstrip(".") if title >= 0 else "", words].append(row)
+    variants = [Variant(title, words, np.array(rows)) for (_, title, words), rows in grouped.items()]
+    source = link_variants(variants, antecedent)
+    # A title outweighs all else, and the pronouns that lead to a name outweigh the list of first names.
+    pronouns = np.bincount(source + 1, roles.sex * (roles.is_pronoun & ~roles.is_quoted), len(variants) + 1)[1:]
+    for variant, by_pronouns in zip(variants, pronouns.tolist(), strict=True):
+        row, count = variant.rows[0], len(variant.rows)
+        if variant.title:
+            variant.honorific = batch.column("honorific").at(roles.title[row])
+            variant.is_sole_title = bool(batch.flag("sole_title")[roles.title[row]])
+        is_titled = bool(variant.title) and batch.column("title_sex").at(roles.title[row]) != UNKNOWN
+        variant.sex = (
+            roles.sex[row] * count if is_titled else (roles.sex[row] + np.clip(by_pronouns, -count, count)) / 2
+        )
+    return variants
+
+
+def link_variants(variants: Sequence[Variant], antecedent: Array) -> Array:
+    """Count the links between them. Returns, by head, the index of the variant to which its links lead."""
+    index = np.full(len(antecedent), NOWHERE)
+    for number, variant in enumerate(variants):
+        index[variant.rows], variant.links = number, Counter()
+    source = inherited(antecedent, index)
+    earlier = looked_up(source, antecedent)
+    for row in np.flatnonzero((index >= 0) & (earlier >= 0) & (earlier != index)).tolist():
+        variants[index[row]].links[variants[earlier[row]]] += 1
+        variants[earlier[row]].links[variants[index[row]]] += 1
+    return source
+
+
+def of_people(variants: list[Variant], roles: Roles, antecedent: Array, weights: Weights) -> list[Variant]:
+    """Taggers take many a house and ship for a person, so all uses of a name are weighed together."""
+    batch, flag, node = roles.batch, roles.batch.flag, roles.node
+    rows = np.concatenate([variant.rows for variant in variants])
+    index = np.repeat(np.arange(len(variants)), [len(variant.rows) for variant in variants])
+    count = np.bincount(index)
+
+    def share(values: Array) -> Array:
+        return np.bincount(index, values[rows]) / count
+
+    def pronouns(wanted: Array) -> Array:
+        return np.sqrt(share(np.bincount(antecedent + 1, roles.is_pronoun & wanted, len(node) + 1)[1:]))
+
+    has_marker = batch.first_child(flag("marker") & (batch.parent > np.arange(len(batch)))) >= 0
+    keys = [(roles.heads.document[variant.rows[0]], variant.words[-1]) for variant in variants]
+    known = set(compress(keys, share(roles.is_tag | (roles.title >= 0))))
+    evidence = {
+        "any": np.ones(len(count)),
+        "often": np.log(count),
+        "speaks": np.log1p(share(roles.is_tag | roles.is_label) * count),
+        "tagged as a person": share(roles.is_person),
+        "tagged as something else": share(~roles.is_person & ~batch.column("entity_class").equals(UNKNOWN)[node]),
+        "no mention": share(~roles.is_mention),
+        "title": np.array([bool(v.title) and v.honorific != "epithet" for v in variants]),
+        "first name": share(roles.sex != 0),
+        "word of a known name": np.array([key in known for key in keys]),
+        "article": share(flag("article")[roles.first - 1] & ~flag("takes_article")[node]),
+        "after a preposition": share(has_marker[node]),
+        "subject": share(roles.is_subject),
+        "owner": share(flag("possessive")[node]),
+        "called": share(roles.is_call & roles.is_quoted),
+        "invoked": share(flag("invoked")[roles.first] | flag("invoked")[roles.last]),
+        "he or she": pronouns((roles.sex != 0) | roles.is_participant),
+        "it or they": pronouns((roles.sex == 0) & ~roles.is_participant),
+    }
+    odds = weights.score("person", evidence, [node[variant.rows] for variant in variants])
+    return [
+        variant
+        for variant, is_person in zip(variants, (odds > 0) & (share(roles.is_single) > 0.5), strict=True)
+        if is_person
+    ]
 
 
 class People:
-    """Full names found people, and shorter ones join them. A short name that fits several stays open."""
+    """The people of one document. Full names found them, and shorter ones join them."""
 
-    def __init__(self, variants: Sequence[Variant], nicknames: Mapping[str, str], given: Iterable[Person] = ()) -> None:
-        self._nicknames = nicknames
+    def __init__(self, roles: Roles, weights: Weights, document: int) -> None:
+        self._roles, self._weights = roles, weights
+        self.is_short = len(roles.batch.documents[document]) < BOOK
+        groups = map(str.split, roles.batch.languages[document].text.get("nicknames", "").split(","))
+        self._nicknames = {name: group[0] for group in groups for name in group}
+        cast = json.loads(roles.batch.documents[document].sentences[0].comment(GIVEN_CAST) or "{}")
+        people = {name: Person([], name) for name in cast}
+        self._given = {spelling(alias): people[name] for name in cast for alias in (name, *cast[name])}
         self.people: list[Person] = []
-        #: The names that each mention must decide for itself, with the people whom they may mean.
-        self.open: list[tuple[Variant, list[Person]]] = []
-        self._by_word: dict[str, list[Person]] = defaultdict(list)
-        self._surnames = Counter(variant.words[-1] for variant in variants for _ in variant.rows)
-        for person in given:
-            self.people.append(person)
-            for variant in person.variants:
-                self._index(variant, person)
-        placed = {variant for person in self.people for variant in person.variants}
-        waiting = sorted((v for v in variants if v not in placed), key=lambda variant: -len(variant.rows))
-        alone = {variant.words: len(variant.rows) for variant in waiting if not variant.title}
-        for variant in waiting:
+        self.person_of: dict[Variant, Person] = {}
+        self.by_word: dict[str, dict[Person, None]] = defaultdict(dict)
+        self._by_chain: dict[int, dict[Person, None]] = defaultdict(dict)
+        self.by_title: dict[str, list[Variant]] = defaultdict(list)
+        #: The names that may mean several people, with the odds of each.
+        self.shared: list[tuple[Variant, list[Person], Array]] = []
+
+    def given(self, variant: Variant) -> Person | None:
+        """Who has this alias, with or without an article, in the user's cast."""
+        name = variant.title + "".join(variant.words)
+        before = self._roles.batch.column("word").at(
+            self._roles.first[variant.rows[0]] - self._roles.is_named[variant.rows[0]]
+        )
+        return self._given.get(spelling(name)) or self._given.get(spelling(before + name))
+
+    def place(self, variants: list[Variant], personal: Container[Variant]) -> None:
+        for variant in variants if self._given else ():
+            if person := self.given(variant):
+                self._add(variant, person)
+        variants = [variant for variant in variants if variant in personal and variant not in self.person_of]
+        alone = Counter({variant.words: len(variant.rows) for variant in variants if not variant.title})
+        for variant in variants:
             # In "On Sundays Stephen walked", a word has stuck to a well-known name.
-            if (
-                variant.sex == UNKNOWN
-                and len(variant.rows) <= 2
-                and alone.get(variant.words[-1:], 0) >= 20 * len(variant.rows)
-            ):
+            is_rare = alone[variant.words[-1:]] > _RARER * len(variant.rows) and not alone[variant.words[:1]]
+            if is_rare and len(variant.words) == 2 and not variant.title and not self._roles.sex[variant.rows[0]]:
                 variant.words = variant.words[-1:]
-        full = [variant for variant in waiting if len(variant.words) > 1]
-        single = [variant for variant in waiting if len(variant.words) == 1]
-        for variant in sorted(full, key=lambda variant: -len(variant.words)):
-            self._place(variant, [p for p in self._namesakes(variant) if self._holds(p, variant)][:1])
-        in_full = Counter(self._word(variant.words[0]) for variant in full for _ in variant.rows)
-        first_names = in_full.keys() - {
-            v.words[0]
-            for v in single
-            if v.honorific in ("mr", "mrs") or (v.honorific == "rank" and len(v.rows) > 4 * in_full[v.words[0]])
-        }
-        # Once first names are counted, it shows whom the narrator sets beside "Mrs. Bennet", and who she is not.
-        for variant in sorted(
-            single, key=lambda v: 1 if v.title else 0 if self._word(v.words[0]) in first_names else 2
+        first_names = {self._words(variant)[0] for variant in variants if len(variant.words) > 1}
+
+        def order(variant: Variant) -> tuple[int, ...]:
+            """Once first names have their bearers, it shows whom the narrator sets beside "Mrs. Bennet"."""
+            is_first_name = not variant.title and self._words(variant)[0] in first_names
+            return -len(variant.words), not is_first_name, not variant.title, -len(variant.rows)
+
+        for variant in sorted(variants, key=order):
+            self._add(variant, self._bearer(variant))
+
+    def _words(self, variant: Variant) -> list[str]:
+        return [self._nicknames.get(word, word) for word in variant.words]
+
+    def _chains(self, variant: Variant) -> list[int]:
+        """The model's chains that hold it. In a book they hold too many names to say much."""
+        return np.unique(self._roles.chain[variant.rows]).tolist() if self.is_short else []
+
+    def is_claimed(self, rows: Array) -> Array:
+        """Whether the model's chain has the name of just one person."""
+        return np.array([len(self._by_chain[chain]) == 1 for chain in self._roles.chain[rows].tolist()], bool)
+
+    def _add(self, variant: Variant, person: Person) -> None:
+        if not person.variants:
+            self.people.append(person)
+        person.variants.append(variant)
+        self.person_of[variant] = person
+        self.by_title[variant.title].append(variant)
+        for chain in self._chains(variant):
+            self._by_chain[chain][person] = None
+        for word in self._words(variant):
+            if len(self.by_word[word]) < _MOST_NAMESAKES:
+                self.by_word[word][person] = None
+
+    def _bearer(self, variant: Variant) -> Person:
+        linked = (self.person_of[other] for other in variant.links if other in self.person_of)
+        chained = (person for chain in self._chains(variant) for person in self._by_chain[chain])
+        if not (candidates := [*dict.fromkeys([*self.by_word[self._words(variant)[-1]], *linked, *chained])]):
+            return Person([])
+        signs = [self._signs(variant, person) for person in candidates]
+        evidence = {name: np.array([[sign.get(name, 0) for sign in signs]]) for name in sorted(set().union(*signs))}
+        about = self._roles.node[variant.rows], [self._roles.node[person.rows] for person in candidates]
+        odds = np.exp(self._weights.score("alias", evidence, about)[0])
+        if odds.sum() < 1:
+            return Person([])
+        is_known = np.array([len(person.rows) for person in candidates]) * _RARER >= len(variant.rows)
+        if (
+            len(plausible := np.flatnonzero(is_known & (odds > _PLAUSIBLE * odds.sum()))) > 1
+            and is_known[odds.argmax()]
         ):
-            self._place(variant, self._bearers(variant))
+            self.shared.append((variant, [candidates[number] for number in plausible], odds[plausible]))
+        return candidates[odds.argmax()]
 
-    def _word(self, word: str) -> str:
-        return self._nicknames.get(word, word)
-
-    def _index(self, variant: Variant, person: Person) -> None:
-        for word in map(self._word, variant.words):
-            if person not in self._by_word[word][: _MOST_NAMESAKES + 1]:
-                self._by_word[word].append(person)
-
-    def _place(self, variant: Variant, people: list[Person]) -> None:
-        if len(people) > 1:
-            self.open.append((variant, people))
-            return
-        if not people:
-            self.people.append(Person())
-        person = people[0] if people else self.people[-1]
-        person.add(variant)
-        self._index(variant, person)
-
-    def _namesakes(self, variant: Variant) -> list[Person]:
-        """Those who share its last word and may be the same person, the most mentioned first."""
-        people = self._by_word[self._word(variant.words[-1])][:_MOST_NAMESAKES]
-        return sorted((p for p in people if _may_be(p, variant)), key=lambda person: -person.size)
-
-    def _holds(self, person: Person, variant: Variant) -> bool:
-        """Whether one of its names has the variant's words in order. An initial stands for any word."""
-        own = list(map(self._word, variant.words))
-        for other in person.variants:
-            rest = map(self._word, other.words)
-            # "Mrs. John Dashwood" bears her husband's name.
-            fits = (variant.honorific == "mrs") == (other.honorific == "mrs") or person.sex() == variant.sex != UNKNOWN
-            if fits and all(any(_stands_for(word, its) or _stands_for(its, word) for its in rest) for word in own):
-                return True
-        return False
-
-    def _bearers(self, variant: Variant) -> list[Person]:
-        """Whom a single name may mean."""
-        (spelled,) = variant.words
-        people = namesakes = self._namesakes(variant)
-        by_last = [p for p in people if any(v.words[-1] == spelled for v in p.variants)]
-        by_first = [p for p in people if self._has_first_name(p, variant)]
-        if variant.title and variant.honorific != "epithet":
-            return self._titled(variant, by_last, [p for p in by_first if any(spelled in v.words for v in p.variants)])[
-                :1
-            ]
-        # Someone who always has a lord's or lady's title is not called by a first name alone.
-        by_first = [p for p in by_first if p.size < 5 or not all(v.honorific in ("lord", "lady") for v in p.variants)]
-        by_last = [p for p in by_last if p.size < 5 or not all(v.honorific == "lady" for v in p.variants)]
-        if variant.pronouns["F"] <= variant.pronouns["M"]:
-            by_last = [p for p in by_last if p.sex() != "F"] or [p for p in by_last if "mrs" not in p.honorifics()]
-        people = [p for p in people if p in by_first or p in by_last]
-        is_full_name = any(v.words[0] == spelled for p in namesakes for v in p.variants)
-        people = [p for p in people if any(spelled in v.words for v in p.variants)] or people[: not is_full_name]
-        # A word that is mostly one man's surname is seldom another's first name.
-        borne = {p: sum(len(v.rows) for v in p.variants if spelled in v.words) for p in people}
-        people = [p for p in people if p in by_last or borne[p] >= 0.15 * max(borne.values())]
-        # One who is hardly ever named in full is not the one who is so often named for short.
-        return [p for p in people if p is people[0] or p.size >= 0.1 * len(variant.rows)]
-
-    def _has_first_name(self, person: Person, variant: Variant) -> bool:
-        """Many share one. So a rare name and a frequent one must stand close by, unless the family is well known."""
-        word = self._word(variant.words[0])
-        names = [v for v in person.variants if self._word(v.words[0]) == word and (len(v.words) > 1 or not v.title)]
-        rare, common = sorted((variant.rows, sorted(row for name in names for row in name.rows)), key=len)
-        if not rare or len(common) < 4 * len(rare) + 4:
-            return bool(rare)
-        full = next((v for v in person.variants if len(v.words) == 2), None)
-        if common is variant.rows and full and full in names and 2 * self._surnames[full.words[-1]] > len(common):
-            return True
-        return any(bisect_left(common, row + _NEAR) > bisect_left(common, row - _NEAR) for row in rare)
-
-    def _titled(self, variant: Variant, by_last: list[Person], by_first: list[Person]) -> list[Person]:
-        alike = [p for p in by_last + by_first if any(_same_title(v, variant) for v in p.variants)]
-        known = [p for p in by_last if p.sex() == variant.sex]
-        if variant.honorific in ("mrs", "lady") and not alike:
-            # A wife's first name is seldom told, and any other woman of that name is as likely her daughter.
-            is_only = len(self._by_word[self._word(variant.words[0])]) == 1
-            return (known or by_first) if is_only else []
-        if variant.honorific == "miss" and known:
-            # The eldest is Miss Bennet. Her sisters need their first names.
-            return sorted(
-                known,
-                key=lambda p: (p.size < 0.1 * known[0].size, sum(len(v.rows) for v in p.variants if v.title) / p.size),
-            )
-        return alike or known or by_last or (by_first if variant.honorific != "mr" or len(by_first) == 1 else [])
+    def _signs(self, variant: Variant, person: Person) -> dict[str, float]:
+        words, names = self._words(variant), [(other, self._words(other)) for other in person.variants]
+        if len(words) > 1:
+            fit = "full name" if any(_holds(name, words) for _, name in names) else "other first name"
+            fit = fit if any(words[-1] in name for _, name in names) else "no shared word"
+        else:
+            places = {
+                "first name": any(name[0] == words[0] and len(name) > 1 for _, name in names),
+                "only name": all(name == words and not other.title for other, name in names),
+                "last name": any(name[-1] == words[0] for _, name in names),
+                "middle name": any(words[0] in name for _, name in names),
+            }
+            fit = next((place for place, is_there in places.items() if is_there), "no shared word")
+        size = len(person.rows)
+        by_first_name = sum(len(v.rows) for v, name in names if len(name) == 1 and not v.title and name != words) / size
+        chains = [Counter(self._roles.chain[rows].tolist()) for rows in (variant.rows, person.rows)]
+        in_one_chain = sum(
+            min(count / len(variant.rows), chains[1][chain] / size) for chain, count in chains[0].items()
+        )
+        titles = [other for other in person.variants if other.title]
+        signs = compared(variant, person, self._roles)
+        is_plausible = not (signs["in one sentence"] or signs["speak in turn"] or signs["other sex"])
+        return signs | {
+            fit: 1,
+            "begins the full name": fit == "full name" and any(name[0] == words[0] for _, name in names),
+            f"{fit}, {variant.honorific if variant.title else 'no title'}": 1,
+            "last name of one who goes by another name": by_first_name * (fit == "last name"),
+            "only by a nickname": fit != "no shared word" and not any(variant.words[-1] in v.words for v, _ in names),
+            "same title": any(
+                abbreviates(v.title, variant.title) or abbreviates(variant.title, v.title) for v in titles
+            ),
+            "other title": variant.is_sole_title
+            and any(v.is_sole_title and v.honorific != variant.honorific for v in titles),
+            f"{fit}, title dropped": not variant.title
+            and sum(len(v.rows) for v in titles if v.is_sole_title) / (size + _RARER),
+            "woman without her title": not variant.title and fit == "last name" and len(titles) > 0 and person.sex < 0,
+            "linked in one chain": in_one_chain,
+            "linked in one chain, no shared word": in_one_chain * (fit == "no shared word"),
+            "mostly linked, in a short text": in_one_chain > _MOSTLY and self.is_short and is_plausible,
+            "more often than the person": max(0, np.log(len(variant.rows) / size)),
+        }
 
 
-def _stands_for(short: str, word: str) -> bool:
-    return short == word or (len(short.rstrip(".")) == 1 and word.startswith(short[0]))
+def compared(variant: Variant, person: Person, roles: Roles) -> dict[str, float]:
+    """Signs that do not depend on the words. A narrator seldom has two names for one person in a sentence."""
+    rows, other_rows = variant.rows, person.rows
+    rarer, commoner = sorted((roles.node[rows], roles.node[other_rows]), key=len)
+    sentences = [roles.heads.sentence[each[~roles.is_quoted[each]]] for each in (rows, other_rows)]
+    turns, other_turns = (roles.tagged_turn[each[roles.is_tag[each]]] for each in (rows, other_rows))
+    exchanges = np.isin(turns, np.add.outer(other_turns, (-1, 1))).sum()
+    links = sum(variant.links[other] for other in person.variants)
+    return {
+        "any": 1,
+        "size of the person": np.log(len(other_rows)),
+        "same sex": variant.sex * person.sex > 0,
+        "other sex": min(max(-variant.sex * person.sex, 0), 1),
+        "share of its links": min(links / len(rows), 1),
+        "share of the person's links": min(links / len(other_rows), 1),
+        "close by": (count_near(commoner, rarer, PAGE) > 0).mean(),
+        "in one sentence": np.sqrt(len(np.intersect1d(sentences[0], sentences[1])) / (min(map(len, sentences)) + 1)),
+        "speak in turn": np.sqrt(exchanges / (len(turns) + 1)),
+    }
 
 
-def _same_title(first: Variant, second: Variant) -> bool:
-    if first.honorific in _EXCLUSIVE:
-        return first.honorific == second.honorific
-    return abbreviates(first.title, second.title) or abbreviates(second.title, first.title)
+def count_near(nodes: Array, places: Array, reach: int) -> Array:
+    """How many of the sorted nodes lie within reach of each place."""
+    return np.searchsorted(nodes, places + reach) - np.searchsorted(nodes, places - reach)
+
+
+def _holds(name: list[str], words: list[str]) -> bool:
+    """Whether the name has these words in order. An initial stands for any word."""
+    rest = iter(name)
+    return all(any(word == part or part[0] + "." == word or word[0] + "." == part for part in rest) for word in words)
 
 
 def abbreviates(short: str, title: str) -> bool:
     """As "dr" does "doctor", and "cap'n" "captain". A title abbreviates itself."""
     rest = iter(title)
     return bool(short) and short[0] == title[:1] and all(letter in rest for letter in short if letter.isalpha())
-
-
-def _may_be(person: Person, variant: Variant) -> bool:
-    sex = variant.sex if variant.sex != UNKNOWN else majority(variant.pronouns, 5)
-    if {sex, person.sex()} == {"M", "F"}:
-        return False
-    if variant.honorific in _EXCLUSIVE and person.honorifics() - {variant.honorific}:
-        return False
-    # A narrator seldom uses two names for one person in one sentence, or in two tags in a row.
-    # That holds above all of a man's first name and "Mr.", whereas "Jane" and "Miss Bennet" take turns.
-    share = 0.02 if variant.honorific == "mr" else 0.08
-    evidence = ((variant.narrated, person.narrated), (variant.exchanges, person.exchanges))
-    least = 1 if variant.honorific == "mrs" else 3
-    return all(len(own & its) < max(least, share * min(len(own), len(its))) for own, its in evidence)
-
-
-def nicknames_of(text: str) -> dict[str, str]:
-    """From groups such as "elizabeth lizzy eliza, james jim", each name's first of its group."""
-    return {name: group[0] for group in map(str.split, text.split(",")) for name in group}

@@ -1,22 +1,90 @@
-"""Moving heads between entities, so that the links stay a forest within each entity."""
+"""The operations that move heads between entities. Links stay a forest within each entity."""
 
-from collections.abc import Callable
+from enum import Enum
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
+from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.trees import depths
 from ubiu_proj.text.words import NOWHERE
 
 
-def is_mention(entities: Entities) -> Array:
-    """By head: whether the model took it for a mention."""
-    return entities.stands_alone | (np.bincount(entities.entity)[entities.entity] > 1)
+class Rule(Enum):
+    """Why a head was moved, as the user reads it. Training measures how often each rule's links are right."""
+
+    CHARACTER = "Over the whole document, these names and descriptions belong to one character."
+    OTHER_SEX = "The character that it was linked to has the other sex."
+    IN_VIEW = "Of the characters of that sex, this one is most in view here."
+    LABEL = "The speaker's label tells who this is."
+    NARRATOR = "The narrator says this, outside all quotations."
+    NARRATORS_NAME = "Others call the narrator by this name."
+    CALLED = "This person is called by name here."
+    SPEAKER = "This person speaks the quotation."
+    ADDRESSEE = "The quotation is spoken to this person."
+    TAG = "This person speaks the quotation that stands beside it."
+    LEFT_BEHIND = "The mention that it was linked to is someone else."
+
+
+class Revision:
+    """Until `finish`, an entity keeps its number whichever heads leave it. Arguments are arrays over all heads."""
+
+    def __init__(self, entities: Entities, weights: Weights) -> None:
+        self.entities, self.weights = entities, weights
+
+    def merge(self, rule: Rule, into: Array, witness: Array | None = None, confidence: Array | None = None) -> None:
+        """Move each head into the given entity, unless that is NOWHERE.
+
+        If the model's link does not lead there, the head is linked to its `witness`, or else to the mention before.
+        """
+        entities, rows = self.entities, np.arange(len(into))
+        old, antecedent = entities.entity, entities.antecedent
+        entity = entities.entity = np.where(into >= 0, into, old)
+        is_broken = (antecedent >= 0) & (entity[antecedent] != entity)
+        antecedent[is_broken] = NOWHERE
+        target = nearest(entity, antecedent < rows)
+        if witness is not None:
+            target = np.where((witness >= 0) & (witness != rows) & (entity[witness] == entity), witness, target)
+        is_open = (antecedent < 0) & (target >= 0)
+        decided = is_open & (into >= 0) & (is_broken | (old[target] != old))
+        left_behind = is_open & is_broken & ~decided
+        for row in np.flatnonzero(is_broken).tolist():
+            entities.reason.pop(row, None)
+        for relinked, reason in ((decided, rule), (left_behind, Rule.LEFT_BEHIND)):
+            antecedent[relinked] = target[relinked]
+            entities.confidence[relinked] = self.weights.tables["rules"][reason.name]
+            entities.reason |= dict.fromkeys(np.flatnonzero(relinked).tolist(), reason.value)
+        if confidence is not None:
+            entities.confidence[decided] = confidence[decided]
+        # Links that point forward may close a circle.
+        for row in np.flatnonzero(~depths(antecedent)[1] & (antecedent > rows)).tolist():
+            antecedent[row] = NOWHERE
+            entities.reason.pop(row, None)
+
+    def new_entities(self, wanted: Array, *keys: Array) -> Array:
+        """An unused entity for the wanted heads of each document that are equal in all keys, and else NOWHERE."""
+        rows, entity = np.flatnonzero(wanted), np.full(len(wanted), NOWHERE)
+        columns = np.array([key[rows] for key in (self.entities.heads.document, *keys)])
+        entity[rows] = self.entities.entity.max() + 1 + np.unique(columns, axis=1, return_inverse=True)[1]
+        return entity
+
+    def gather(self, rule: Rule, wanted: Array, by: Array, witness: Array | None = None) -> None:
+        """Make the wanted heads that have one value of `by` an entity of their own."""
+        self.merge(rule, self.new_entities(wanted, by), witness)
+
+    def detach(self, rule: Rule, wanted: Array, apart_by: Array) -> None:
+        """Take the wanted heads out of their entities. Those of one entity with one value stay together."""
+        self.merge(rule, self.new_entities(wanted, self.entities.entity, apart_by))
+
+    def finish(self) -> None:
+        """Number each entity by its first head again."""
+        _, first, index = np.unique(self.entities.entity, return_index=True, return_inverse=True)
+        self.entities.entity = first[index]
 
 
 def inherited(antecedent: Array, label: Array) -> Array:
-    """Each head's own label, or else that of the nearest head up its links that has one, or else NOWHERE."""
+    """Each head's label, or else that of the nearest head up its links that has one, or else NOWHERE."""
     source = np.where((label >= 0) | (antecedent < 0), np.arange(len(label)), antecedent)
     for _ in range(len(label).bit_length()):
         source, before = source[source], source
@@ -35,40 +103,12 @@ def nearest(group: Array, wanted: Array, backward: bool = True) -> Array:
     return found
 
 
-def regroup(entities: Entities, label: Array, evidence: Array, confidence: Array, reason: Callable[[int], str]) -> None:
-    """Make heads with one label one entity.
-
-    A head with a `confidence` above 0 was decided by a rule. Unless the model's link agrees, it is linked to its
-    `evidence`, or to the mention before it. Any other head whose antecedent has left it is linked to the one before.
-    """
-    old, antecedent = entities.entity, entities.antecedent
-    _, first, index = np.unique(label, return_index=True, return_inverse=True)
-    entity = first[index]
-    is_broken = (antecedent >= 0) & (entity[antecedent] != entity)
-    antecedent[is_broken] = NOWHERE
-    previous = nearest(entity, antecedent < np.arange(len(entity)))
-    target = np.where((evidence >= 0) & (evidence != np.arange(len(entity))), evidence, previous)
-    target = np.where((target >= 0) & (entity[target] == entity), target, previous)
-    is_open = (antecedent < 0) & (target >= 0)
-    decided = is_open & (confidence > 0) & (is_broken | (old[target] != old))
-    mended = is_open & is_broken & ~decided
-    antecedent[decided | mended] = target[decided | mended]
-    entities.confidence[decided] = confidence[decided]
-    entities.confidence[mended] = np.minimum(entities.confidence[mended], 0.5)
-    # Links that point forward may close a circle.
-    antecedent[~depths(antecedent)[1] & (antecedent > np.arange(len(entity)))] = NOWHERE
-    for row in np.flatnonzero(is_broken).tolist():
-        entities.reason.pop(row, None)
-    for row in np.flatnonzero((decided | mended) & (antecedent >= 0)).tolist():
-        entities.reason[row] = reason(row) if decided[row] else "The mention that it was linked to is someone else."
-    entities.entity = entity
+def looked_up(values: Array, index: Array) -> Array:
+    """`values[index]`, where NOWHERE stays NOWHERE."""
+    return np.append(values, NOWHERE)[index]
 
 
-def commonest(group: Array, value: Array, groups: int) -> Array:
-    """For each group, the value that most of its rows have, or NOWHERE. Negative values do not count."""
-    span = int(value.max(initial=0)) + 1
-    keys, counts = np.unique((group * span + value)[value >= 0], return_counts=True)
-    keys = keys[np.argsort(counts, kind="stable")]
-    found = np.full(groups, NOWHERE)
-    found[keys // span] = keys % span
-    return found
+def count_between(wanted: Array, start: Array, end: Array) -> Array:
+    """How many are wanted in each range, whose end is exclusive."""
+    total = np.append(0, np.cumsum(wanted))
+    return np.maximum(total[np.clip(end, 0, len(wanted))] - total[np.clip(start, 0, len(wanted))], 0)

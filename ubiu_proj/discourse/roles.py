@@ -1,108 +1,90 @@
-"""What each head and each entity can be in a dialogue."""
+"""What each head is in the text, whatever entity it belongs to."""
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
-from ubiu_proj.discourse.dialogue import Dialogue, tag_nodes
-from ubiu_proj.discourse.names import SEXES, is_bare_rank
-from ubiu_proj.discourse.relinking import is_mention
+from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.discourse.dialogue import Dialogue
+from ubiu_proj.discourse.names import label_words, name_runs
+from ubiu_proj.discourse.relinking import looked_up
 from ubiu_proj.linking.entities import Entities
-from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.text.quotations import Spans
 from ubiu_proj.text.words import NOWHERE
 
-
-def participants(entities: Entities) -> tuple[Array, Array]:
-    """By head: whether it means the one who speaks, and whether one who is spoken to."""
-    heads, flag = entities.heads, entities.heads.batch.flag
-    # Corpora differ in whether a clitic or a reflexive is a mention, so the model has the last word on those.
-    wanted = ~heads.coordinated & (
-        is_mention(entities) | (flag("subject") | flag("possessive") | ~flag("pronoun"))[heads.head]
-    )
-    return flag("speaker_word")[heads.head] & wanted, flag("addressee_word")[heads.head] & wanted
+MALE, FEMALE = 1, -1
+#: So many words such as "my" and "dear" may lead up to the name by which someone is called.
+_ENDEARMENTS = 3
 
 
 class Roles:
-    """Arrays over the heads. Those that speak of an entity are indexed by its label."""
+    """Arrays over the heads."""
 
     def __init__(self, entities: Entities, dialogue: Dialogue) -> None:
-        self.heads, self.entity = heads, entity = entities.heads, entities.entity
-        batch, node = heads.batch, heads.head
-        flag, is_quoted = batch.flag, dialogue.quotation[node] >= 0
-        first, _, last = dialogue.name_runs
-        run = np.searchsorted(first, np.arange(len(batch)), "right") - 1
-        run[np.arange(len(batch)) > np.append(last, NOWHERE)[run]] = NOWHERE
-        # Any word of a name leads to the head that stands for the name.
+        self.dialogue, self.heads, self.batch = dialogue, entities.heads, dialogue.batch
+        heads, batch, flag = self.heads, self.batch, self.batch.flag
+        self.node = node = heads.head
+        #: Its entity as the model left it.
+        self.chain = entities.entity
+        size = np.bincount(entities.entity)[entities.entity]
+        #: Whether the model took it for a mention.
+        self.is_mention = entities.stands_alone | (size > 1)
+        is_label = label_words(batch)
+        runs = name_runs(batch, is_label, dialogue.tag)
+        run = Spans(runs[0], runs[2]).numbers(len(batch)) - 1
+        # Of the heads in a name, that with the longest chain stands for it.
         rows = np.flatnonzero((run[node] >= 0) & ~heads.coordinated)
-        rows = rows[np.lexsort((-batch.depth[node[rows]], np.bincount(entity)[entity[rows]]))]
-        bearer = np.full(len(first) + 1, NOWHERE)
+        rows = rows[np.lexsort((-batch.depth[node[rows]], self.is_mention[rows], size[rows]))]
+        bearer = np.full(len(runs[0]), NOWHERE)
         bearer[run[node[rows]]] = rows
-        self._row = np.append(np.where(run >= 0, bearer[run], heads.at(np.arange(len(batch)))), NOWHERE)
-        is_own = self._row[node] == np.arange(len(heads))
-        self.is_pronoun = flag("pronoun")[node] | flag("speaker_word")[node] | batch.is_zero[node]
-        self.is_participant = batch.column("person").test(("1", "2").__contains__)[node] & self.is_pronoun
-        self.is_participant |= flag("speaker_word")[node]
-        self.is_quoted_participant = self.is_participant & is_quoted
-        self.is_named = (run[node] >= 0) & is_own
-        edges = np.where(
-            run[node] >= 0, np.append([first, last], [[0], [0]], 1)[:, run[node]], batch.phrases.core[:, node]
+        self._row = np.where(run >= 0, looked_up(bearer, run), heads.at(np.arange(len(batch))))
+        self.is_whole = self._row[node] == np.arange(len(heads))
+        self.is_named = (run[node] >= 0) & self.is_whole
+        self.is_label = self.is_named & is_label[node]
+        #: The nodes of its name, with the first after the titles; or else those of its phrase.
+        self.first, self.core, self.last = (
+            np.where(self.is_named, looked_up(edge, run[node]), batch.phrases.core[side, node])
+            for edge, side in zip(runs, (0, 0, 1), strict=True)
         )
-        self.edges = edges
-        #: Whether it is the name in "I am Tom".
-        self.is_introduction = self.is_named & (batch.first_child(flag("speaker_word") & flag("subject"))[node] >= 0)
-        self.is_rank = is_bare_rank(batch)[node]
-        self.is_new = batch.column("definiteness").test(("indefinite", "quantified").__contains__)[node]
-        being, sex = batch.column("being")[node], batch.column("shown_sex")[node]
-        honorific = batch.column("honorific")[edges[0]].map(lambda kind: SEXES.get(kind, ""))
-        #: 1 for male, -1 for female, or 0.
-        self.sex = np.where(honorific.equals(""), 1 * sex.equals("M") - sex.equals("F"), 2 * honorific.equals("M") - 1)
-        is_tag = np.zeros(len(heads) + 1, bool)
-        is_tag[self.row_of(np.flatnonzero(tag_nodes(dialogue)))] = True
-        is_tag, is_single = is_tag[:-1], ~batch.column("number").equals("Pl")[node] & ~heads.coordinated
-        is_person = being.equals("person") | batch.column("entity_class").equals("PER")[node] | (self.sex != 0)
-        counts = is_own & ~self.is_quoted_participant
-
-        def total(values: Array) -> Array:
-            return np.bincount(entity, values * counts, len(heads))
-
-        # A stray I, as in a thought without marks, makes no narrator of one who is told of.
-        is_told_of = self.is_pronoun & ~is_quoted & (self.sex != 0)
-        self.is_narrator = total(participants(entities)[0]) > total(is_told_of)
-        self.has_name, self.has_noun = total(self.is_named) > 0, total(~self.is_pronoun) > 0
-        self.entity_sex = np.sign(total(self.sex * np.where(honorific.equals(""), 1, 3)))
-        # A ship is a she too, but has an article and never speaks.
-        is_ship = total(self.is_named & flag("article")[edges[0] - 1] & ~flag("takes_article")[node]) > 0.5 * total(
-            self.is_named
-        )
-        is_alive = (total(is_person & is_single) >= 0.3 * total(counts)) & ~is_ship
-        is_alive |= self.is_narrator | (total(is_tag & ~self.is_pronoun) > 0) | ((total(is_tag) > 0) & ~self.has_name)
-        is_invoked = total(self.is_named & (flag("invoked")[edges[0]] | flag("invoked")[edges[1]])) > 0.5 * total(
-            self.is_named
-        )
-        #: Whether it is only called on, as God and Heaven mostly are.
-        self.is_invoked = is_invoked & (total(is_tag & self.is_named) < 0.05 * total(self.is_named)) & ~self.is_narrator
-        is_alive &= ~self.is_invoked
-        self.is_set_off = is_set_off(heads, edges, dialogue)
-        self.is_vocative = is_quoted & ~self.is_pronoun & is_alive[entity] & self.is_set_off
-        self.may_speak = is_alive[entity] & is_own & (is_mention(entities) | is_tag | self.is_named | self.is_vocative)
+        self.is_pronoun = (flag("pronoun") | flag("speaker_word") | batch.is_zero)[node] & ~self.is_named
+        self.is_noun = ~self.is_pronoun & ~self.is_named
+        self.is_participant = self.is_pronoun & (dialogue.printed.is_personal | flag("speaker_word"))[node]
+        # Corpora differ in whether a clitic or a reflexive is a mention, so the model has the last word on those.
+        counts = ~heads.coordinated & (self.is_mention | (flag("subject") | flag("possessive"))[node])
+        #: Whether it is a word for the one who speaks, and whether for one who is spoken to.
+        self.says_i, self.says_you = flag("speaker_word")[node] & counts, flag("addressee_word")[node] & counts
+        self.is_quoted, self.is_outer = dialogue.quotation[node] >= 0, ~dialogue.is_marked[node]
+        self.turn = looked_up(dialogue.turn, dialogue.quotation[node])
+        #: The turn whose tag it is, or NOWHERE.
+        self.tagged_turn = np.full(len(heads) + 1, NOWHERE)
+        self.tagged_turn[self.row_of(dialogue.tag)] = dialogue.turn
+        self.is_tag = self.tagged_turn[:-1] >= 0
+        self.is_subject = flag("subject")[node] | self.is_tag
+        self.is_single = ~batch.column("number").equals("Pl")[node] & ~heads.coordinated
+        self.is_indefinite = batch.column("definiteness").test(("indefinite", "quantified").__contains__)[node]
+        self.is_call = self._is_set_off() & ~self.is_pronoun & ~self.is_tag & ~self.is_label
+        #: The node of its last title or NOWHERE, and MALE, FEMALE or 0.
+        before_core = self.core - 1 - dialogue.printed.form.equals(".")[self.core - 1]
+        self.title = np.where(self.core > self.first, before_core, NOWHERE)
+        by_title, shown = self._sex("title_sex")[self.title] * (self.title >= 0), self._sex("shown_sex")
+        # A single name may be a family's, whatever sex it has as a first name.
+        self.sex = np.where(by_title, by_title, np.where(self.is_named, shown[self.core], shown[node]))
+        self.sex = np.where(self.sex, self.sex, self._sex("title_sex")[node] * self.is_noun)
+        self.is_person = (batch.column("being").equals("person") | batch.column("entity_class").equals("PER"))[node]
+        if isinstance(types := heads.learned.get("type"), Symbols):
+            self.is_person = types.equals("person")
 
     def row_of(self, nodes: Array) -> Array:
-        """The head for each node. NOWHERE stays NOWHERE."""
-        return self._row[nodes]
+        """The head for each node. Any word of a name leads to the head that stands for the name."""
+        return looked_up(self._row, nodes)
 
+    def _sex(self, tag: str) -> Array:
+        return MALE * self.batch.column(tag).equals("M") + FEMALE * self.batch.column(tag).equals("F")
 
-def is_set_off(heads: Mentions, edges: Array, dialogue: Dialogue) -> Array:
-    """Parsers seldom find vocatives. They stand between punctuation, after a word such as "dear" at most."""
-    batch, node = heads.batch, heads.head
-    flag, form = batch.flag, batch.column("form")
-    is_break = np.append(~dialogue.is_word & ~form.equals("-") & ~batch.is_zero, True)
-    first, last = edges
-    for _ in range(3):
-        first = first - ((first > 0) & flag("endearment")[first - 1])
-    is_bare = ~flag("determiner")[first] | flag("endearment")[first]
-    is_listed = flag("conjunct")[node] & flag("name")[batch.parent[node]]
-    is_subject = (
-        flag("subject")[node]
-        & form.equals(",")[np.minimum(last + 1, len(batch) - 1)]
-        & flag("relative")[np.minimum(last + 2, len(batch) - 1)]
-    )
-    return flag("vocative")[node] | (is_break[first - 1] & is_break[last + 1] & is_bare & ~is_listed & ~is_subject)
+    def _is_set_off(self) -> Array:
+        """Parsers seldom find vocatives. They stand between punctuation, after a word such as "dear" at most."""
+        batch, flag, printed, first = self.batch, self.batch.flag, self.dialogue.printed, self.first
+        is_break = np.append(~printed.is_word & ~printed.form.equals("-") & ~batch.is_zero, True)
+        for _ in range(_ENDEARMENTS):
+            first = first - ((first > 0) & flag("endearment")[first - 1])
+        is_bare = ~flag("determiner")[first] | flag("endearment")[first]
+        is_listed = flag("conjunct")[self.node] & flag("name")[batch.parent[self.node]]
+        return flag("vocative")[self.node] | (is_break[first - 1] & is_break[self.last + 1] & is_bare & ~is_listed)

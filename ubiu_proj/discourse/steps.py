@@ -1,32 +1,42 @@
-"""The steps that revise a batch's entities, in their order."""
+"""The one step over a whole document: who is who, and who speaks. It serves both `resolve` and `cast`."""
 
 import numpy as np
 
 from ubiu_proj.configuration.settings import Linking
-from ubiu_proj.discourse.characters import decide_characters
+from ubiu_proj.discourse.characters import Characters, find_characters, follow_names
 from ubiu_proj.discourse.dialogue import Dialogue
-from ubiu_proj.discourse.roles import participants
-from ubiu_proj.discourse.speakers import follow_quotations
-from ubiu_proj.discourse.voices import follow_calls, follow_voices
+from ubiu_proj.discourse.figures import stories
+from ubiu_proj.discourse.relinking import Revision
+from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.discourse.speakers import Voice, follow_quotations
+from ubiu_proj.discourse.voices import follow_calls, follow_labels, follow_narrators
+from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.linking.entities import Entities
+from ubiu_proj.text.story import Story
+from ubiu_proj.text.words import NOWHERE
 
-#: In a document of fewer words the model sees all the names itself.
-LONG_DOCUMENT = 1500
 
-
-def revise(entities: Entities, settings: Linking) -> None:
-    heads, batch = entities.heads, entities.heads.batch
-    is_long = (np.diff(batch.document_start) >= LONG_DOCUMENT) & settings.characters
-    # In a play or a transcript, the labels tell who is who.
-    is_long[batch.document[~batch.speech.speaker.equals("")]] = False
-    personal = np.logical_or(*participants(entities)) if settings.speakers else np.zeros(len(heads), bool)
-    if not len(heads) or not (is_long.any() or personal.any()):
-        return
-    dialogue = Dialogue(batch)
-    if is_long.any():
-        decide_characters(entities, dialogue, is_long)
-    if personal.any():
-        follow_voices(entities, dialogue)
-        follow_calls(entities, dialogue)
-    if (dialogue.quotation[heads.head[personal]] >= 0).any():
-        follow_quotations(entities, dialogue)
+def revise(entities: Entities, settings: Linking, weights: Weights) -> list[Story]:
+    """Revise the entities in place. Returns each document's story, if the settings ask for the whole step."""
+    if not len(entities.heads) or not (settings.characters or settings.speakers):
+        return []
+    revision = Revision(entities, weights)
+    roles = Roles(entities, Dialogue(entities.heads.batch, revision.weights))
+    characters = Characters([], np.full(len(entities.heads), NOWHERE))
+    speaker = addressee = Voice(*np.zeros((3, 0), int))
+    if settings.characters:
+        characters = find_characters(revision, roles)
+        follow_names(revision, roles, characters)
+    if settings.speakers:
+        follow_labels(revision, roles)
+        follow_calls(revision, roles)
+        follow_narrators(revision, roles)
+        if len(roles.dialogue):
+            speaker, addressee = follow_quotations(revision, roles, characters.named >= 0)
+    found = (
+        stories(roles, entities.entity, characters, speaker, addressee)
+        if settings.characters and settings.speakers
+        else []
+    )
+    revision.finish()
+    return found

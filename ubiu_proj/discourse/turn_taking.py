@@ -1,39 +1,46 @@
-"""A conversation as a chain of states, each a speaker and the one who spoke before. All weights are linear."""
+"""A conversation as a chain of states, each a speaker and the one who spoke before."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, rank_in_run
 
 #: From one turn to the next: the speaker goes on, the one who spoke before answers, or someone else joins in.
 MOVES = ("stay", "answer", "join")
 
 
-def marginals(fit: Array, moves: Array) -> tuple[Array, Array, float]:
-    """The chance of each speaker and of each move at each turn, and the log of the sum over all paths.
+class Marginals(NamedTuple):
+    #: (turns, speakers, speakers): the chance of each state. (turns, 3): that of each move.
+    states: Array
+    moves: Array
+    #: The log of the sum over all paths.
+    log_sum: float
 
-    `fit` is (turns, speakers) and `moves` is (turns, 3), both positive weights. The first turn's moves are not used.
-    """
-    turns, size = fit.shape
-    others = 1.0 - np.eye(size)
-    forward, scale = np.empty((turns, size, size)), np.empty(turns)
-    stay, answer, join = moves.T.tolist()
-    state = others / (size - 1)
-    for turn in range(turns):
-        if turn:
-            state = stay[turn] * state + (answer[turn] - join[turn]) * state.T + join[turn] * state.sum(1) * others
-        state = state * fit[turn][:, None]
-        scale[turn] = state.sum()
-        forward[turn] = state = state / scale[turn]
-    # `ahead` is the weight of a turn's own evidence and of all that follows, for each of its states.
-    backward = np.ones((turns, size, size))
-    for turn in range(turns - 1, 0, -1):
-        ahead = backward[turn] * (fit[turn] / scale[turn])[:, None] * others
-        backward[turn - 1] = (
-            stay[turn] * ahead + (answer[turn] - join[turn]) * ahead.T + join[turn] * ahead.sum(0)[:, None]
+
+def marginals(fit: Array, moves: Array, conversation: Array) -> Marginals:
+    """`fit` is (turns, speakers) and `moves` (turns, 3), both weights. All conversations are worked through at once."""
+    rank, is_there = rank_in_run(conversation), fit > 0
+    steps = np.split(np.argsort(rank, kind="stable"), np.cumsum(np.bincount(rank))[:-1])
+    pairs = is_there[:, :, None] & is_there[:, None] & ~np.eye(fit.shape[1], dtype=bool)
+    stay, answer, join = moves.T[:, :, None, None]
+    forward, backward, scale = np.empty(pairs.shape), np.ones(pairs.shape), np.empty((len(fit), 1, 1))
+    for step, turns in enumerate(steps):
+        last = forward[turns - 1]
+        state = (
+            stay[turns] * last + (answer - join)[turns] * last.swapaxes(1, 2) + join[turns] * last.sum(2)[:, None]
+            if step
+            else 1
         )
-    ahead = (backward * (fit / scale[:, None])[:, :, None])[1:]
-    made = np.zeros((turns, 3))
-    made[1:, 0] = moves[1:, 0] * np.einsum("tsp,tsp->t", forward[:-1], ahead)
-    made[1:, 1] = moves[1:, 1] * np.einsum("tps,tsp->t", forward[:-1], ahead)
-    made[1:, 2] = 1 - made[1:, 0] - made[1:, 1]
-    return np.einsum("tsp,tsp->ts", forward, backward).clip(0, 1), made, float(np.log(scale).sum())
+        state = state * pairs[turns] * fit[turns, :, None]
+        scale[turns] = state.sum((1, 2), keepdims=True)
+        forward[turns] = state / scale[turns]
+    made = np.zeros(moves.shape)
+    for turns in steps[:0:-1]:
+        # The weight of a turn's evidence and of all that follows, for each of its states.
+        ahead = backward[turns] * pairs[turns] * fit[turns, :, None] / scale[turns]
+        stayed, answered = stay[turns] * ahead, answer[turns] * ahead.swapaxes(1, 2)
+        joined = join[turns] * (ahead.sum(1)[:, :, None] - ahead.swapaxes(1, 2))
+        backward[turns - 1] = stayed + answered + joined
+        made[turns] = np.einsum("tsp,mtsp->tm", forward[turns - 1], np.array([stayed, answered, joined]))
+    return Marginals((forward * backward).clip(0, 1), made, float(np.log(scale).sum()))

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.discourse.steps import revise
+from ubiu_proj.discourse.weights import Weights, shipped_tables
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.spans import spanned_mentions
@@ -31,7 +33,8 @@ def build_chains(
     spans_of: Callable[[Mentions], Array],
     given: GoldMentions | None,
 ) -> Chains:
-    revise(entities, model.config.linking)
+    tables = model.tables or shipped_tables("reader" if model.reader else "fast")
+    stories = revise(entities, model.config.linking, Weights(tables))
     heads, entity, setting = entities.heads, entities.entity, model.config.linking.singletons
     singletons = given is not None or setting == "always" or (setting == "learned" and model.profile.has_singletons)
     wanted = (np.bincount(entity)[entity] > 1) | (entities.stands_alone & singletons)
@@ -59,8 +62,8 @@ def build_chains(
     resolved = [
         document.with_entities(sort_entities(own.values())) for document, own in zip(documents, members, strict=True)
     ]
-    for document in resolved:
-        document.reading = None
+    for document, story in zip_longest(resolved, stories):
+        document.reading, document.story = None, story
     return Chains(resolved, entities, written)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from ubiu_proj.text.passage import Passage
+from ubiu_proj.text.story import Story
 
 MAX_NESTING = 500
 ENTITY_FIELDS = "eid-etype-head-other"
@@ -52,6 +53,8 @@ class Document(Passage):
     original: object = None
     #: True once the chains are no longer those of `original`, so that what it says about them is stale.
     has_new_chains: bool = field(default=False, compare=False)
+    #: Who is in it and who says what, if the discourse step made these chains.
+    story: Story | None = field(default=None, repr=False, compare=False)
 
     def mentions(self) -> Iterator[Mention]:
         return (mention for entity in self.entities for mention in entity.mentions)
@@ -64,7 +67,7 @@ class Document(Passage):
 
         Entities that have ids are taken to come from the file, and so may still be those that its user checked.
         """
-        copy = replace(self, entities=entities, links={}, has_heads=True, has_new_chains=True)
+        copy = replace(self, entities=entities, links={}, has_heads=True, has_new_chains=True, story=None)
         comments = self.sentences[0].comments if self.sentences else []
         if any(map(EDITORS_COMMENT.match, comments)) and not any(entity.id for entity in entities):
             comments = [*filterfalse(EDITORS_COMMENT.match, comments), "# checked = no"]

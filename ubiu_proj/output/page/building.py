@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ubiu_proj.evaluation.scorer import Comparison
 from ubiu_proj.language.module import Language
 from ubiu_proj.output.layout import Layout
-from ubiu_proj.output.page.content import chain_content, given_names, in_text_order, text_content
+from ubiu_proj.output.page.content import chain_content, given_names, in_text_order, story_content, text_content
 from ubiu_proj.output.page.differences import Differences
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.surface import Surface
@@ -47,9 +47,9 @@ def whole_page(blocks: Iterable[str]) -> str:
     return "".join(blocks).join(frame())
 
 
-def annotated_page(documents: Iterable[Document], language: Language) -> str:
-    """The documents' own chains, with no model behind them."""
-    return whole_page(_block(Layout(d), Surface(d, language), in_text_order(d.entities)) for d in documents)
+def annotated_page(documents: Iterable[Document], language: Language, home: str = "") -> str:
+    """The documents' own chains, with no model behind them. `home` is the address of a cast to link to."""
+    return whole_page(_block(Layout(d), Surface(d, language), in_text_order(d.entities), home=home) for d in documents)
 
 
 def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequence[Comparison] = ()) -> Iterator[str]:
@@ -71,7 +71,7 @@ def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequen
 def _block(layout: Layout, surface: Surface, mentions: Sequence[Mention], **more: Any) -> str:
     document = layout.document
     chains = chain_content(layout, surface, document.entities, mentions, given_names(document))
-    text = _json(text_content(layout) | chains | more).replace("<", "\\u003c")
+    text = _json(text_content(layout) | chains | story_content(layout, surface) | more).replace("<", "\\u003c")
     return f'<script type="application/json" class="document">{text}</script>\n'
 
 

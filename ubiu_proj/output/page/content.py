@@ -1,10 +1,13 @@
 """What the view's script is told of a document. Places are given as the numbers of the layout's pieces."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
 from ubiu_proj.output.layout import Layout
+from ubiu_proj.text.chapters import find_chapters
 from ubiu_proj.text.document import Document, Entity, Mention, mention_order
+from ubiu_proj.text.naming import names_of
 from ubiu_proj.text.surface import Surface
 
 #: `# entity_name = e3 Aunt Polly`, on the first sentence, is a name that a user gave.
@@ -31,7 +34,22 @@ def text_content(layout: Layout) -> dict[str, Any]:
         "text": layout.text,
         "steps": steps,
         "sentences": [layout.piece_of[sentence.start] for sentence in sentences],
-        "speakers": {n: own for n, own in enumerate(speakers) if own and (n == 0 or own != speakers[n - 1])},
+        "speakers": {n: who for n, who in enumerate(speakers) if who and (n == 0 or who != speakers[n - 1])},
+    }
+
+
+def story_content(layout: Layout, surface: Surface) -> dict[str, Any]:
+    """A chapter is [first, title], and a quotation [first, last, speaker, confidence in percent]."""
+    starts, story = [piece.start for piece in layout.pieces], layout.document.story
+    chapters = [(bisect_left(starts, each.start), each.title) for each in find_chapters(layout.text, surface.language)]
+    names = dict(enumerate(next(iter(names_of(figure, surface)), "") for figure in story.figures)) if story else {}
+    return {
+        "chapters": [chapter for chapter in chapters if chapter[0] < len(starts)],
+        "quotations": [
+            [*layout.span((said.first, said.last)), names[said.speaker], percent(said.confidence)]
+            for said in (story.quotations if story else ())
+            if said.speaker is not None and names[said.speaker]
+        ],
     }
 
 
@@ -47,6 +65,9 @@ def chain_content(
     number_of = {id(entity): number for number, entity in enumerate(entities)}
     entity_of = {id(mention): number for number, entity in enumerate(entities) for mention in entity.mentions}
 
+    story = layout.document.story
+    figure_at = {each.head: figure for figure in (story.figures if story else ()) for each in figure.references}
+
     def row(mention: Mention) -> list[int]:
         cells = [*layout.span(mention.words), entity_of[id(mention)], index.get(id(mention.antecedent), NONE)]
         if mention.confidence is not None:
@@ -56,6 +77,10 @@ def chain_content(
     def name(entity: Entity) -> str:
         if len(entity.mentions) == 1:
             return ""
+        # A character goes by the name that it has in the cast.
+        figure = figure_at.get(entity.mentions[0].head)
+        if figure and figure is figure_at.get(entity.mentions[-1].head) and not surface.conjuncts(entity.mentions[0]):
+            return next(iter(names_of(figure, surface)), "")
         return layout.words(*surface.short_span(surface.representative(entity)))
 
     return {

@@ -22,6 +22,7 @@ class Doc {
     let at = 0;
     const take = length => characters.slice(at, at += length).join("");
     Object.assign(this, { name: data.name, sentences: data.sentences, speakers: data.speakers, words: [], gaps: [] });
+    Object.assign(this, { chapters: data.chapters ?? [], quotations: data.quotations ?? [] });
     for (let step = 0; step < data.steps.length; step += 2) {
       this.gaps.push(take(data.steps[step]));
       this.words.push(take(data.steps[step + 1]));
@@ -75,6 +76,10 @@ class Doc {
   }
 
   sentenceOf(word) { return this.sentences.findLastIndex(start => start <= word); }
+
+  chapterOf(word) { return Math.max(0, this.chapters.findLastIndex(([first]) => first <= word)); }
+
+  quotationAt({ first, last }) { return this.quotations.find(quotation => quotation[0] <= first && last <= quotation[1]); }
 
   // The mark at these words, or else the bare words.
   place([first, last]) { return this.byAddress.get(addressOf({ first, last })) ?? { first, last }; }

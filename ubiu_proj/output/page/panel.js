@@ -29,7 +29,7 @@ class Panel {
 
   heading(place) {
     const title = element("h2", {}, quoted(this.doc.text(place, 30)), element("small", {}, ` sentence ${this.doc.sentenceOf(place.first) + 1}`));
-    if (!place.entity) return [title, !place.error && element("p", {}, "These words are not marked as a mention.")];
+    if (!place.entity) return [title, !place.error && !this.doc.quotationAt(place) && element("p", {}, "These words are not marked as a mention.")];
     const { mentions, label } = place.entity, rank = mentions.indexOf(place);
     if (!label) return [title, element("div", { className: "soft" }, "A single mention: nothing else refers to it.")];
     const stepper = element("span", { className: "stepper" },
@@ -37,6 +37,11 @@ class Panel {
       commandButton("next", "›", "n", { disabled: rank + 1 === mentions.length, ariaLabel: "Next mention of this entity" }));
     const where = element("span", {}, this.entityName(place.entity), element("small", {}, ` · mention ${rank + 1} of ${mentions.length}`));
     return [title, element("div", { className: "whereabouts" }, where, stepper)];
+  }
+
+  saidBy(place) {
+    const [, , speaker, percent] = this.doc.quotationAt(place) ?? [];
+    return speaker && element("p", {}, "Said by ", element("bdi", {}, speaker), `, ${shownPercent(percent)} likely.`);
   }
 
   verdict({ error }) {
@@ -70,8 +75,8 @@ class Panel {
   account([reason, choices, precedents]) {
     return [
       reason && element("p", { className: "reason" }, reason),
-      ...(choices.length ? [element("h3", {}, "What it could refer to"), element("ol", { className: "choices" }, ...choices.map(own => this.choice(own)))] : []),
-      ...(precedents.length ? [element("h3", {}, "Similar cases that the model remembers"), element("ul", { className: "precedents" }, ...precedents.map(own => this.precedent(own)))] : []),
+      ...(choices.length ? [element("h3", {}, "What it could refer to"), element("ol", { className: "choices" }, ...choices.map(each => this.choice(each)))] : []),
+      ...(precedents.length ? [element("h3", {}, "Similar cases that the model remembers"), element("ul", { className: "precedents" }, ...precedents.map(each => this.precedent(each)))] : []),
     ];
   }
 }

@@ -1,9 +1,11 @@
 // Moving about. The address, such as #2/15-16, is the document and the selected words.
 // A source has `names`, and promises `load(number)` and `account(doc, mention)`.
+const CHAPTER_LINE = 0.1;  // the height of the frame, from 0 to 1, whose chapter counts as the one in view
+
 class Reader {
   keys = {
     p: "previous", n: "next", d: "nextDoubt", D: "previousDoubt", e: "nextError", E: "previousError", "/": "filter",
-    ",": "previousDocument", ".": "nextDocument", Escape: "escape",
+    ",": "previousDocument", ".": "nextDocument", "[": "previousChapter", "]": "nextChapter", Escape: "escape",
   };
 
   commands = {
@@ -15,6 +17,8 @@ class Reader {
     previousError: () => this.cycle(mark => mark.error, -1, "errors"),
     previousDocument: () => this.number > 0 && this.go(this.number - 1),
     nextDocument: () => this.number + 1 < this.source.names.length && this.go(this.number + 1),
+    previousChapter: () => this.turnTo(byId("chapters").selectedIndex - 1),
+    nextChapter: () => this.turnTo(byId("chapters").selectedIndex + 1),
     filter: () => { this.showList(true); byId("filter").select(); byId("filter").focus(); },
     drawer: () => this.showList(!document.body.classList.contains("listing")),
     escape: () => { this.showList(false); this.choose(undefined); },
@@ -26,6 +30,7 @@ class Reader {
     if (!this.source.names.length) return this.say("There are no documents.");
     for (const name of this.source.names) byId("documents").append(element("option", {}, name));
     byId("documents").onchange = event => this.go(event.target.selectedIndex);
+    byId("chapters").onchange = event => this.turnTo(event.target.selectedIndex);
     byId("filter").oninput = () => this.list.draw();
     byId("singletons").onchange = event => {
       byId("text").classList.toggle("singles", event.target.checked);
@@ -34,7 +39,10 @@ class Reader {
     byId("text").classList.toggle("singles", byId("singletons").checked);
     byId("text").onscroll = () => {
       clearTimeout(this.resting);
-      this.resting = setTimeout(() => this.record("replaceState", { word: this.view.wordAt(0.5) }), 200);
+      this.resting = setTimeout(() => {
+        byId("chapters").selectedIndex = this.doc.chapterOf(this.view.wordAt(CHAPTER_LINE));
+        this.record("replaceState", { word: this.view.wordAt(0.5) });
+      }, 200);
     };
     byId("panel").onmouseover = byId("panel").onmouseleave = event => {
       const link = event.type === "mouseover" && event.target.closest("a[data-address]");
@@ -84,8 +92,19 @@ class Reader {
     byId("filter").value = "";
     Object.assign(this, { number, doc, selected: undefined, view: new TextView(doc), list: new EntityList(doc), panel: this.newPanel(doc, number) });
     byId("documents").selectedIndex = number;
+    byId("chapters").replaceChildren(...doc.chapters.map(([, title]) => element("option", {}, title)));
+    byId("chapters").hidden = doc.chapters.length < 2;
+    Object.assign(byId("home"), { href: doc.data.home ?? "", hidden: !doc.data.home });
+    byId("documents").hidden = Boolean(doc.data.home);
     document.title = `${doc.name} · UBIU`;
     return true;
+  }
+
+  turnTo(chapter) {
+    if (!this.doc.chapters[chapter]) return;
+    byId("chapters").selectedIndex = chapter;
+    this.view.centre(this.doc.chapters[chapter][0], CHAPTER_LINE / 2);
+    byId("text").focus();
   }
 
   newPanel(doc, number) { return new Panel(doc, number); }
@@ -114,7 +133,7 @@ class Reader {
   bareWords() { return this.selected?.address ? undefined : this.selected; }
 
   highlights() {
-    const { selected } = this, parts = selected?.entity?.parts?.flatMap(part => part.mentions.findLast(own => own.first < selected.first) ?? []);
+    const { selected } = this, parts = selected?.entity?.parts?.flatMap(part => part.mentions.findLast(each => each.first < selected.first) ?? []);
     return { chain: selected?.entity?.mentions ?? [], antecedent: selected?.antecedent ? [selected.antecedent] : parts ?? [], selected: [selected] };
   }
 
@@ -132,18 +151,22 @@ class Reader {
     if (account) reasons.append(...panel.account(account, place).filter(Boolean));
   }
 
-  overview(place) { return [...this.panel.heading(place), this.panel.verdict(place), this.panel.linkLine(place)]; }
+  overview(place) { return [...this.panel.heading(place), this.panel.saidBy(place), this.panel.verdict(place), this.panel.linkLine(place)]; }
 
+  // Once the selection has been scrolled away, it goes on from what is in view.
   along(direction) {
-    const mentions = this.selected?.entity?.mentions, next = mentions?.[mentions.indexOf(this.selected) + direction];
+    const mentions = this.selected?.entity?.mentions, top = this.view.wordAt(0);
+    const next = this.view.isInView(this.selected) ? mentions?.[mentions.indexOf(this.selected) + direction]
+      : direction > 0 ? mentions?.find(mention => mention.first >= top) : mentions?.findLast(mention => mention.first < top);
     if (next) this.choose(next);
     else this.say(mentions ? `This is the entity's ${direction < 0 ? "first" : "last"} mention.` : "Select a mention first.");
   }
 
   // The next wanted mark after the selection, or after the top of the frame. At the end it starts again.
   cycle(wanted, direction, what, options) {
-    const { marks } = this.doc, from = this.selected?.first ?? this.view.wordAt(0), size = marks.length;
-    let start = marks.indexOf(this.selected);
+    const { marks } = this.doc, size = marks.length, seen = this.view.isInView(this.selected) ? this.selected : undefined;
+    const from = seen?.first ?? this.view.wordAt(0);
+    let start = marks.indexOf(seen);
     if (start < 0) start = marks.findLastIndex(mark => mark.first < from) + (direction < 0);
     for (let moved = 1; moved <= size; moved++) {
       const mark = marks[(start + direction * moved + size) % size];

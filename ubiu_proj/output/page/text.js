@@ -85,20 +85,22 @@ class TextView {
   }
 
   // Blocks of a long text get their true height only when they come into view, so it takes a few frames.
-  centre(word, frames = 3) {
-    const frame = byId("text"), own = this.wordElements[word]?.getBoundingClientRect();
-    if (!own?.height && !frames) return;
-    if (own) frame.scrollTop += own.top + own.height / 2 - frame.getBoundingClientRect().top - frame.clientHeight / 2;
+  centre(word, height = 0.5, frames = 3) {
+    const frame = byId("text"), box = this.wordElements[word]?.getBoundingClientRect();
+    if (!box?.height && !frames) return;
+    if (box) frame.scrollTop += box.top + box.height / 2 - frame.getBoundingClientRect().top - height * frame.clientHeight;
     cancelAnimationFrame(this.centring);
-    if (frames && frame.classList.contains("long")) this.centring = requestAnimationFrame(() => this.centre(word, frames - 1));
+    if (frames && frame.classList.contains("long")) this.centring = requestAnimationFrame(() => this.centre(word, height, frames - 1));
   }
+
+  isInView(place) { return place && place.last >= this.wordAt(0) && place.first <= this.wordAt(1); }
 
   // The first word at or below a height of the frame, from 0 to 1.
   wordAt(height) {
     const frame = byId("text"), line = frame.getBoundingClientRect().top + height * frame.clientHeight;
     const below = made => made.getBoundingClientRect().bottom > line;
-    const block = this.blocks.find(own => below(own.element)) ?? this.blocks.at(-1);
-    if (!block) return 0;
+    const block = this.blocks.find(each => below(each.element));
+    if (!block) return Math.max(0, this.wordElements.length - 1);
     return block.first + Math.max(0, this.wordElements.slice(block.first, block.last + 1).findIndex(below));
   }
 }

@@ -1,0 +1,117 @@
+"""The conversations of a batch, and who may speak in each."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array, ranges, rank_in_run, run_starts
+from ubiu_proj.discourse.aliases import PAGE
+from ubiu_proj.discourse.relinking import looked_up
+from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.text.words import NOWHERE
+
+_MOST_TURNS, _MOST_SPEAKERS = 80, 10
+#: Each conversation has so many speakers whom nobody names.
+STRANGERS = 2
+#: In words: the distance at which a mention counts half.
+NEARBY = 40
+
+
+class Conversations:
+    def __init__(self, roles: Roles, entity: Array, is_character: Array) -> None:
+        self.roles, self.entity, self.is_character = roles, entity, is_character
+        dialogue, batch = roles.dialogue, roles.batch
+        starts = run_starts(dialogue.turn)
+        self.turns = np.arange(len(starts))
+        #: By turn: its first and last node, and the head that its tag names or NOWHERE.
+        self.first, self.last = dialogue.first[starts], dialogue.last[np.append(starts[1:], len(dialogue)) - 1]
+        self.tag = self.first_by_turn(dialogue.turn, roles.row_of(dialogue.tag))
+        self.document = batch.document[self.first]
+        self.start, self.end = batch.document_start[self.document], batch.document_start[self.document + 1]
+        #: By turn: where the narration before it begins, where that after it ends, and its conversation.
+        self.before = np.maximum(self.start, np.append(0, self.last[:-1] + 1))
+        self.after = np.minimum(self.end, np.append(self.first[1:], len(batch)))
+        self.conversation = _numbered(np.where(self.before == self.start, PAGE + 1, self.first - self.before))
+        #: By entity.
+        self.has_name, self.has_noun = self.total(roles.is_named) > 0, self.total(~roles.is_pronoun) > 0
+        self.sex = np.sign(self.total(roles.sex * np.where(roles.title >= 0, 3, 1)))
+        self.is_narrator = self.total(roles.says_i) > self.total(roles.is_pronoun & ~roles.is_quoted & (roles.sex != 0))
+        is_person = (roles.is_person | (roles.sex != 0)) & roles.is_single & ~roles.is_named
+        is_alive = (
+            (3 * self.total(is_person) >= self.total(roles.is_whole)) & ~self.has_name & (self.total(is_person) > 0)
+        )
+        is_alive |= self.is_narrator | (
+            self.total(is_character | (roles.is_tag & (~roles.is_pronoun | ~self.has_name[entity]))) > 0
+        )
+        #: By head.
+        self.may_speak = is_alive[entity] & roles.is_whole & (roles.is_mention | roles.is_tag | roles.is_named)
+        self.may_speak &= ~(roles.is_participant & roles.is_quoted)
+        #: (turns, speakers): their entities. NOWHERE is a stranger in the first places, and else an empty place.
+        self.speakers = self._candidates()[self.conversation]
+        self.is_there = (self.speakers >= 0) | (np.arange(self.speakers.shape[1]) < STRANGERS)
+
+    def total(self, values: Array) -> Array:
+        """By entity. The I and you of quotations do not count, since they are what is to be decided."""
+        return np.bincount(
+            self.entity, values * (self.roles.is_whole & ~(self.roles.is_participant & self.roles.is_quoted))
+        )
+
+    def first_by_turn(self, turns: Array, rows: Array) -> Array:
+        found, wanted = np.full(len(self.turns), NOWHERE), np.flatnonzero(rows >= 0)[::-1]
+        found[turns[wanted]] = rows[wanted]
+        return found
+
+    def between(self, wanted: Array, start: Array, end: Array) -> tuple[Array, Array]:
+        """The wanted heads in each range of nodes, as (the range, the row)."""
+        rows = np.flatnonzero(wanted)
+        owner, place = ranges(*np.searchsorted(self.roles.node[rows], [start, end]))
+        return owner, rows[place]
+
+    def marks(self, turns: Array, rows: Array, values: Array | float = 1.0) -> Array:
+        """(turns, speakers): for each turn, the highest value of its rows that mention each speaker."""
+        hits, place = np.nonzero((self.speakers[turns] == looked_up(self.entity, rows)[:, None]) & (rows >= 0)[:, None])
+        marks = np.zeros(self.speakers.shape)
+        np.maximum.at(marks, (turns[hits], place), np.broadcast_to(values, len(rows))[hits])
+        return marks
+
+    def count(self, wanted: Array, back: int, ahead: int) -> Array:
+        """(turns, speakers): how many wanted heads mention each speaker within so many words of the turn's start."""
+        size = len(self.roles.batch)
+        keys, base = np.sort(self.entity[wanted] * size + self.roles.node[wanted]), self.speakers * size
+        low, high = np.maximum(self.start, self.first - back), np.minimum(self.end, self.first + ahead)
+        return np.searchsorted(keys, base + high[:, None]) - np.searchsorted(keys, base + low[:, None])
+
+    def shifted(self, values: Array, by: int) -> Array:
+        """The values of the turn so many before, within the conversation."""
+        source = np.clip(self.turns - by, 0, len(self.turns) - 1)
+        return (values[source].T * ((self.conversation[source] == self.conversation) & (source == self.turns - by))).T
+
+    def elsewhere(self, values: Array) -> Array:
+        """The sum over the conversation's other turns."""
+        return np.add.reduceat(values, run_starts(self.conversation))[self.conversation] - values
+
+    def _candidates(self) -> Array:
+        """Those whom a tag names, and then those who are most mentioned around the conversation or called in it."""
+        roles, starts = self.roles, run_starts(self.conversation)
+        first, last = self.first[starts], self.last[np.append(starts[1:], len(self.turns)) - 1]
+        reach = np.maximum(first - 2 * PAGE, self.start[starts]), np.minimum(last + PAGE // 2, self.end[starts])
+        owner, rows = self.between(self.may_speak, *reach)
+        outside = np.maximum(first[owner] - roles.node[rows], roles.node[rows] - last[owner]).clip(0)
+        weight = np.where(roles.is_quoted[rows], 0.2 + 2 * roles.is_call[rows], 1 + roles.is_subject[rows])
+        weight = weight / (1 + outside / NEARBY) + _MOST_TURNS * (roles.is_tag[rows] & (outside < NEARBY))
+        (owner, entity), index = np.unique([owner, self.entity[rows]], axis=1, return_inverse=True)
+        order = np.lexsort((-np.bincount(index, weight, len(owner)), owner))
+        owner, entity, place = owner[order], entity[order], rank_in_run(owner[order])
+        speakers, kept = np.full((len(starts), STRANGERS + _MOST_SPEAKERS), NOWHERE), place < _MOST_SPEAKERS
+        speakers[owner[kept], STRANGERS + place[kept]] = entity[kept]
+        return speakers
+
+
+def _numbered(gap: Array) -> Array:
+    """A page of narration ends a conversation. One that is still too long is cut at its longest pause."""
+    is_start, least = gap > PAGE, _MOST_TURNS // 3
+    for start, end in pairwise([*np.flatnonzero(is_start).tolist(), len(gap)]):
+        while end - start > _MOST_TURNS:
+            start += least + int(gap[start + least : start + _MOST_TURNS].argmax())
+            is_start[start] = True
+    return np.cumsum(is_start) - 1
