@@ -200,6 +200,7 @@ class Cues:
             "next paragraph": has_paragraphs & (paragraphs == 1),
             "sentences between": np.log1p(sentences),
             "after a question": asked,
+            "speaks to someone": speaks_to & has_paragraphs,
             "after a you": talk.shifted(speaks_to, 1),
             "after a broken-off turn": count_between(printed.is_dash, talk.before - 2, talk.before) > 0,
             "people address each other": np.sqrt(is_exchange),

@@ -104,9 +104,9 @@ class Dialogue:
             "ends in a word": printed.is_word[last - 1] & flag("quote_mark")[last],
             "begins in lower case": printed.is_lower[np.minimum(first + 1, last)],
             "capitals as in a title": (words > 1) * np.maximum(count(printed.is_title) - 1, 0) / (words + 1),
-            "untagged title": (2 * count(printed.is_title) > words + 1)
+            "shaped like a title": (2 * count(printed.is_title) > words + 1)
             & printed.is_word[last - 1]
-            & (tag < 0)
+            & (tag < last)
             & ~begins
             & ~is_dashed,
             "lively": count(printed.is_lively) > 0,

@@ -27,6 +27,8 @@ _PENALTY = {"speaker": 4.0, "opening": 0.5, "speech": 0.5, "person": 0.5, "alias
 _LINKS, _SEEN = ("link", "in the tag, pronoun"), "seen: "
 #: A key that does not have all mentions still lists everyone who is named so often.
 _OFTEN = 5
+#: These keep their priors. Texts that the model has not seen are too short or too long to show them.
+_FIXED = ("mostly linked, in a short text",)
 Loss = Callable[[Array], tuple[float, Array]]
 
 
@@ -194,11 +196,17 @@ def _stacked(cases: Sequence[Evidence]) -> tuple[list[str], Any]:
 def _minimised(loss: Loss, names: list[str], prior: Mapping[str, float], penalty: float) -> dict[str, float]:
     centre = np.array([prior.get(name, 0.0) for name in names])
 
+    bounds = [(prior[name],) * 2 if name in _FIXED else (None, None) for name in names]
+
     def penalised(weights: Array) -> tuple[float, Array]:
         value, gradient = loss(weights)
         return value + penalty / 2 * ((weights - centre) ** 2).sum(), gradient + penalty * (weights - centre)
 
-    found = minimize(penalised, centre, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x.round(2).tolist()
+    found = (
+        minimize(penalised, centre, jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 100})
+        .x.round(2)
+        .tolist()
+    )
     return {**prior, **{name: weight for name, weight in zip(names, found, strict=True) if not name.startswith(_SEEN)}}
 
 
