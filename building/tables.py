@@ -8,21 +8,27 @@ from tempfile import TemporaryDirectory
 
 from building.caching import ROOT
 from building.sources import PINNED
+from ubiu_proj.discourse import weights
 from ubiu_proj.output.rewriting import evidence
 from ubiu_proj.store.bundled import bundled_models
 from ubiu_proj.store.model_file import load_model, save_model
 
 
 def with_tables(model):
-    return replace(model, tables=evidence.shipped_tables())
+    return replace(
+        model, tables={**weights.shipped_tables("reader" if model.reader else "fast"), **evidence.shipped_tables()}
+    )
 
 
 def refit(sources):
     """On what the bundled models find. The models then get the new tables."""
     for name in PINNED:
-        if name.startswith(("corpora/", "texts/")):
+        if name.startswith(("books/", "corpora/", "texts/")):
             sources.file(name)
+    for model in ("fast", "accurate"):
+        _run("speakers.py", sources.folder, "fit", "-m", model)
     _run("fit_rewriting.py", sources.folder / "corpora", sources.file("reader/spared.json"))
+    weights.shipped_tables.cache_clear()
     evidence.shipped_tables.cache_clear()
     for path in bundled_models().values():
         save_model(with_tables(load_model(path)), path)
