@@ -22,8 +22,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from ubiu_proj.formats import read_corpus
-from ubiu_proj.output.rewriting import evidence
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE
+from ubiu_proj.rewriting import evidence
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 SPARED = {"en_gum": "train.conllu", "es_ancora": "train.conllu", "de_gerdracor": "train.conllu"}
 SPARED |= {"hu_korkor": "train.conllu", "en_litbank": "train.jsonl"}

@@ -13,9 +13,9 @@ import numpy as np
 from tabulate import tabulate
 
 from ubiu_proj.formats import read_corpus
-from ubiu_proj.output.page.building import sections, whole_page
-from ubiu_proj.output.reasons.explanation import Explainer
-from ubiu_proj.output.reasons.weighing import Group, group_of
+from ubiu_proj.page.building import sections, whole_page
+from ubiu_proj.reasons.explanation import Explainer
+from ubiu_proj.reasons.weighing import Group, group_of
 from ubiu_proj.resolve.loading import load_resolver
 
 DRAWS = 8

@@ -19,7 +19,7 @@ from common import show
 from resolved import findings_of
 from sklearn.feature_extraction.text import CountVectorizer
 
-from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.rewriting.settings import RewriteSettings
 
 K1, B, STEM = 1.2, 0.75, 6
 #: The split must not depend on the model. An initial ends no sentence.

@@ -17,8 +17,8 @@ from resolved import findings_of
 from rewriting_key import Key, typed
 
 from ubiu_proj.formats import read_corpus
-from ubiu_proj.output.rewriting.meanings import Kind
-from ubiu_proj.output.rewriting.settings import A_SENTENCE_EACH, MIN_CONFIDENCE, RewriteSettings
+from ubiu_proj.rewriting.meanings import Kind
+from ubiu_proj.rewriting.settings import A_SENTENCE_EACH, MIN_CONFIDENCE, RewriteSettings
 
 THRESHOLDS = [step / 10 for step in range(10)]
 FEWEST_PLOTTED = 40

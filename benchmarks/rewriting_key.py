@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from typed import typed_out
 
-from ubiu_proj.output.rewriting.meanings import Kind
+from ubiu_proj.rewriting.meanings import Kind
 from ubiu_proj.text.document import Entity, Mention
 
 POINTING = ("the", "this", "that", "these", "those")

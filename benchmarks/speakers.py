@@ -33,6 +33,8 @@ TRAIN = ("en_litbank.train", "nl_openboek.train", "fr_litbank.train", "en_passag
 DEV = ("en_litbank.dev", "nl_openboek.dev", "fr_litbank.dev")
 #: Corpora with chains and no quotations, which are resolved from their own words.
 ORDINARY = ("en_gum.dev",)
+#: Only texts with speakers' labels show how often the rule for those is right. These genres are openly licensed.
+TRANSCRIPTS, TRANSCRIPT_GENRES = "en_gum.train", ("court", "interview")
 FOLDS = 5
 HEADING = "# Written by benchmarks/speakers.py. NOTICE credits the corpora.\n\n"
 
@@ -78,8 +80,10 @@ def before_the_step(model: str, name: str, sources: list[RawDocument] | list[Doc
 
 def cases(shared: Path, model: str, name: str) -> list[Case]:
     corpus, _, split = name.partition(".")
-    if name in ORDINARY:
+    if name in (*ORDINARY, TRANSCRIPTS):
         documents = Corpus(shared / "corpora" / corpus).read(split)
+        if name == TRANSCRIPTS:
+            documents = [document for document in documents if document.name.split("_")[1] in TRANSCRIPT_GENRES]
         return list(map(ordinary_case, documents, before_the_step(model, name, documents)))
     keys = labelled_texts(shared, name)
     found = before_the_step(model, name, [RawDocument("text", key.name, 1, key.text) for key in keys])
@@ -212,8 +216,7 @@ def main() -> None:
 
     for part in arguments.parts:
         if part == "fit":
-            # Only a corpus with speakers' labels shows how often the rule for those is right.
-            examples = [case.example for each in load((*TRAIN, ORDINARY[0])).values() for case in each]
+            examples = [case.example for each in load((*TRAIN, TRANSCRIPTS)).values() for case in each]
             (TABLES / f"{tier}.toml").write_text(
                 HEADING + tomli_w.dumps(fit_tables(examples, shipped_tables(tier))), "utf-8"
             )

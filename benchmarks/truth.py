@@ -14,7 +14,7 @@ from functools import cache
 from tabulate import tabulate
 
 from ubiu_proj.formats import split_documents
-from ubiu_proj.output.reasons.explanation import Explainer
+from ubiu_proj.reasons.explanation import Explainer
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.surface import Surface

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from building.caching import ROOT
 from building.sources import PINNED
 from ubiu_proj.discourse import weights
-from ubiu_proj.output.rewriting import evidence
+from ubiu_proj.rewriting import evidence
 from ubiu_proj.store.bundled import bundled_models
 from ubiu_proj.store.model_file import load_model, save_model
 

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from ubiu_proj.api.model import Ubiu, load, read, train
     from ubiu_proj.api.results import Chain, Result, Span
     from ubiu_proj.evaluation.scorer import score
-    from ubiu_proj.output.rewriting.edits import Edit
-    from ubiu_proj.output.rewriting.rewriter import Rewrite
+    from ubiu_proj.rewriting.edits import Edit
+    from ubiu_proj.rewriting.rewriter import Rewrite
     from ubiu_proj.text.document import Document
 
 __version__ = "0.3.0"

@@ -13,7 +13,7 @@ from ubiu_proj.cli import run
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats import WRITERS, jsonl, read_corpus, write_documents
 from ubiu_proj.language.module import load_language
-from ubiu_proj.output.page.building import annotated_page
+from ubiu_proj.page.building import annotated_page
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 
 from ..cli.test_commands import validate

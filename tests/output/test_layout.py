@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from ubiu_proj.formats import conllu
-from ubiu_proj.output.layout import Layout, with_spacing
+from ubiu_proj.text.layout import Layout, with_spacing
 
 from ..helpers import parse, random_document
 

@@ -9,7 +9,7 @@ import pytest
 import ubiu_proj
 from ubiu_proj.formats import conllu
 from ubiu_proj.language.module import load_language
-from ubiu_proj.output.page.building import annotated_page
+from ubiu_proj.page.building import annotated_page
 
 from ..browsers import browser, needs_chromium, page, press, sees, word  # noqa: F401
 from ..helpers import STORY, TRAIN, sketch, with_chains

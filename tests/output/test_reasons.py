@@ -8,10 +8,10 @@ from benchmarks.reasons import margins_cut
 from benchmarks.truth import Phrase, Text, checked, verdicts
 from ubiu_proj.language.module import load_language
 from ubiu_proj.memory.examples import ORIGIN
-from ubiu_proj.output.reasons.explanation import Explainer
-from ubiu_proj.output.reasons.precedents import foreign_documents
-from ubiu_proj.output.reasons.sentences import Sentences, bracketed
-from ubiu_proj.output.reasons.weighing import Group, group_of
+from ubiu_proj.reasons.explanation import Explainer
+from ubiu_proj.reasons.precedents import foreign_documents
+from ubiu_proj.reasons.sentences import Sentences, bracketed
+from ubiu_proj.reasons.weighing import Group, group_of
 from ubiu_proj.resolve.loading import load_resolver
 from ubiu_proj.text.surface import Surface
 

@@ -8,10 +8,10 @@ import pytest
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
-from ubiu_proj.output.rewriting.edits import Edit
-from ubiu_proj.output.rewriting.referents import Referent
-from ubiu_proj.output.rewriting.rewriter import Rewrite
-from ubiu_proj.output.rewriting.settings import RewriteSettings, parse_chunking
+from ubiu_proj.rewriting.edits import Edit
+from ubiu_proj.rewriting.referents import Referent
+from ubiu_proj.rewriting.rewriter import Rewrite
+from ubiu_proj.rewriting.settings import RewriteSettings, parse_chunking
 from ubiu_proj.text.document import Entity, Mention, sort_entities
 from ubiu_proj.text.surface import Surface
 

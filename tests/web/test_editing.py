@@ -9,7 +9,7 @@ import pytest
 
 import ubiu_proj
 from ubiu_proj.formats import conllu
-from ubiu_proj.output.layout import Layout
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.web.app import create_app
 from ubiu_proj.web.opening import read_sources
 from ubiu_proj.web.opinion import Standing, with_followers

@@ -10,7 +10,7 @@ from spacy.util import minibatch
 
 from ubiu_proj.api import extensions
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, RewriteSettings
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, RewriteSettings
 
 if TYPE_CHECKING:
     from ubiu_proj.api.model import Ubiu

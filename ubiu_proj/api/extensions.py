@@ -10,7 +10,7 @@ from spacy.tokens import Doc, SpanGroup, Token
 
 if TYPE_CHECKING:
     from ubiu_proj.api.results import Result
-    from ubiu_proj.output.rewriting.rewriter import Rewrite
+    from ubiu_proj.rewriting.rewriter import Rewrite
 
 PREFIX = "coref_clusters_"
 

@@ -23,14 +23,14 @@ from ubiu_proj.base.progress import progress
 from ubiu_proj.formats import SUFFIXES, format_of_name, input_files, jsonl, output_format, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.output.findings import Findings
-from ubiu_proj.output.rewriting.settings import RewriteSettings
 from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.rewriting.settings import RewriteSettings
 from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
-    from ubiu_proj.output.reasons.explanation import Explainer
+    from ubiu_proj.reasons.explanation import Explainer
 
 log = logging.getLogger(__name__)
 #: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
@@ -86,7 +86,7 @@ def _render(
     """Each document of a resolution in its output format."""
 
     def explainer() -> "Explainer":
-        from ubiu_proj.output.reasons.explanation import Explainer
+        from ubiu_proj.reasons.explanation import Explainer
 
         return Explainer(resolver, resolution)
 

@@ -9,7 +9,7 @@ from langchain_text_splitters import TextSplitter
 
 from ubiu_proj.api.splitting import CHUNK_SIZE, chunks_of
 from ubiu_proj.formats.jsonl import beside
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 
 class UbiuTextSplitter(TextSplitter):

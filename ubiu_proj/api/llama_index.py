@@ -9,7 +9,7 @@ from llama_index.core.schema import BaseNode, MetadataMode
 
 from ubiu_proj.api.splitting import CHUNK_SIZE, chunks_of
 from ubiu_proj.formats.jsonl import PREFIX, beside
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 
 class UbiuNodeParser(NodeParser):

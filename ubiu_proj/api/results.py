@@ -12,16 +12,16 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.jsonl import Record
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.record import record_of
-from ubiu_proj.output.rewriting.edits import Edit
-from ubiu_proj.output.rewriting.rewriter import Rewrite
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Chunking, RewriteSettings
 from ubiu_proj.output.table import Order, format_named
 from ubiu_proj.resolve.resolver import Resolution, Resolver
+from ubiu_proj.rewriting.edits import Edit
+from ubiu_proj.rewriting.rewriter import Rewrite
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, Chunking, RewriteSettings
 from ubiu_proj.text.document import Document, Mention
 
 if TYPE_CHECKING:
     from ubiu_proj.book.records import Book, Character, Quotation
-    from ubiu_proj.output.reasons.explanation import Explainer, Explanation
+    from ubiu_proj.reasons.explanation import Explainer, Explanation
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Origin:
 
     def explainer(self, document: Document, alone: bool) -> tuple["Explainer", int]:
         """An explainer, with the document's index in it. It resolves again only if the features are gone."""
-        from ubiu_proj.output.reasons.explanation import Explainer
+        from ubiu_proj.reasons.explanation import Explainer
 
         if self.resolver is None and self.reload:
             self.resolver = self.reload()

@@ -16,8 +16,8 @@ from ubiu_proj.api.failures import Failure
 from ubiu_proj.api.model import Ubiu
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.formats.jsonl import Record, line_of
-from ubiu_proj.output.rewriting.rewriter import Chunk, Edit
-from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.rewriting.rewriter import Chunk, Edit
+from ubiu_proj.rewriting.settings import RewriteSettings
 
 MOST_BODY_BYTES = 2_000_000
 #: What may wait or be under way at once.

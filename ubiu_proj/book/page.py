@@ -11,8 +11,8 @@ import networkx as nx
 
 from ubiu_proj.book.drawing import drawn_network
 from ubiu_proj.book.records import Appearance, Book, Character, Quotation
-from ubiu_proj.output.layout import Layout
 from ubiu_proj.text.chapters import Chapter
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import running_text
 
 READING_PAGE = "text.html"

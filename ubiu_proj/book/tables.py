@@ -12,7 +12,7 @@ from ubiu_proj.base.spreadsheets import as_csv
 from ubiu_proj.book.network import network, without_controls
 from ubiu_proj.book.page import READING_PAGE, book_page
 from ubiu_proj.book.records import Book
-from ubiu_proj.output.page.building import annotated_page
+from ubiu_proj.page.building import annotated_page
 
 #: The screen shows so many characters, and so many aliases of each.
 _ROWS, _ALIASES = 40, 4

@@ -41,7 +41,7 @@ def convert(input: str, output: str, to: str | None, lang: str, columns: str) ->
         raise UbiuError(f"{display_name(input)}: no documents found, so {output} is not written")
     if format == "html":
         from ubiu_proj.language.module import load_language
-        from ubiu_proj.output.page.building import annotated_page
+        from ubiu_proj.page.building import annotated_page
 
         write_text(output, annotated_page(chain(first, documents), load_language(lang)))
     elif format in ONE_DOCUMENT and (output.endswith(("/", os.sep)) or os.path.isdir(output)):

@@ -49,9 +49,9 @@ def explain(
     """
     from ubiu_proj.base.files import document_name
     from ubiu_proj.formats import read_corpus, split_documents
-    from ubiu_proj.output.reasons.explanation import Explainer, nodes_named
     from ubiu_proj.output.terminal import explanation_lines, printable
     from ubiu_proj.parsing.inputs import opened
+    from ubiu_proj.reasons.explanation import Explainer, nodes_named
     from ubiu_proj.resolve.loading import Resolvers
 
     resolvers = Resolvers(model, lang, force=force, parser=parser, device=device)

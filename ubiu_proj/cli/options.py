@@ -10,7 +10,6 @@ from ubiu_proj.base.overwriting import note_output
 
 if TYPE_CHECKING:
     from ubiu_proj.configuration.settings import Config
-    from ubiu_proj.resolve.resolver import Resolver
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl", "webanno", "sacr"]
@@ -80,9 +79,3 @@ def chosen_config(name: str, settings: Iterable[str]) -> "Config":
     from ubiu_proj.configuration.loading import load_config, parse_settings, with_values
 
     return with_values(load_config(name), parse_settings(settings))
-
-
-def chosen_resolver(model: str | None, lang: str | None, force: bool, engine: str = "native") -> "Resolver":
-    from ubiu_proj.resolve.loading import load_resolver
-
-    return load_resolver(model, lang, engine, force)

@@ -10,7 +10,7 @@ import click
 from ubiu_proj import __version__
 from ubiu_proj.base.files import STANDARD_STREAM, shipped
 from ubiu_proj.cli import options
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, RewriteSettings, parse_chunking
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, RewriteSettings, parse_chunking
 
 log = logging.getLogger(__name__)
 

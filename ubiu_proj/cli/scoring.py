@@ -108,8 +108,8 @@ def test(
     resolver = resolvers.for_input(key[0])
     inputs = resolver.parsed(key)
     if output and format == "html":
-        from ubiu_proj.output.page.building import sections, whole_page
-        from ubiu_proj.output.reasons.explanation import Explainer
+        from ubiu_proj.page.building import sections, whole_page
+        from ubiu_proj.reasons.explanation import Explainer
 
         resolution = resolver.run(inputs, gold_mentions)
         response = resolution.chains.documents

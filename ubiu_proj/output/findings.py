@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 
-from ubiu_proj.output.rewriting.chains import NamedChain
-from ubiu_proj.output.rewriting.evidence import Tables, shipped_tables, tables_of
-from ubiu_proj.output.rewriting.naming import Namer
-from ubiu_proj.output.rewriting.proposals import Proposal, propose
-from ubiu_proj.output.rewriting.referents import Summary
-from ubiu_proj.output.rewriting.rewriter import Rewrite, rewrite
-from ubiu_proj.output.rewriting.settings import RewriteSettings
-from ubiu_proj.output.rewriting.support import Choice, choices_of
 from ubiu_proj.resolve.resolver import Resolution
+from ubiu_proj.rewriting.chains import NamedChain
+from ubiu_proj.rewriting.evidence import Tables, shipped_tables, tables_of
+from ubiu_proj.rewriting.naming import Namer
+from ubiu_proj.rewriting.proposals import Proposal, propose
+from ubiu_proj.rewriting.referents import Summary
+from ubiu_proj.rewriting.rewriter import Rewrite, rewrite
+from ubiu_proj.rewriting.settings import RewriteSettings
+from ubiu_proj.rewriting.support import Choice, choices_of
 from ubiu_proj.text.surface import Surface
 
 

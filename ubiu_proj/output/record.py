@@ -5,7 +5,7 @@ from typing import Any
 
 from ubiu_proj.formats import jsonl
 from ubiu_proj.output.findings import Findings
-from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.rewriting.settings import RewriteSettings
 
 
 def record_of(found: Findings, settings: RewriteSettings) -> jsonl.Record:

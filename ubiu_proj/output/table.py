@@ -9,10 +9,10 @@ from ubiu_proj.base.errors import UsageError
 from ubiu_proj.formats import WRITERS, jsonl
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.output.record import record_of
-from ubiu_proj.output.rewriting.settings import RewriteSettings
+from ubiu_proj.rewriting.settings import RewriteSettings
 
 if TYPE_CHECKING:
-    from ubiu_proj.output.reasons.explanation import Explainer
+    from ubiu_proj.reasons.explanation import Explainer
 
 
 @dataclass
@@ -59,13 +59,13 @@ def _jsonl(found: Findings, number: int, settings: RewriteSettings) -> str:
 
 
 def _page_sections(order: Order) -> Iterable[str]:
-    from ubiu_proj.output.page.building import sections
+    from ubiu_proj.page.building import sections
 
     return sections(order.explainer(), order.numbers)
 
 
 def _page_frame() -> tuple[str, str]:
-    from ubiu_proj.output.page.building import frame
+    from ubiu_proj.page.building import frame
 
     return frame()
 

@@ -11,7 +11,7 @@ from ubiu_proj.text.document import Document
 from ubiu_proj.text.surface import running_text
 
 if TYPE_CHECKING:
-    from ubiu_proj.output.reasons.explanation import Explanation, Precedent
+    from ubiu_proj.reasons.explanation import Explanation, Precedent
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red", "blue")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -11,7 +11,6 @@ from ubiu_proj.base.files import PathLike, document_name
 from ubiu_proj.formats import parse_document, read_corpus
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language, load_language
-from ubiu_proj.parsing.spacy_parser import SpacyParser
 from ubiu_proj.text.document import Document
 
 
@@ -48,10 +47,6 @@ class Parsing:
 def opened(source: RawDocument | Document) -> RawDocument | Document:
     """A document, unless it is plain text."""
     return parse_document(source) if isinstance(source, RawDocument) and source.format != "text" else source
-
-
-def parsed_documents(raws: Iterable[RawDocument], language: Language, parser: str | None) -> list[Document]:
-    return Parsing(lambda: SpacyParser(language, parser), bool(parser)).documents(raws)
 
 
 def annotated_corpora(

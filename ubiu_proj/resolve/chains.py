@@ -33,7 +33,7 @@ def build_chains(
     spans_of: Callable[[Mentions], Array],
     given: GoldMentions | None,
 ) -> Chains:
-    tables = model.tables or shipped_tables("reader" if model.reader else "fast")
+    tables = {**shipped_tables("reader" if model.reader else "fast"), **model.tables}
     stories = revise(entities, model.config.linking, Weights(tables))
     heads, entity, setting = entities.heads, entities.entity, model.config.linking.singletons
     singletons = given is not None or setting == "always" or (setting == "learned" and model.profile.has_singletons)

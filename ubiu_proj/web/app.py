@@ -12,8 +12,8 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.output.page.building import view_page
-from ubiu_proj.output.page.content import text_content
+from ubiu_proj.page.building import view_page
+from ubiu_proj.page.content import text_content
 from ubiu_proj.web.desk import Change
 from ubiu_proj.web.edits import AnyEdit
 from ubiu_proj.web.session import Session

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
-from ubiu_proj.output.layout import Layout
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.web.draft import Draft, Mark
 from ubiu_proj.web.opinion import Standing

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ubiu_proj.output.page.content import NAME_COMMENT, given_names
+from ubiu_proj.page.content import NAME_COMMENT, given_names
 from ubiu_proj.text.document import EDITORS_COMMENT, Document, Entity, Mention
 from ubiu_proj.text.zeros import Zero, with_zeros
 

@@ -15,9 +15,9 @@ from ubiu_proj.base.overwriting import replaceable
 from ubiu_proj.formats import conllu, format_of_name, input_files, parse_document, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language
-from ubiu_proj.output.layout import with_spacing
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
+from ubiu_proj.text.layout import with_spacing
 from ubiu_proj.text.passage import EMPTY
 from ubiu_proj.web.carrying import Revision
 from ubiu_proj.web.draft import read_draft

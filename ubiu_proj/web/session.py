@@ -13,8 +13,8 @@ from typing import Any
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import write_text
 from ubiu_proj.base.progress import progress
-from ubiu_proj.output.page.reasons import reason_content
-from ubiu_proj.output.reasons.explanation import Explainer
+from ubiu_proj.page.reasons import reason_content
+from ubiu_proj.reasons.explanation import Explainer
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
 from ubiu_proj.web.desk import Change, Desk

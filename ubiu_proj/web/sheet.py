@@ -6,9 +6,9 @@ from typing import Any
 
 from ubiu_proj.formats import conllu
 from ubiu_proj.language.module import Language
-from ubiu_proj.output.layout import Layout
-from ubiu_proj.output.page.content import chain_content, percent
+from ubiu_proj.page.content import chain_content, percent
 from ubiu_proj.text.document import Document, Mention
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.web.desk import Change
 from ubiu_proj.web.draft import Draft, annotated

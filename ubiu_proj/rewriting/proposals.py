@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ubiu_proj.output.rewriting.chains import NamedChain
-from ubiu_proj.output.rewriting.chunking import is_label
-from ubiu_proj.output.rewriting.edits import Edit, Editor
-from ubiu_proj.output.rewriting.evidence import Evidence, Tables, confidence, table_for
-from ubiu_proj.output.rewriting.meanings import Kind, Meanings
-from ubiu_proj.output.rewriting.naming import is_glued
-from ubiu_proj.output.rewriting.settings import Range
-from ubiu_proj.output.rewriting.support import Choice
+from ubiu_proj.rewriting.chains import NamedChain
+from ubiu_proj.rewriting.chunking import is_label
+from ubiu_proj.rewriting.edits import Edit, Editor
+from ubiu_proj.rewriting.evidence import Evidence, Tables, confidence, table_for
+from ubiu_proj.rewriting.meanings import Kind, Meanings
+from ubiu_proj.rewriting.naming import is_glued
+from ubiu_proj.rewriting.settings import Range
+from ubiu_proj.rewriting.support import Choice
 from ubiu_proj.text.surface import Surface
 
 

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from ubiu_proj.evaluation.scorer import Comparison
 from ubiu_proj.language.module import Language
-from ubiu_proj.output.layout import Layout
-from ubiu_proj.output.page.content import chain_content, given_names, in_text_order, story_content, text_content
-from ubiu_proj.output.page.differences import Differences
+from ubiu_proj.page.content import chain_content, given_names, in_text_order, story_content, text_content
+from ubiu_proj.page.differences import Differences
 from ubiu_proj.text.document import Document, Mention
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
-    from ubiu_proj.output.reasons.explanation import Explainer
+    from ubiu_proj.reasons.explanation import Explainer
 
 _HERE = Path(__file__).parent
 _VIEW = [_HERE / name for name in ("document.js", "text.js", "entities.js", "panel.js", "reader.js")]
@@ -54,7 +54,7 @@ def annotated_page(documents: Iterable[Document], language: Language, home: str 
 
 def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequence[Comparison] = ()) -> Iterator[str]:
     """A block of data for each document of a resolution."""
-    from ubiu_proj.output.page.reasons import reason_content
+    from ubiu_proj.page.reasons import reason_content
 
     chains = explainer.resolution.chains
     row_of = {id(mention): row for row, mention in chains.written.items()}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import regex
 
-from ubiu_proj.output.rewriting.phrasing import Phrasing
+from ubiu_proj.rewriting.phrasing import Phrasing
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN

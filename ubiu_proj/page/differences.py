@@ -7,8 +7,8 @@ from typing import Any
 from ubiu_proj.evaluation.breakdown import MISSED_LINK, MISSED_MENTION, RIGHT, SPURIOUS_MENTION, judge
 from ubiu_proj.evaluation.matching import Placed
 from ubiu_proj.evaluation.scorer import Comparison
-from ubiu_proj.output.layout import Layout
 from ubiu_proj.text.document import Mention
+from ubiu_proj.text.layout import Layout
 
 Span = tuple[int, int]
 #: A sentence in parts. The view writes a span as its words, which lead to the text.

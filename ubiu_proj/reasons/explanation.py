@@ -12,12 +12,12 @@ from ubiu_proj.linking.linker import Outcome
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
-from ubiu_proj.output.reasons import wording
-from ubiu_proj.output.reasons.masking import deciding_nodes
-from ubiu_proj.output.reasons.names import Names
-from ubiu_proj.output.reasons.precedents import Precedents, SimilarCase, origin_of
-from ubiu_proj.output.reasons.reasoning import Account, Reasoner
-from ubiu_proj.output.reasons.sentences import Sentences, bracketed
+from ubiu_proj.reasons import wording
+from ubiu_proj.reasons.masking import deciding_nodes
+from ubiu_proj.reasons.names import Names
+from ubiu_proj.reasons.precedents import Precedents, SimilarCase, origin_of
+from ubiu_proj.reasons.reasoning import Account, Reasoner
+from ubiu_proj.reasons.sentences import Sentences, bracketed
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.words import NOWHERE

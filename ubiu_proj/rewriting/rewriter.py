@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from ubiu_proj.output.rewriting.choosing import Chooser
-from ubiu_proj.output.rewriting.edits import Edit
-from ubiu_proj.output.rewriting.proposals import Proposal
-from ubiu_proj.output.rewriting.referents import Referent, Referents, Summary
-from ubiu_proj.output.rewriting.settings import Range, RewriteSettings
+from ubiu_proj.rewriting.choosing import Chooser
+from ubiu_proj.rewriting.edits import Edit
+from ubiu_proj.rewriting.proposals import Proposal
+from ubiu_proj.rewriting.referents import Referent, Referents, Summary
+from ubiu_proj.rewriting.settings import Range, RewriteSettings
 from ubiu_proj.text.surface import Surface
 
 

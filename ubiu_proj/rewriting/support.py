@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ubiu_proj.output.rewriting.paths import bounded
 from ubiu_proj.resolve.resolver import Resolution
+from ubiu_proj.rewriting.paths import bounded
 from ubiu_proj.text.surface import Surface
 
 #: The head nodes of an anaphor and of a candidate, and the probability that this is its antecedent.

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from ubiu_proj.output.rewriting.chunking import Cuts
-from ubiu_proj.output.rewriting.edits import Edit
-from ubiu_proj.output.rewriting.meanings import Kind
-from ubiu_proj.output.rewriting.proposals import Proposal
-from ubiu_proj.output.rewriting.settings import A_SENTENCE_EACH, Range, RewriteSettings
+from ubiu_proj.rewriting.chunking import Cuts
+from ubiu_proj.rewriting.edits import Edit
+from ubiu_proj.rewriting.meanings import Kind
+from ubiu_proj.rewriting.proposals import Proposal
+from ubiu_proj.rewriting.settings import A_SENTENCE_EACH, Range, RewriteSettings
 from ubiu_proj.text.surface import Surface
 
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from ubiu_proj.output.rewriting.agreement import differ
-from ubiu_proj.output.rewriting.meanings import Kind, Meaning
-from ubiu_proj.output.rewriting.paths import bounded
-from ubiu_proj.output.rewriting.support import Choice, support
+from ubiu_proj.rewriting.agreement import differ
+from ubiu_proj.rewriting.meanings import Kind, Meaning
+from ubiu_proj.rewriting.paths import bounded
+from ubiu_proj.rewriting.support import Choice, support
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.surface import Surface
 

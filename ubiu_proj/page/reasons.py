@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ubiu_proj.output.page.content import percent
-from ubiu_proj.output.reasons.explanation import Explainer
-from ubiu_proj.output.reasons.precedents import SimilarCase
-from ubiu_proj.output.reasons.reasoning import Account
-from ubiu_proj.output.reasons.wording import LEARNED
+from ubiu_proj.page.content import percent
+from ubiu_proj.reasons.explanation import Explainer
+from ubiu_proj.reasons.precedents import SimilarCase
+from ubiu_proj.reasons.reasoning import Account
+from ubiu_proj.reasons.wording import LEARNED
 
 _CHOICES = 4
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from ubiu_proj.base.columns import Symbols
 from ubiu_proj.features import feature
-from ubiu_proj.output.reasons import wording
-from ubiu_proj.output.reasons.names import Names
-from ubiu_proj.output.reasons.weighing import Group
+from ubiu_proj.reasons import wording
+from ubiu_proj.reasons.names import Names
+from ubiu_proj.reasons.weighing import Group
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.text.words import UNKNOWN
 

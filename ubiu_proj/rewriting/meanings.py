@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ubiu_proj.output.rewriting.agreement import agrees, differ
-from ubiu_proj.output.rewriting.chains import NamedChain
-from ubiu_proj.output.rewriting.naming import Name
-from ubiu_proj.output.rewriting.paths import Path, bounded
+from ubiu_proj.rewriting.agreement import agrees, differ
+from ubiu_proj.rewriting.chains import NamedChain
+from ubiu_proj.rewriting.naming import Name
+from ubiu_proj.rewriting.paths import Path, bounded
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN

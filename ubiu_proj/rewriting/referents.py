@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ubiu_proj.output.rewriting.settings import Range
+from ubiu_proj.rewriting.settings import Range
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 

@@ -1,6 +1,6 @@
 """Whether what a pronoun's form says of its referent is true of a name."""
 
-from ubiu_proj.output.rewriting.naming import Name
+from ubiu_proj.rewriting.naming import Name
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 

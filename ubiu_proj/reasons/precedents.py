@@ -15,7 +15,7 @@ from ubiu_proj.language.module import GENERIC
 from ubiu_proj.memory.examples import Examples
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.mentions.tables import Pairs
-from ubiu_proj.output.reasons.sentences import ROLES, Sentences, bracketed
+from ubiu_proj.reasons.sentences import ROLES, Sentences, bracketed
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import Batch

@@ -9,11 +9,11 @@ import numpy as np
 from ubiu_proj.base.columns import Symbols, as_symbols
 from ubiu_proj.features import feature
 from ubiu_proj.linking.linker import Outcome
-from ubiu_proj.output.reasons import wording
-from ubiu_proj.output.reasons.choices import Choice, Choices
-from ubiu_proj.output.reasons.facts import Contest, Fact, Facts
-from ubiu_proj.output.reasons.names import Names
-from ubiu_proj.output.reasons.weighing import Group, Scales
+from ubiu_proj.reasons import wording
+from ubiu_proj.reasons.choices import Choice, Choices
+from ubiu_proj.reasons.facts import Contest, Fact, Facts
+from ubiu_proj.reasons.names import Names
+from ubiu_proj.reasons.weighing import Group, Scales
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 
 #: As shares of the heaviest group's weight: a lighter one may lead in its place if only it can be put as a fact, and

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from ubiu_proj.output.rewriting.naming import Name, Namer
-from ubiu_proj.output.rewriting.paths import Links, Path
-from ubiu_proj.output.rewriting.referents import Summary
+from ubiu_proj.rewriting.naming import Name, Namer
+from ubiu_proj.rewriting.paths import Links, Path
+from ubiu_proj.rewriting.referents import Summary
 from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN

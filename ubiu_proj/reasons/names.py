@@ -3,9 +3,9 @@
 from functools import cache, cached_property
 
 from ubiu_proj.language.module import Language
-from ubiu_proj.output.layout import Layout
 from ubiu_proj.resolve.chains import Chains
 from ubiu_proj.text.document import Entity, Mention
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import Surface
 
 _SHORT = 6

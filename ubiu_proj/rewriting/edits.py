@@ -5,9 +5,9 @@ from functools import cached_property
 
 import regex
 
-from ubiu_proj.output.rewriting.meanings import Kind, Meaning
-from ubiu_proj.output.rewriting.naming import Name, is_plain, joined
-from ubiu_proj.output.rewriting.settings import MIN_CONFIDENCE, Range
+from ubiu_proj.rewriting.meanings import Kind, Meaning
+from ubiu_proj.rewriting.naming import Name, is_plain, joined
+from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, Range
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 

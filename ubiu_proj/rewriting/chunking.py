@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from ubiu_proj.output.rewriting.settings import Range
+from ubiu_proj.rewriting.settings import Range
 from ubiu_proj.text.passage import Sentence
 from ubiu_proj.text.surface import Surface
 

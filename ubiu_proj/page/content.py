@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from ubiu_proj.output.layout import Layout
 from ubiu_proj.text.chapters import find_chapters
 from ubiu_proj.text.document import Document, Entity, Mention, mention_order
+from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.naming import names_of
 from ubiu_proj.text.surface import Surface
 
