@@ -40,7 +40,7 @@ def holds(case, document):
     ("file", "model", "least_share"),
     [
         pytest.param("en.jsonl", "fast", 0.88, marks=needs_module("spacy", "en_core_web_md")),
-        pytest.param("other.jsonl", "fast", 0.84, marks=needs_module("spacy", *_PIPELINES)),
+        pytest.param("other.jsonl", "fast", 0.87, marks=needs_module("spacy", *_PIPELINES)),
         pytest.param("en.jsonl", "accurate", 0.92, marks=needs_encoder),
         pytest.param("other.jsonl", "accurate", 0.92, marks=needs_encoder),
     ],

@@ -69,11 +69,23 @@ def _call_for(roles: Roles, is_call: Array) -> Array:
     return np.where(after >= 0, after, np.where(sentence - sentence[before] <= 1, before, NOWHERE))
 
 
+def _part_from_the_narrated(revision: Revision, roles: Roles, narrates: Array) -> None:
+    """Whoever tells of someone's doings is not that person. A verb of speech may mean an unmarked quotation."""
+    entity, batch = revision.entities.entity, roles.batch
+    reports = np.bincount(batch.sentence, batch.flag("speech_verb"))[roles.heads.sentence] > 0
+    acts = roles.is_named & roles.is_subject & ~reports
+    is_told_of = roles.is_outer & (acts | (roles.is_pronoun & ~roles.is_participant & (roles.sex > 0) & ~reports))
+    if (wanted := narrates & (np.bincount(entity, is_told_of)[entity] > 0)).any():
+        revision.detach(Rule.NARRATOR, wanted, apart_by=roles.heads.document)
+
+
 def follow_narrators(revision: Revision, roles: Roles) -> None:
     """Where a tag says "said I", the I outside quotations is one narrator, who bears the name that others call them."""
     entities, document = revision.entities, roles.heads.document
     narrates = roles.says_i & roles.is_outer & roles.batch.speech.speaker.equals("")[roles.node]
-    narrates &= np.isin(document, document[narrates & roles.is_tag])
+    has_tag = np.isin(document, document[narrates & roles.is_tag])
+    _part_from_the_narrated(revision, roles, narrates & ~has_tag)
+    narrates &= has_tag
     if not narrates.any():
         return
     # As in "I, Tobias" and "call me Tobias".
