@@ -3,7 +3,7 @@
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.discourse.relinking import Revision, Rule, looked_up, nearest
+from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
 from ubiu_proj.discourse.roles import Roles
 from ubiu_proj.features.word import names_person
 from ubiu_proj.text.words import NOWHERE
@@ -70,13 +70,15 @@ def _call_for(roles: Roles, is_call: Array) -> Array:
 
 
 def _part_from_the_narrated(revision: Revision, roles: Roles, narrates: Array) -> None:
-    """Whoever tells of someone's doings is not that person. A verb of speech may mean an unmarked quotation."""
-    entity, batch = revision.entities.entity, roles.batch
-    reports = np.bincount(batch.sentence, batch.flag("speech_verb"))[roles.heads.sentence] > 0
-    acts = roles.is_named & roles.is_subject & ~reports
-    is_told_of = roles.is_outer & (acts | (roles.is_pronoun & ~roles.is_participant & (roles.sex > 0) & ~reports))
-    if (wanted := narrates & (np.bincount(entity, is_told_of)[entity] > 0)).any():
-        revision.detach(Rule.NARRATOR, wanted, apart_by=roles.heads.document)
+    """An I is not a third person of its own sentence, unless that one speaks, as in "I know, she said"."""
+    entities, batch, sentence = revision.entities, roles.batch, roles.heads.sentence
+    reports = batch.flag("speech_verb")[batch.parent[roles.node]]
+    is_third = roles.is_outer & roles.is_pronoun & batch.column("person").equals("3")[roles.node] & ~reports
+    group = np.unique([entities.entity, sentence], axis=1, return_inverse=True)[1]
+    if (clashes := narrates & (np.bincount(group, is_third)[group] > 0)).any():
+        # Each later I that is linked to it comes along.
+        follows = inherited(np.where(narrates, entities.antecedent, NOWHERE), np.where(clashes, 0, NOWHERE)) >= 0
+        revision.detach(Rule.NARRATOR, follows, apart_by=roles.heads.document)
 
 
 def follow_narrators(revision: Revision, roles: Roles) -> None:
