@@ -18,12 +18,11 @@ from .stories import chains, in_language, needs_english, parsed, revised
     [
         in_language("en", "‘I am late,’ said Tom.\n\n‘I am lost,’ said Alice.", "I", ["I Tom", "I Alice"]),
         in_language("en", 'Tom said: "I know you."\n\nAlice said: "I doubt it."', "I you", ["Tom I", "you Alice I"]),
-        pytest.param(
+        in_language(
             "en",
             "“I sing,” said Tom.\n\n“I paint,” said Alice.\n\n“Do you sell much?”\n\n“My work is for me.”",
             "I",
             ["I Tom", "I Alice you My me"],
-            marks=[needs_english, pytest.mark.xfail(reason="the fast tables give the untagged turns to the wrong two")],
         ),
         in_language("en", "“I am late.”\n\n“So am I.”\n\n“I know.”", "I", ["I I"]),
         in_language(

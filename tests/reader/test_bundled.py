@@ -6,6 +6,7 @@ import os
 import pickle
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -127,7 +128,7 @@ def test_the_neighbours_decide():
     "name, size", [("accurate", "base"), pytest.param("large", "large", marks=needs_large_encoder)]
 )
 def test_it_agrees_with_the_reference_script(name, size):
-    """That runs in bfloat16 and this in eight bits, so a few close calls differ."""
+    """That runs in bfloat16, with no memory or grammar, and keeps a span's last stop. So some links differ."""
     texts = [" ".join(news(code, 20)) for code in ("eng", "por")]
     script = """if 1:
         import json, sys
@@ -141,6 +142,7 @@ def test_it_agrees_with_the_reference_script(name, size):
     """
     command = [sys.executable, "-B", "-c", script, size, *texts]
     lines = subprocess.run(command, cwd=SHARED / "reader", capture_output=True, check=True).stdout.splitlines()
+    shared = total = 0
     for text, line in zip(texts, lines, strict=True):
         words, expected = json.loads(line)
         result = ubiu_proj.load(name, lang="ud").resolve(text)
@@ -148,11 +150,10 @@ def test_it_agrees_with_the_reference_script(name, size):
         ours = {(start[n], document.upos[n], start[p if p >= 0 else n]) for n, p in enumerate(document.parent)}
         assert len(ours & set(map(tuple, words))) > 0.93 * len(words)
         found = [[(m.start, m.end) for m in chain.mentions if m.text] for chain in result.chains]
-        links = [
-            {(a, b) for chain in side for a in map(tuple, chain) for b in map(tuple, chain) if a < b}
-            for side in (found, expected)
-        ]
-        assert 2 * len(links[0] & links[1]) > 0.75 * sum(map(len, links)) > 20
+        # Of all pairs, one close call in a long chain would change dozens.
+        links = [{link for chain in side for link in pairwise(sorted(map(tuple, chain)))} for side in (found, expected)]
+        shared, total = shared + 2 * len(links[0] & links[1]), total + sum(map(len, links))
+    assert shared > 0.78 * total > 100
 
 
 def test_eight_bit_products_stay_near_the_exact_ones():
