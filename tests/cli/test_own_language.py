@@ -12,7 +12,7 @@ from ubiu_proj.formats import write_documents
 from ubiu_proj.language.module import load_language
 
 from ..helpers import sketch, with_chains, worded_chains
-from ..needs import needs_encoder
+from ..needs import needs_encoder, needs_module
 
 pytestmark = needs_encoder
 #: Model-written.
@@ -42,6 +42,7 @@ def test_project_train_correct_and_learn(ubiu, texts):
     assert worded_chains(learned) == [["uma casa", "a casa", "a casa"]]
 
 
+@needs_module("spacy", "en_core_web_md")
 def test_setting_1_writes_what_the_other_commands_take(ubiu):
     Path("pt.txt").write_text("O Pedro tem um cão.\nO cão adora o Pedro.\nO Pedro tem uma casa.\n", "utf-8")
     Path("en.txt").write_text("Pedro has a dog.\nThe dog loves Pedro.\nPedro has a house.\n")
