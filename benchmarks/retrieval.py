@@ -22,8 +22,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from ubiu_proj.rewriting.settings import RewriteSettings
 
 K1, B, STEM = 1.2, 0.75, 6
-#: The split must not depend on the model. An initial ends no sentence.
-SENTENCE_END = regex.compile(r"(?<=[\w\p{M})\]]{2}[.!?؟।][\"”»]?)\s+(?!\p{Ll})|(?<=[。！？])")
+#: The split must not depend on the model. An initial, or an abbreviation such as "St.", ends no sentence.
+SENTENCE_END = regex.compile(r'(?<=[\p{Ll}\p{Lo}\p{M}\d)\]"]{2}[.!?؟।])\s+(?=[\p{Lu}\p{Lo}])|(?<=[。！？])')
 #: Thai has no full stop, and a space after a long run of letters ends a sentence or a clause.
 THAI_END = regex.compile(r"(?<=\p{Thai}{40})\s+(?=\p{Thai})")
 UNSPACED = r"[\p{Han}\p{Thai}]"

@@ -87,6 +87,10 @@ def rewritten(marked, lang="en", **settings):
             "The rancher was old.",
         ),
         ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
+        ("{1 SARAH} FOLDED {2 A MAP}. {2 IT} WAS IN {1 HER} POCKET.", "THE MAP WAS IN SARAH'S POCKET."),
+        ("WE RODE TO {1 DANIEL}. {1 HE} WAVED.", "DANIEL WAVED."),
+        ("{1 THE DOGS} RAN. {1 THEY}'RE FAST.\n\nWe fed {1 them}.", "THE DOGS ARE FAST.\n\nWe fed the dogs."),
+        ("{1 Maria} left.\n\nWE ALL MISS {1 HER} NOW.", "WE ALL MISS MARIA NOW."),
         ("“I’m {1 Maria},” {1 she} said. {1 Her} dog barked.", "Maria’s dog barked."),
     ],
 )
@@ -103,6 +107,7 @@ def test_english(marked, ending):
         "{1 The union} called a strike. {1 It} is unclear whether talks will resume.",
         "{1 The import} fails. I think {1 it}'s the date parser.",
         "{1 The company} hired a clerk. {1 IT} will reset the password.",
+        "We asked {1 IT} for help. {1 It} was slow.",
         "{1 The sidewalk} was wet. {1 She} fell, and {1 she} cried.",
         "{1 Maria} left. {1 He} came.",
         "{1 A student} called. {1 They} are late.",

@@ -104,6 +104,10 @@ def test_a_play_names_its_speakers_in_capitals():
     assert "<" not in read("NOTE. It is hot.\n\nNOTE. It is cold.\n\nII. It rains.")
 
 
+def test_an_acronym_in_a_script_without_case_is_no_text_in_capitals():
+    assert read("그는 어제 BBC 기자를 만났다.") == "¶그는 어제 BBC 기자를 만났다."
+
+
 def test_a_turn_runs_on_to_the_next_but_not_past_the_last():
     turns = read("Marla: I won.\n\nTwice.\n\nHugo: Good.\n\nThey left.")
     assert turns == "¶<Marla>Marla <Marla>I won. ¶<Marla>Twice. ¶<Hugo>Hugo <Hugo>Good. ¶They left."

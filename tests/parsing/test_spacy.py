@@ -48,8 +48,9 @@ def test_rewriting_and_text_with_nothing_to_do(english):
 def test_broken_words_and_capitals(english):
     broken = "Maria bought a lamp. She paid for it by cred-\nit card."
     assert english.resolve(broken).to("text", 0).endswith("Maria paid for the lamp by cred-\nit card.")
-    chains = words(english.resolve("SARAH BORROWED A BICYCLE. SHE RODE IT TO DANIEL. HE ADMIRED THE BICYCLE."))
-    assert chains == [["SARAH", "SHE"], ["A BICYCLE", "IT", "THE BICYCLE"], ["DANIEL", "HE"]]
+    result = english.resolve("SARAH BORROWED A BICYCLE. SHE RODE IT TO DANIEL. HE ADMIRED THE BICYCLE.")
+    assert words(result) == [["SARAH", "SHE"], ["A BICYCLE", "IT", "THE BICYCLE"], ["DANIEL", "HE"]]
+    assert result.to("text", 0).endswith("SARAH RODE THE BICYCLE TO DANIEL. DANIEL ADMIRED THE BICYCLE.")
 
 
 def test_text_past_spacys_length_limit(english, monkeypatch):

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import repeat
 
 from ubiu_proj.resolve.resolver import Resolution
+from ubiu_proj.rewriting.capitals import in_ordinary_case
 from ubiu_proj.rewriting.chains import NamedChain
 from ubiu_proj.rewriting.evidence import Tables, shipped_tables, tables_of
 from ubiu_proj.rewriting.naming import Namer
@@ -27,9 +28,13 @@ class Findings:
         return map(cls, surfaces, choices_of(resolution), repeat(tables_of(resolution.model)))
 
     @cached_property
+    def _recased(self) -> tuple[Surface, set[int]]:
+        return in_ordinary_case(self.surface)
+
+    @cached_property
     def _chains(self) -> list[NamedChain]:
-        namer = Namer(self.surface)
-        return [NamedChain(self.surface, namer, entity) for entity in self.document.entities]
+        namer = Namer(surface := self._recased[0])
+        return [NamedChain(surface, namer, entity) for entity in self.document.entities]
 
     @cached_property
     def summaries(self) -> list[Summary]:
@@ -37,7 +42,7 @@ class Findings:
         return [chain.summary() for chain in self._chains]
 
     def with_evidence(self) -> Iterator[tuple[Proposal, dict[str, float]]]:
-        return propose(self.surface, self._chains, self.choices, {**shipped_tables(), **self._tables})
+        return propose(*self._recased, self._chains, self.choices, {**shipped_tables(), **self._tables})
 
     @cached_property
     def proposals(self) -> list[Proposal]:

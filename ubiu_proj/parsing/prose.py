@@ -40,7 +40,7 @@ class Prose:
         self.sentence_starts: list[int] = []
         if "’" in self.text:
             self.text = _APOSTROPHE.sub("'", self.text)
-        self.is_recased = _is_in_capitals(self.text)
+        self.is_recased = is_in_capitals(self.text)
         if self.is_recased:
             self.text = _recased(self.text, language)
         cuts = [*self._stops(language), *(edge for found in _DASH.finditer(self.text) for edge in found.span())]
@@ -110,10 +110,11 @@ def _unbroken(masked: str) -> str:
     return masked
 
 
-def _is_in_capitals(text: str) -> bool:
+def is_in_capitals(text: str) -> bool:
     """Whether these are sentences in capitals, which parsers take for names. A title has no full stop."""
-    has_stop = any(stop in text for stop in ".!?")
-    return text.isupper() and has_stop and len(text.split()) >= _FEWEST_WORDS_IN_CAPITALS
+    if not text.isupper() or not any(stop in text for stop in ".!?") or len(text.split()) < _FEWEST_WORDS_IN_CAPITALS:
+        return False
+    return 2 * sum(map(str.isupper, text)) > sum(map(str.isalpha, text))  # not an acronym in a script without case
 
 
 def _recased(text: str, language: Language) -> str:

@@ -1,6 +1,7 @@
 """Every edit that could be made, in its final words. They are plain data, from which any rewrite is chosen."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ubiu_proj.rewriting.chains import NamedChain
@@ -25,7 +26,7 @@ class Proposal(NamedTuple):
 
 
 def propose(
-    surface: Surface, chains: Sequence[NamedChain], choices: Sequence[Choice], tables: Tables
+    surface: Surface, in_capitals: set[int], chains: Sequence[NamedChain], choices: Sequence[Choice], tables: Tables
 ) -> Iterator[tuple[Proposal, dict[str, float]]]:
     """Each with its evidence. Of one mention's proposals, the first that is sure enough is the one to take."""
     editor, evidence = Editor(surface), Evidence(surface, choices)
@@ -37,6 +38,7 @@ def propose(
         facts = evidence.of(meaning)
         edit = editor.edit(meaning, confidence(facts, tables[table_for(meaning.kind)]))
         if edit and edit.text != surface.text[edit.start : edit.end]:
+            edit = replace(edit, text=edit.text.upper()) if node in in_capitals else edit
             cores = tuple(name.core for source, chain in meaning.sources if (name := chain.name(source)))
             extent = surface.range(sentence.start, sentence.end - 1)
             yield Proposal(edit, meaning.kind, node, meaning.entity, extent, cores), facts
