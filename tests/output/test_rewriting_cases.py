@@ -34,3 +34,20 @@ def failures(path, model):
 def test_nearly_all_hold(path, model):
     wrong, count = failures(path, model)
     assert len(wrong) <= (1 - LEAST_SHARE) * count, wrong
+
+
+@needs_encoder
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("front25.md", "---\n\nMaria bought a lamp. Maria put the lamp on Maria's desk."),
+        ("head.md", "`<head>` element.\n\nMaria bought a lamp. Maria put the lamp on Maria's desk."),
+        ("front_comment.md", "slug: it\n---\n\nShe put it on her desk."),
+        ("pdf.txt", "Maria paid for the lamp by cred-\nit card."),
+        ("capitals.txt", "SARAH FOLDED THE MAP AND PUT THE MAP IN SARAH'S POCKET."),
+    ],
+)
+def test_markup_with_no_language_or_model_named(name, ending):
+    (result,) = ubiu_proj.load().resolve_file(SHARED / "cases/files/markup" / name)
+    assert result.to("text").rstrip().endswith(ending)

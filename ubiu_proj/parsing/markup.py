@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-from ubiu_proj.parsing.fillers import BREAK, GONE, TAIL
+from ubiu_proj.parsing.fillers import BREAK, CODE, GONE, TAIL
 from ubiu_proj.parsing.html_marks import hide_html
 from ubiu_proj.parsing.markdown_marks import without_markdown
 
@@ -36,6 +36,11 @@ def mask(text: str) -> str:
     text = _SILENT.sub(lambda found: GONE * len(found[0]), text)
     text = _ENTITY.sub(lambda found: _instead(found, html.unescape(found[0])), text)
     return _RUN.sub(lambda found: _instead(found, found[1] * 3), text)
+
+
+def prose_of(text: str) -> str:
+    """The words alone, which tell the language as front matter and code do not."""
+    return " ".join(mask(text).replace(CODE, " ").replace(BREAK, " ").replace(GONE, "").replace(TAIL, "").split())
 
 
 def _instead(found: re.Match[str], text: str) -> str:
