@@ -92,7 +92,7 @@ ANNA_AND_TOM = ["Anna Reed", "Tom Baker", "Tom Baker", "Anna Reed", "Tom Baker"]
 @pytest.mark.parametrize(
     ("case", "speakers", "silent"),
     [
-        ("arrival4", ["Mr. Thorne"], ["Mr. Lacey", "Clara", "Miss Lacey"]),
+        ("arrival4", ["Mr. Thorne"], ["Mr. Lacey", "Clara"]),
         ("title1", ["Imogen Varley"], []),
         ("nick2", ["Pockets"], []),
         ("servant2", ["the maid"], ["Mrs. Lisle"]),

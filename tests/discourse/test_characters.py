@@ -4,6 +4,8 @@ import pytest
 from .stories import chains, needs_english, parsed, revised
 
 pytestmark = needs_english
+#: It makes a story of a short text.
+TALK = "\n\n“Yes.”\n\n“No.”" * 3
 
 
 @pytest.mark.parametrize(
@@ -21,7 +23,7 @@ pytestmark = needs_english
 )
 def test_names_of_one_person(people):
     names = [name for person in people for name in person]
-    document = parsed("\n\n".join(f"Then, {name} opened the door." for name in names))
+    document = parsed("\n\n".join(f"Then, {name} opened the door." for name in names) + TALK)
     entities = revised(document, "")
     is_subject = entities.heads.batch.flag("subject")[entities.heads.head]
     found, wanted = entities.entity[is_subject], np.repeat(range(len(people)), list(map(len, people)))
@@ -30,8 +32,13 @@ def test_names_of_one_person(people):
 
 def test_one_bad_pronoun_merges_nobody():
     text = "Then Peter left, and he ran. Later Robert came, and his dog too. Peter slept. Robert sang."
-    assert chains(revised(parsed(text), "Peter he Robert his")) == ["Peter he Peter", "Robert his Robert"]
+    assert chains(revised(parsed(text + TALK), "Peter he Robert his")) == ["Peter he Peter", "Robert his Robert"]
+
+
+def test_a_short_article_keeps_the_models_chains():
+    text = "Then Edith married. Later Daisy, as she was now called, met Robert. Robert stayed."
+    assert chains(revised(parsed(text), "Edith Daisy she")) == ["Edith Daisy she"]
 
 
 def test_a_pronoun_of_the_wrong_sex_leaves():
-    assert chains(revised(parsed("Mrs. Holt sat down. Mr. Lane stood up. She smiled."), "Lane She")) == []
+    assert chains(revised(parsed("Mrs. Holt sat down. Mr. Lane stood up. She smiled." + TALK), "Lane She")) == []

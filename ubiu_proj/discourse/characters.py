@@ -9,6 +9,7 @@ from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.discourse.aliases import (
     BOOK,
     CHAPTER,
+    GIVEN_CAST,
     PAGE,
     People,
     Person,
@@ -27,6 +28,8 @@ _VIEWS = (PAGE // 8, PAGE, CHAPTER)
 #: A leading character has over one in so many of the narration's names.
 #: One is out of view if another is so much more in it.
 _LEADING, _OUT_OF_VIEW = 100, 4
+#: A text that is shorter than a chapter is a story only if it has so many turns.
+_TURNS_OF_A_STORY = 6
 
 
 @dataclass
@@ -70,6 +73,15 @@ def _in_view(mentions: Array, rows: Array, roles: Roles) -> Array:
     return np.sum([(count_near(roles.node[mentions], roles.node[rows], reach) + 0.1) / reach for reach in _VIEWS], 0)
 
 
+def _is_story(roles: Roles) -> Array:
+    """By head: whether its document is long, has a conversation, or comes with the user's cast."""
+    batch, dialogue = roles.batch, roles.dialogue
+    turns = np.bincount(batch.document[dialogue.first[run_starts(dialogue.turn)]], minlength=len(batch.documents))
+    is_long = np.diff(batch.document_start) > CHAPTER
+    has_cast = np.isin(np.arange(len(turns)), batch.document[~batch.by_sentence(GIVEN_CAST).equals("")])
+    return (is_long | has_cast | (turns >= _TURNS_OF_A_STORY))[roles.heads.document]
+
+
 def follow_names(revision: Revision, roles: Roles, characters: Characters) -> None:
     """One wrong pronoun would hand a long chain to another character, so each mention follows its nearest name."""
     entities, named = revision.entities, characters.named
@@ -84,6 +96,9 @@ def follow_names(revision: Revision, roles: Roles, characters: Characters) -> No
     )
     following = np.where(is_absent, NOWHERE, looked_up(named, next_name))
     person = inherited(entities.antecedent, np.where((person < 0) & (entities.antecedent < 0), following, person))
+    # In an article or a note the model's chains are better than these rules, so only a speaker's are revised.
+    speaks = np.isin(named, named[roles.is_tag & (named >= 0)])
+    person[~_is_story(roles) & ~np.isin(roles.chain, roles.chain[speaks])] = NOWHERE
     revision.gather(Rule.CHARACTER, person >= 0, by=person, witness=nearest(named, named >= 0))
 
     sex = np.array([*(each.sex for each in characters.people), 0])
