@@ -1,4 +1,4 @@
-"""Fit the confidence of a model's edits, on openly licensed documents that the reader has not seen.
+"""Fit the confidence of edits, on openly licensed documents that the models have not seen.
 
     python benchmarks/fit_rewriting.py CORPORA SPARED.json [-m MODEL]
 
@@ -23,24 +23,32 @@ from sklearn.linear_model import LogisticRegression
 
 from ubiu_proj.formats import read_corpus
 from ubiu_proj.rewriting import evidence
+from ubiu_proj.rewriting.evidence import PHRASES, PHRASES_BY_TREES
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 SPARED = {"en_gum": "train.conllu", "es_ancora": "train.conllu", "de_gerdracor": "train.conllu"}
 SPARED |= {"hu_korkor": "train.conllu", "en_litbank": "train.jsonl"}
 #: Corpora of character spans, with how many documents of their `dev` are read.
 SPANS = {"en_tne": 416, "en_craft": 3, "lv_fullstack": 237, "id_indocoref": 17}
+#: The bundled tree models were trained on the spared documents, so they are judged on these alone.
+UNSEEN_BY_TREES = {name: SPANS[name] for name in ("en_tne", "en_craft")}
 #: Only these label every mention. In the others an edit of an unlabelled mention is not judged.
 COMPLETE = ("en_gum", "es_ancora")
+#: This one labels every phrase that has a noun.
+ALL_NOUNS = "en_tne"
 #: The mentions of one long chain are right or wrong together, so past this many they count for less each.
 LONG_CHAIN = 10
 
 
-def material(corpora, spared, model):
+def spared_material(corpora, spared, model):
     """By corpus: each document's key and findings."""
     for name, file in SPARED.items():
         golds = [gold for gold in read_corpus([corpora / name / file]) if gold.name in spared[name]]
         yield name, cases_of(f"{name}.spared", golds, model, held_out=True)
-    for name, count in SPANS.items():
+
+
+def span_material(corpora, counts, model):
+    for name, count in counts.items():
         with gzip.open(corpora / name / "dev.jsonl.gz") as stream:
             records = list(map(json.loads, stream))[:count]
         texts, names = ([str(record[key]) for record in records] for key in ("text", "id"))
@@ -54,21 +62,43 @@ def judged(corpora):
     rows = defaultdict(list)
     for name, cases in corpora:
         for number, (key, found) in enumerate(cases):
-            key.is_partial = name not in COMPLETE
             for proposal, facts in found.with_evidence():
+                table = evidence.table_for(proposal.kind)
+                is_labelled = name in COMPLETE or (name == ALL_NOUNS and table == PHRASES and not facts["no noun"])
+                key.is_partial = not is_labelled
                 if (verdict := key.is_right(found, proposal)) is not None:
-                    rows[evidence.table_for(proposal.kind)].append((name, (number, proposal.entity), facts, verdict))
+                    rows[table].append((name, (number, proposal.entity), facts, verdict))
     return rows
 
 
+def counts_of(rows):
+    sizes = Counter(row[:2] for row in rows)
+    return [min(1, (LONG_CHAIN / sizes[row[:2]]) ** 0.5) for row in rows]
+
+
 def fit(rows):
-    """Each partial corpus gets a bias of its own, for what it leaves out. Those biases are then dropped."""
-    sizes, vectors = Counter(row[:2] for row in rows), DictVectorizer(sparse=False)
+    """Each partial corpus gets a bias of its own, for what it leaves out. Those biases are not stored."""
+    vectors = DictVectorizer(sparse=False)
     inputs = vectors.fit_transform([facts | {f"corpus {name}": name not in COMPLETE} for name, _, facts, _ in rows])
-    counts = [min(1, (LONG_CHAIN / sizes[row[:2]]) ** 0.5) for row in rows]
-    fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000).fit(inputs, [row[3] for row in rows], counts)
+    fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
+    fitted.fit(inputs, [row[3] for row in rows], counts_of(rows))
     weights = zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True)
-    return {name: round(weight, 3) for name, weight in weights if not name.startswith("corpus ")}
+    return dict(weights)
+
+
+def for_trees(rows, weights):
+    """The same weights, scaled and shifted to fit a tree model's links."""
+    scores = [
+        [weights[f"corpus {name}"] + sum(weights[key] * value for key, value in facts.items())]
+        for name, _, facts, _ in rows
+    ]
+    fitted = LogisticRegression().fit(scores, [row[3] for row in rows], counts_of(rows))
+    scaled = {name: weight * fitted.coef_.item() for name, weight in weights.items()}
+    return scaled | {"bias": scaled["bias"] + fitted.intercept_.item()}
+
+
+def stored(weights):
+    return {name: round(weight, 3) for name, weight in weights.items() if not name.startswith("corpus ")}
 
 
 def calibration(rows, weights):
@@ -86,12 +116,18 @@ def main():
     options = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
-    tables = {}
-    for table, rows in judged(material(options.corpora, json.loads(options.spared.read_text()), options.model)).items():
-        tables[table] = fit(rows)
+    spared = spared_material(options.corpora, json.loads(options.spared.read_text()), options.model)
+    rows = judged([*spared, *span_material(options.corpora, SPANS, options.model)])
+    tables = {table: fit(cases) for table, cases in rows.items()}
+    rows[PHRASES_BY_TREES] = judged(span_material(options.corpora, UNSEEN_BY_TREES, "fast"))[PHRASES]
+    tables[PHRASES_BY_TREES] = for_trees(rows[PHRASES_BY_TREES], tables[PHRASES])
+    for table, weights in tables.items():
         show(
-            table, ["corpus", "cases", "sure", "their mean confidence, %", "right, %"], calibration(rows, tables[table])
+            table,
+            ["corpus", "cases", "sure", "their mean confidence, %", "right, %"],
+            calibration(rows[table], weights),
         )
+    tables = {table: stored(weights) for table, weights in tables.items()}
     evidence.WEIGHTS.write_text(f"# Written by benchmarks/fit_rewriting.py.\n\n{tomli_w.dumps(tables)}")
 
 

@@ -1,6 +1,7 @@
 """Texts that are resolved once and kept, so that their rewrites can be measured again and again."""
 
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 from common import cached_parses
@@ -10,6 +11,7 @@ from ubiu_proj.language.module import load_language
 from ubiu_proj.memory.examples import select
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.resolve.loading import Resolvers
+from ubiu_proj.rewriting.evidence import tables_of
 from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.surface import Surface
 
@@ -32,11 +34,12 @@ def resolve_held_out(resolver, texts, names):
 
 def findings_of(title, texts, model, lang, names=None):
     """With the documents' `names`, nothing that the memory has from them is used."""
+    resolver = Resolvers(model, lang, force=True).for_input(None)
 
     def resolved():
-        resolver = Resolvers(model, lang, force=True).for_input(None)
         return resolve_held_out(resolver, texts, names) if names else resolve(resolver, texts)
 
     documents, choices = zip(*cached_parses(f"{title}.{model}", resolved), strict=True)
+    tables = tables_of(replace(resolver.model, tables={}))  # the weights that were last fitted
     surfaces = Surface.of_batch(documents, Batch(documents, [load_language(lang, quietly=True)] * len(documents)))
-    return list(map(Findings, surfaces, choices))
+    return list(map(Findings, surfaces, choices, repeat(tables)))

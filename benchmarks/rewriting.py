@@ -28,6 +28,7 @@ ROWS = {
     "Spanish pronouns": ("es_ancora", Kind.PRONOUN, {"pronouns_only": True}, None),
     "Dutch pronouns": ("nl_openboek", Kind.PRONOUN, {"pronouns_only": True}, None),
     "English descriptions": ("en_gum", Kind.DESCRIPTION, {"chunk": A_SENTENCE_EACH}, Key.descriptions),
+    "English pointers": ("en_gum", Kind.POINTER, {"chunk": A_SENTENCE_EACH}, None),
     "English short forms": ("en_gum", Kind.SHORT_FORM, {"chunk": A_SENTENCE_EACH}, None),
 }
 

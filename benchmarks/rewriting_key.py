@@ -89,7 +89,7 @@ class Key:
                 (("zero", n) for n in (verb, verb - 1, self.gold.parent[verb]) if ("zero", n) in self.entity_at), None
             )
         nodes = [*nodes_within(self.offsets, *found.surface.offsets[proposal.node])]
-        if proposal.kind in (Kind.DESCRIPTION, Kind.SHORT_FORM):
+        if proposal.kind in (Kind.DESCRIPTION, Kind.SHORT_FORM, Kind.POINTER):
             nodes.append(self.gold.head_of(nodes_within(self.offsets, edit.start, edit.end)))
             nodes += [self.gold.parent[nodes[0]]] * self.gold.deprel[nodes[0]].startswith("flat")
         return next((node for node in nodes if node in self.entity_at), None)

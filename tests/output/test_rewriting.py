@@ -87,6 +87,9 @@ def rewritten(marked, lang="en", **settings):
             "The rancher was old.",
         ),
         ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
+        ("We saw {1 hundreds of churches}. Fire destroyed {1 them}.", "Fire destroyed the churches."),
+        ("We met {1 the band}. {1 They} played all night.", "The band played all night."),
+        ("We built {1 a steam engine}. {1 It} is a small engine.", "The steam engine is a small engine."),
         ("{1 SARAH} FOLDED {2 A MAP}. {2 IT} WAS IN {1 HER} POCKET.", "THE MAP WAS IN SARAH'S POCKET."),
         ("WE RODE TO {1 DANIEL}. {1 HE} WAVED.", "DANIEL WAVED."),
         ("{1 THE DOGS} RAN. {1 THEY}'RE FAST.\n\nWe fed {1 them}.", "THE DOGS ARE FAST.\n\nWe fed the dogs."),
@@ -147,6 +150,20 @@ def test_what_stays(marked):
         ("{1 The Welsh Government} met. We trust {1 the Scottish government}.", "the Scottish government."),
         ("{1 Athens} is hot. We toured {1 Old Athens}. We left {1 Athens}.", "We left Athens."),
         ("{1 Bergen} is wet. Tourists find {1 a city} there.", "Tourists find a city there."),
+        (
+            "We plan {1 a merger between Acme and Bolt}. {1 This merger} is late.",
+            "merger [a merger between Acme and Bolt] is late.",
+        ),
+        ("We wrote {1 two sorting tools}. {1 These} are slow.", "These [two sorting tools] are slow."),
+        ("We saw {1 Bergen}. Ann lives {1 there}.", "Ann lives there [Bergen]."),
+        ("Add the milk to {1 a bowl}. Stir {1 this} well.", "Stir this well."),
+        ("They built {1 private schools}. We toured {1 the schools}.", "We toured the private schools."),
+        ("We met {1 five princes}. {1 The princes} left.", "The princes left."),
+        ("We saw {1 a wand shop}. Look at {1 this tea shop}.", "Look at this tea shop."),
+        ("We saw {1 the media room}. We run {1 the room for the show}.", "We run the room for the show."),
+        ("{1 The United Nations} met. We trust {1 NATO}.", "We trust NATO."),
+        ("{1 The Labor Party} lost. We like {1 the Liberals}.", "We like the Liberals."),
+        ("{1 The Hotel Industry}\n\nWe study {1 this industry}.", "We study this industry."),
         ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
     ],
 )
@@ -217,7 +234,11 @@ def test_an_edit_covers_the_pronoun_alone_where_no_spaces_are_written(words):
     [
         ("сын/NOUN/0/root Ивана/PROPN/1/nmod", "сын Ивана"),
         ("gente/NOUN/0/root no/ADV/3/advmod armada/ADJ/1/amod", "gente no armada"),
-        ("líderes/NOUN/0/root de/ADP/3/case Peru/PROPN/1/nmod e/CCONJ/5/cc Chile/PROPN/3/conj", "líderes"),
+        (
+            "líderes/NOUN/0/root de/ADP/3/case Peru/PROPN/1/nmod e/CCONJ/5/cc Chile/PROPN/3/conj",
+            "líderes de Peru e Chile",
+        ),
+        ("líderes/NOUN/0/root de/ADP/3/case Peru/PROPN/1/nmod e/CCONJ/5/cc outros/PRON/3/conj", "líderes"),
     ],
 )
 def test_a_name_is_no_misleading_piece_of_its_phrase(phrase, name):
@@ -240,7 +261,7 @@ def test_a_name_stays_whole_where_the_tree_breaks_it():
 
 
 def test_a_compound_that_would_lose_a_piece_gives_no_name():
-    phrase = "text/NOUN/4/compound to/ADP/3/case speech/NOUN/1/nmod tool/NOUN/0/root/Number=Sing"
+    phrase = "text/NOUN/4/compound to/ADP/3/case speech/NOUN/1/obl tool/NOUN/0/root/Number=Sing"
     document = with_chains(sketch(phrase, "it/PRON/2/nsubj works/VERB/0/root"), [(0, 3), 4])
     assert Findings(Surface(document, load_language("en"))).proposals == []
 

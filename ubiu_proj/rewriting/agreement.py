@@ -21,7 +21,7 @@ def agrees(surface: Surface, pronoun: int, name: Name, number: str) -> bool:
     if has_other_number and wanted == "plural":
         # "The band lost their way" can be said with "the band's", but a verb would have to change.
         may_be_they = being == "group" or (being == "person" and not name.is_proper)
-        return may_be_they and not surface.flag("subject")[pronoun]
+        return may_be_they and not surface.flag("subject" if name.is_proper else "shows_number")[pronoun]
     if has_other_number:
         return wanted == "thing" and name.is_proper and being in ("group", "place")  # the United States is *it*
     if wanted == "plural" or number == "Pl":

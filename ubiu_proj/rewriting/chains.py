@@ -32,6 +32,11 @@ class NamedChain:
         return [(mention, name) for mention in self.entity.mentions if (name := self.name(mention))]
 
     @cached_property
+    def uses(self) -> Counter[str]:
+        """How many mentions each word heads."""
+        return Counter(self._surface.field("word")[mention.head] for mention in self.entity.mentions)
+
+    @cached_property
     def _distinct(self) -> list[Name]:
         """Each name once, the fullest first. Of equals, one that is not inflected leads, and then the commonest."""
         counts = Counter(name.core for _, name in self._names)
@@ -84,8 +89,12 @@ class NamedChain:
         return Summary(best, fullest.text, self.type, aliases[:_MOST_ALIASES])
 
     def way_to(self, name: Name, mention: Mention) -> Path | None:
+        """It passes over *this merger*, which only points to the name."""
         if name.core not in self._ways:
-            self._ways[name.core] = self._paths(lambda other: other.core == name.core)
+            dependents = self._surface.dependents
+            self._ways[name.core] = self._paths(
+                lambda n: n.core == name.core and not dependents(n.head, "demonstrative")
+            )
         path = self._ways[name.core].get(id(mention))
         return path if path and self.name(path.source) else None
 

@@ -50,6 +50,8 @@ class Editor:
         blank = Edit(*surface.offsets[node], "", confidence, sources)
         if blank.start == blank.end:
             return self._for_zero(meaning, blank)
+        if self._flag("points_alone")[node] and meaning.kind is Kind.POINTER:
+            return self._beside(meaning, blank)
         if surface.is_pronoun(meaning.mention):
             return self._for_pronoun(meaning, blank)
         phrase, name = meaning.chain.name(meaning.mention), self._name(meaning, definite=True)
@@ -118,7 +120,7 @@ class Editor:
         if not flag("gives_way")[head] or not set(others) <= set(name.text.lower().split()):
             return False
         if not name.is_proper:
-            return name.has_article and word[head] == word[name.head]
+            return name.has_article and word[head] == word[name.head] and name.has_words_of(meaning.names()[0])
         numbers = self._tag("number")[head], self._tag("number")[name.head]
         # "Norvik Labs" is one firm, but "the Panthers" are many.
         clashes = numbers == ("Pl", "Sg") or (numbers == ("Sg", "Pl") and name.has_article)

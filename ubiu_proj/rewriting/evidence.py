@@ -17,9 +17,9 @@ WEIGHTS = Path(__file__).with_name("weights.toml")
 #: The names of the two weight tables, for pronouns and for longer phrases.
 PRONOUNS, PHRASES = "rewriting pronouns", "rewriting phrases"
 Tables = Mapping[str, Mapping[str, float]]
-_MANY_MENTIONS = 30
-#: The weights are fitted on a reader's links. Between nouns, those of trees are right less often, by these log-odds.
-_WITHOUT_READER = 1.2
+#: Between nouns, a tree model's links are right less often than a reader's.
+PHRASES_BY_TREES = "rewriting phrases by trees"
+_MANY_MENTIONS, _NEARBY_WORDS = 30, 40
 
 
 @cache
@@ -30,9 +30,7 @@ def shipped_tables() -> Tables:
 def tables_of(model: Model) -> Tables:
     """The model's own, or else the shipped ones."""
     tables = {**shipped_tables(), **model.tables}
-    if not model.reader:
-        tables[PHRASES] = {**tables[PHRASES], "bias": tables[PHRASES]["bias"] - _WITHOUT_READER}
-    return tables
+    return tables if model.reader else tables | {PHRASES: tables[PHRASES_BY_TREES]}
 
 
 def table_for(kind: Kind) -> str:
@@ -53,7 +51,7 @@ class Evidence:
         self._surface, self._choices = surface, choices
 
     def of(self, meaning: Meaning) -> dict[str, float]:
-        surface, path, chain = self._surface, meaning.path, meaning.chain
+        surface, flag, path, chain = self._surface, self._surface.flag, meaning.path, meaning.chain
         node, source, number = meaning.mention.head, path.source.head, self._surface.tag("number")
         name, phrase = chain.name(path.source), chain.name(meaning.mention)
         evidence = {
@@ -62,16 +60,23 @@ class Evidence:
             "last link": _log_odds(meaning.mention.confidence),
             "weakest link": _log_odds(path.weakest),
             "links": math.log1p(path.links),
-            "mentions": math.log(min(len(chain.entity.mentions), _MANY_MENTIONS)),
+            "sentences between": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
+            "uses of the name": math.log(min(chain.uses[surface.field("word")[source]], _MANY_MENTIONS)),
+            "pronouns nearby": math.log1p(sum(flag("pronoun")[max(0, node - _NEARBY_WORDS) : node + _NEARBY_WORDS])),
+            "person": chain.type == "person",
             "proper name": bool(name and name.is_proper),
-            "name comes later": node < source,
-            "name is a subject": surface.flag("subject")[source],
+            "name is a subject": flag("subject")[source],
+            "name is a predicate": flag("last_resort")[source],
             "other number": len(meaning.sources) == 1 and differ(number[node], number[source]),
-            "other voice": surface.voice[node] != surface.voice[source],
         }
-        if name and phrase:
-            evidence |= {"same words": name.has_words_of(phrase), "name for a name": phrase.is_proper}
-            evidence["person"] = chain.type == "person"
+        if table_for(meaning.kind) == PHRASES:
+            has_words = bool(name and phrase and name.has_words_of(phrase))
+            evidence |= {
+                "no noun": phrase is None,
+                "same words": has_words,
+                "name is a modifier": flag("no_article")[source],
+            }
+            evidence["other name"] = bool(phrase and phrase.is_proper) and not has_words
         return evidence
 
     def _chance(self, meaning: Meaning) -> float:

@@ -25,6 +25,8 @@ class Kind(Enum):
     DESCRIPTION = auto()
     #: A name or a noun phrase gets a fuller one.
     SHORT_FORM = auto()
+    #: A word or phrase that points back, as *these* and *this merger* do, gets all that says which is meant.
+    POINTER = auto()
 
 
 class Meaning(NamedTuple):
@@ -40,6 +42,9 @@ class Meaning(NamedTuple):
         """That of the path's source."""
         return self.sources[-1][1]
 
+    def names(self) -> list[Name]:
+        return [name for source, chain in self.sources if (name := chain.name(source, self.kind is not Kind.POINTER))]
+
 
 class Meanings:
     def __init__(self, surface: Surface, chains: Sequence[NamedChain]) -> None:
@@ -54,12 +59,11 @@ class Meanings:
             members = self._members(chain)
             from_first = chain.links.paths_from(chain.entity.mentions[:1]) if members else {}
             for mention in chain.entity.mentions:
-                is_pronoun = self._surface.is_pronoun(mention)
-                if is_pronoun and not self._is_replaceable(mention):
-                    continue
-                for kind, path in (self._of_pronoun if is_pronoun else self._of_phrase)(mention, chain):
-                    if is_pronoun or self._adds_to(mention, path.source, chain):
-                        yield Meaning(mention, kind, number, ((path.source, chain),), path)
+                is_pronoun = self._surface.is_pronoun(mention) and self._is_replaceable(mention)
+                for kind, path in (self._of_pronoun if is_pronoun else self._of_other)(mention, chain):
+                    meaning = Meaning(mention, kind, number, ((path.source, chain),), path)
+                    if is_pronoun or self._adds_to(meaning):
+                        yield meaning
                 if is_pronoun and (onward := from_first.get(id(mention))) and self._number(mention) != "Sg":
                     path = _through([path for path, _ in members], chain.entity.mentions[0], onward)
                     yield Meaning(mention, Kind.PRONOUN, number, tuple((p.source, part) for p, part in members), path)
@@ -77,42 +81,55 @@ class Meanings:
                     yield Kind.PRONOUN_IN_FULL, fuller
                 yield Kind.PRONOUN, path
 
-    def _of_phrase(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        head, phrase, first = mention.head, chain.name(mention), chain.first_name
-        if not phrase or not first or self._flag("stays")[head] or self._surface.conjuncts(mention):
+    def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+        head, phrase = mention.head, chain.name(mention)
+        if self._flag("points_alone")[head]:
+            for path in chain.nearest(mention):
+                # A lone "this" that is linked to a common noun more often stands for a whole statement.
+                is_clear = self._flag("name")[path.source.head] or self._number(path.source) == "Pl"
+                if is_clear and path.source.head < head and not self._flag("last_resort")[path.source.head]:
+                    yield Kind.POINTER, path
+        if not phrase or self._flag("stays")[head] or self._surface.conjuncts(mention):
             return
         if not self._flag("short_name" if phrase.is_proper else "description")[head]:
             return
-        if phrase.is_proper and (fuller := self._to_fuller(phrase, mention, chain)):
-            yield Kind.SHORT_FORM, fuller
-        elif self._takes_up(mention, phrase, first, chain) and (path := chain.way_to(first, mention)):
-            yield Kind.SHORT_FORM, path
         for path in () if phrase.is_proper else chain.nearest(mention):
             name = chain.name(path.source)
             if name and name.is_proper and (name.head < head or not name.is_acronym):
                 if fuller := self._to_fuller(name, mention, chain):
                     yield Kind.DESCRIPTION, fuller
                 yield Kind.DESCRIPTION, path
+        if any(node > phrase.nodes[-1] for node in self._surface.dependents(head, "complement")):
+            return  # "the room for the show" says which is meant
+        kind = Kind.POINTER if self._surface.dependents(head, "demonstrative") else Kind.SHORT_FORM
+        for longer in dict.fromkeys((chain.fullest(phrase), chain.first_name)):
+            if longer and self._is_short_for(longer, phrase, mention, chain) and (way := chain.way_to(longer, mention)):
+                yield kind, way
 
-    def _takes_up(self, mention: Mention, phrase: Name, first: Name, chain: NamedChain) -> bool:
-        """Whether it is short for its entity's first name: *the Supplier* for a firm's, *the device* for a noun."""
-        if first.head >= mention.head or first.is_proper != phrase.is_proper or chain.type == "time":
+    def _is_short_for(self, longer: Name, phrase: Name, mention: Mention, chain: NamedChain) -> bool:
+        """As *Reed* is for *Tom Reed*, *the Supplier* for a firm's name, and *the device* for *a pacemaker*."""
+        if phrase.is_proper and longer == chain.fullest(phrase):
+            return True
+        if longer.head >= mention.head or longer.is_proper != phrase.is_proper or chain.type == "time":
             return False
         if phrase.is_proper:
-            return phrase.has_article and len(phrase.nodes) == 1 < len(first.nodes)
-        if not first.has_article and not any(self._flag("demonstrative")[node] for node in mention.words):
+            return phrase.has_article and len(phrase.nodes) == 1 < len(longer.nodes) and self._number(mention) != "Pl"
+        is_mass = not longer.has_article and self._tag("number")[longer.head] != "Pl"
+        if is_mass and not self._surface.dependents(mention.head, "demonstrative"):
             return False  # "the water" need not be the "standing water" that came before
         is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
-        return self._flag("points_back")[mention.head] and (is_bare or first.spells_out(phrase))
+        return self._flag("points_back")[mention.head] and (is_bare or longer.spells_out(phrase))
 
-    def _adds_to(self, mention: Mention, source: Mention, chain: NamedChain) -> bool:
+    def _adds_to(self, meaning: Meaning) -> bool:
         """Whether the source has a word that the mention lacks, and stands for the same things."""
-        phrase, name = chain.name(mention), chain.name(source)
-        if phrase is None or name is None or phrase.has_words_of(name):
+        mention, source, chain, word = meaning.mention, meaning.path.source, meaning.chain, self._surface.field("word")
+        phrase, name = chain.name(mention, definite=False), next(iter(meaning.names()), None)
+        if name is None or (phrase and phrase.has_words_of(name)):
             return False
-        word = self._surface.field("word")
+        if phrase and all(word[n] == word[phrase.head] or self._flag("numeral")[n] for n in name.nodes):
+            return False
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
-        is_rival = word[phrase.head] == word[name.head] and not name.has_words_of(phrase)
+        is_rival = phrase and word[phrase.head] == word[name.head] and not name.has_words_of(phrase)
         has_other_number = differ(self._number(mention), self._number(source))
         may_differ = chain.type == "group" or (name.is_proper and self._number(source) == "Pl")
         return not is_rival and (may_differ or not has_other_number)
@@ -140,15 +157,17 @@ class Meanings:
         return sorted(members, key=lambda member: member[0].source.head)
 
     def _number(self, mention: Mention) -> str:
-        return "Pl" if self._surface.conjuncts(mention) else self._tag("number")[mention.head]
+        is_many = self._surface.conjuncts(mention) or self._surface.dependents(mention.head, "counted")
+        return "Pl" if is_many else self._tag("number")[mention.head]
 
     def _can_stand_for(self, pronoun: int, path: Path, name: Name) -> bool:
         surface, source, word = self._surface, path.source.head, self._surface.field("word")
         # "She is Maria" and "his father's son" say nothing once the pronoun is replaced.
         equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]
+        says_more = len(name.nodes) > 1 and not name.is_proper and self._flag("subject")[pronoun]
         is_ahead = pronoun < source and surface.sentence[pronoun] == surface.sentence[source]
         if (
-            any(word[node] in (word[source], word[name.head]) for node in equated)
+            any(node == source if says_more else word[node] in (word[source], word[name.head]) for node in equated)
             or (self._flag("takes_name")[pronoun] and (is_ahead or not name.is_proper))
             or (is_ahead and self._flag("last_resort")[source])
             or pronoun == name.possessor

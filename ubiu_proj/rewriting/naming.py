@@ -11,7 +11,7 @@ from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_LONGEST_NAME, _MOST_MEMBERS = 8, 4
+_LONGEST_NAME, _LONGEST_IN_BRACKETS, _MOST_MEMBERS = 8, 12, 4
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 30
 #: A word's stem is taken to be all but its last letters, in any language.
 _ENDING, _SHORTEST_STEM = 2, 3
@@ -51,7 +51,11 @@ class Name:
     def spells_out(self, other: "Name") -> bool:
         """As *Tom Reed* does *Reed*, and *United Nations* does *UN*."""
         is_longer = len(self.nodes) > len(other.nodes) and len(self.core) > len(other.core) + _ENDING
-        return is_longer and (self.has_words_of(other) or (other.is_acronym and self.is_proper))
+        if not (is_longer and other.is_acronym):
+            return is_longer and self.has_words_of(other)
+        letters = iter(self.core.upper())
+        has_letters = other.core[0] == self.core[0] and all(c in letters for c in filter(str.isalpha, other.core))
+        return other.core in self.core or (has_letters and self.is_proper)
 
 
 def joined(names: Sequence[Name], forms: Mapping[str, str]) -> Name | None:
@@ -102,6 +106,8 @@ class Namer:
         """That is a heading in title case, whose capitals make every word look like a name."""
         if not self.is_in_heading(node):
             return False
+        if self._flag("name")[node] and self._form[node].lower() in self._common_words:
+            return True
         sentence = self._surface.document.sentences[self._surface.sentence[node]]
         words = [self._form[n] for n in range(sentence.start, sentence.end) if self._flag("content")[n]]
         return len(words) >= _SHORTEST_HEADLINE and all(word[0].isupper() or word[0].isdigit() for word in words)
@@ -127,11 +133,14 @@ class Namer:
         if (given := phrasing.given_name(head, person)) is not None:
             nodes = phrasing.proper(given, person) if flag("name")[given] else phrasing.common(given, telling=True)
             return self._spelled(nodes, given, True, person, definite=False)
+        for counted in self._surface.dependents(head, "counted"):
+            return self._single(counted, within, person, definite)
         if flag("no_name")[head] or flag("quantified")[head]:
             return None
         if (flag("name")[head] and not flag("used_as_noun")[head]) or phrasing.is_bare_capital(head):
             name = self._spelled(phrasing.proper(head, person, within), head, True, person, definite)
-            lacks_article = name and flag("no_article")[head] and len(name.nodes) > 1 and not person
+            is_plural = self._surface.tag("number")[head] == "Pl"
+            lacks_article = name and flag("no_article")[head] and (len(name.nodes) > 1 or is_plural) and not person
             return replace(name, is_definite=False) if name and lacks_article else name
         if not flag("nominal")[head]:
             return None
@@ -141,7 +150,8 @@ class Namer:
 
     def _spelled(self, nodes: list[int], head: int, is_proper: bool, person: bool, definite: bool) -> Name | None:
         surface, flag = self._surface, self._flag
-        if not 0 < len(nodes) <= _LONGEST_NAME or is_glued(surface.text, *surface.range(nodes[0], nodes[-1])):
+        longest = _LONGEST_NAME if definite else _LONGEST_IN_BRACKETS
+        if not 0 < len(nodes) <= longest or is_glued(surface.text, *surface.range(nodes[0], nodes[-1])):
             return None
         pronouns = [node for node in nodes if flag("pronoun")[node] and node != head]
         is_personal = any(surface.tag("person")[node] in ("1", "2") for node in pronouns)
@@ -199,6 +209,12 @@ class Namer:
     def _opens(self, node: int) -> bool:
         sentence = self._surface.sentence
         return node == 0 or sentence[node - 1] != sentence[node] or self._flag("punctuation")[node - 1]
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        return {
+            form for form, is_noun in zip(self._form, self._flag("noun"), strict=True) if is_noun and form.islower()
+        }
 
     @cached_property
     def _inner_words(self) -> set[str]:

@@ -5,7 +5,9 @@ from functools import cached_property
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_REACH, _LONGEST_COMPLEMENT, _NAMESAKES_WITHIN = 8, 4, 100
+_REACH, _NAMESAKES_WITHIN = 8, 100
+#: In words, for a name that stands in a sentence and for one in brackets.
+_LONGEST_COMPLEMENT, _LONGEST_TELLING_COMPLEMENT = 4, 9
 
 
 class Phrasing:
@@ -80,6 +82,7 @@ class Phrasing:
         surface, flag = self._surface, self._flag
         # Without an article the adjectives define the kind: "small dogs" are not "dogs".
         generic = not surface.dependents(head, "determiner") and surface.tag("article")[head] == UNKNOWN
+        longest = _LONGEST_TELLING_COMPLEMENT if telling else _LONGEST_COMPLEMENT
         telling = telling or generic or self._has_namesake(head)
         kept = {head}
         for child in surface.children[head]:
@@ -91,7 +94,7 @@ class Phrasing:
             if flag("adjective")[child] and self._is_cut_short(child, nodes):
                 continue
             if flag("complement")[child] and not (flag("possessive")[child] and child < head):
-                is_plain = len(nodes) <= _LONGEST_COMPLEMENT and not any(flag("pronoun")[node] for node in nodes)
+                is_plain = len(nodes) <= longest and not any(flag("pronoun")[node] for node in nodes)
                 is_next = max(nodes) + 1 >= min(kept) - 1 if child < head else min(nodes) - 1 <= max(kept)
                 is_half = any(n not in nodes and self._completes(n, max(nodes)) for n in surface.children[child])
                 kept |= nodes if is_whole and is_plain and is_next and not is_half else set()
@@ -122,7 +125,7 @@ class Phrasing:
     def _below(self, node: int, depth: int) -> set[int]:
         flag, found = self._flag, set(range(self._hyphenated(node, -1), self._hyphenated(node, 1) + 1))
         for child in self._surface.children[node] if depth else ():
-            is_small = flag("marker")[child] or flag("possessive_marker")[child]
+            is_small = flag("marker")[child] or flag("possessive_marker")[child] or flag("in_complement")[child]
             if is_small or flag("in_name")[child] or flag("distinguishing")[child] or flag("name_part")[child]:
                 found |= self._below(child, depth - 1)
         return found

@@ -39,6 +39,6 @@ def propose(
         edit = editor.edit(meaning, confidence(facts, tables[table_for(meaning.kind)]))
         if edit and edit.text != surface.text[edit.start : edit.end]:
             edit = replace(edit, text=edit.text.upper()) if node in in_capitals else edit
-            cores = tuple(name.core for source, chain in meaning.sources if (name := chain.name(source)))
+            cores = tuple(name.core for name in meaning.names())
             extent = surface.range(sentence.start, sentence.end - 1)
             yield Proposal(edit, meaning.kind, node, meaning.entity, extent, cores), facts
