@@ -11,9 +11,9 @@ from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.pairing.candidates import make_pairs
 from ubiu_proj.scorers.boosting.binning import fit_binner
 from ubiu_proj.scorers.boosting.booster import fit_booster
-from ubiu_proj.scorers.boosting.forest import TreeSettings
+from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
 from ubiu_proj.scorers.folds import make_folds
-from ubiu_proj.scorers.targets import mention_targets, pair_targets
+from ubiu_proj.scorers.targets import Targets, mention_targets, pair_targets
 from ubiu_proj.text.batch import Batch
 
 from ..helpers import TRAIN, sketch, text_of, with_chains
@@ -60,3 +60,13 @@ def test_nothing_is_learned_from_what_a_document_leaves_open(level, mentions, an
     gold, pairs = gold_mentions(batch, [document]), make_pairs(heads, Pairing())
     assert mention_targets(gold, heads).weight[0].sum() == mentions
     assert set(pairs.heads[1][pair_targets(gold, pairs).weight[0] > 0]) == anaphors
+
+
+def test_trees_learn_the_chances_of_an_interaction_with_a_feature_of_many_values():
+    random, count = np.random.default_rng(0), 20_000
+    matrix = np.array([random.integers(0, limit, count) for limit in (2, 256, 7)], np.uint8)
+    chance = np.where((matrix[0] == 1) & (matrix[1] >= 128), 0.8, 0.05)
+    rows = np.arange(count)
+    targets = Targets((random.random(count) < chance)[None], np.ones((1, count)), rows, True, rows)
+    forest = grow(matrix, targets, np.zeros(count), TreeSettings("test", 40, 4, 0.3, 1.0, count), seed=0)
+    assert np.abs(1 / (1 + np.exp(-forest.scores(matrix))) - chance).mean() < 0.02

@@ -6,7 +6,8 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.mentions.tables import Pairs
-from ubiu_proj.scorers.boosting.forest import Forest, TreeSettings, grow
+from ubiu_proj.scorers.boosting.forest import Forest
+from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
 from ubiu_proj.scorers.targets import Targets
 from ubiu_proj.store.learned import Lessons
 

@@ -12,7 +12,8 @@ from ubiu_proj.base.threads import thread_count
 from ubiu_proj.features import Table, feature
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.binning import Binner, fit_binner
-from ubiu_proj.scorers.boosting.forest import Forest, TreeSettings, grow, prepared
+from ubiu_proj.scorers.boosting.forest import Forest
+from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
 from ubiu_proj.scorers.folds import Folds
 from ubiu_proj.scorers.targets import Targets
 
@@ -81,13 +82,11 @@ def fit_booster(
     scores = np.zeros(targets.labels.shape, np.float32)
 
     def fit(held_out: int) -> list[Forest]:
-        forests, rows, data = [], np.zeros(0, int), None
+        forests = []
         for question in range(len(scores)):
             wanted = np.flatnonzero(known[question] & sampled & ((fold != held_out) | (folds.count == 1)))
-            if len(wanted) and not np.array_equal(wanted, rows):
-                rows, data = wanted, prepared(matrix.take(wanted, 1))
             margin, seed = np.zeros(len(wanted), np.float32), question * folds.count + held_out
-            forests.append(grow(data, targets.question(question)[wanted], margin, settings, seed))
+            forests.append(grow(matrix.take(wanted, 1), targets.question(question)[wanted], margin, settings, seed))
             scores[question, fold == held_out] += forests[-1].scores(matrix.compress(fold == held_out, 1))
         return forests
 

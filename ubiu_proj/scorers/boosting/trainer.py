@@ -12,7 +12,7 @@ from ubiu_proj.mentions.spans import candidate_edges
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.booster import Booster, fit_booster
-from ubiu_proj.scorers.boosting.forest import TreeSettings
+from ubiu_proj.scorers.boosting.growing import TreeSettings
 from ubiu_proj.scorers.boosting.lexicon import fit_lexicon
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.folds import Folds
