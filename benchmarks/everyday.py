@@ -4,20 +4,9 @@ import json
 from collections import Counter, defaultdict
 
 from common import arguments, open_resolver, show
+from typed import entity_at
 
 from ubiu_proj.formats.raw import RawDocument
-
-
-def entity_at(document, start, end):
-    """The entity of the mention whose head is in a range of characters, and whose edges are nearest to the range's."""
-    offsets = document.offsets
-    found = [
-        (abs(offsets[m.words[0]][0] - start) + abs(offsets[m.words[-1]][1] - end), number)
-        for number, entity in enumerate(document.entities)
-        for m in entity.mentions
-        if start <= offsets[m.head][0] < offsets[m.head][1] <= end
-    ]
-    return min(found)[1] if found else None
 
 
 def pronoun_f1(path, resolver):

@@ -66,3 +66,15 @@ def as_texts(key):
 def plain_score(key, resolved):
     """CoNLL F1 by head match, without singletons or zeros."""
     return score(list(map(without_zeros, key)), list(map(on_words_of, key, resolved)))["conll"]
+
+
+def entity_at(document, start, end):
+    """The entity of the mention whose head is in a range of characters, and whose edges are nearest to the range's."""
+    offsets = document.offsets
+    found = [
+        (abs(offsets[m.words[0]][0] - start) + abs(offsets[m.words[-1]][1] - end), number)
+        for number, entity in enumerate(document.entities)
+        for m in entity.mentions
+        if start <= offsets[m.head][0] < offsets[m.head][1] <= end
+    ]
+    return min(found)[1] if found else None

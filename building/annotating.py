@@ -34,7 +34,7 @@ def spacy_parser(code):
 
 
 def material_parser(code):
-    """spaCy, whose parse a fast model will get, unless its licence forbids training on its output."""
+    """spaCy, whose parse a fast model will get, unless there is none or its licence forbids training on it."""
     if _needs_reader(code):
         return CachedParser(_resolver(ACCURATE, code).parsing.parser(), ("parse", *_identity(ACCURATE, code)))
     return spacy_parser(code)
@@ -58,7 +58,7 @@ def labelled_texts(teacher, code, texts):
 
 
 def _needs_reader(code):
-    return forbids_commercial_use(language(code).spacy[0])
+    return not language(code).spacy or forbids_commercial_use(language(code).spacy[0])
 
 
 @cache

@@ -33,8 +33,8 @@ __all__ = [
 _HOMES = {
     "Document": "text.document",
     "score": "evaluation.scorer",
-    "Edit": "output.rewriting.edits",
-    "Rewrite": "output.rewriting.rewriter",
+    "Edit": "rewriting.edits",
+    "Rewrite": "rewriting.rewriter",
     "Failure": "api.failures",
     "Chain": "api.results",
     "Result": "api.results",

@@ -13,7 +13,11 @@ from sklearn.linear_model import LogisticRegression
 
 from .wordnet import BEINGS, WordNet, classify
 
-_APERTIUM = {"es": ["spa-eng"], "ca": ["cat-eng"], "fr": ["fra-cat", "cat-eng"], "it": ["ita-cat", "cat-eng"]}
+#: Each language's analyser. The Spanish one is from another pair, as Debian records spa-cat's as GPL-2.0-only.
+_ANALYSERS = {"es": "spa-arg", "ca": "cat-eng", "fr": "fra-cat", "it": "ita-cat"}
+_APERTIUM = {
+    "es": ["spa-cat", "cat-eng"], "ca": ["cat-eng"], "fr": ["fra-cat", "cat-eng"], "it": ["ita-cat", "cat-eng"],
+}  # fmt: skip
 _FREEDICT = {"de": "deu-eng", "nl": "nld-eng"}
 _MOST_NOUNS = 9000
 _ENDS_LIKE_A_CLITIC = re.compile(r"(l[oaie]s?|[mtscvn][ei]|nos)$")
@@ -32,22 +36,38 @@ def _lt_proc(folder: Path, transducer: str, lines: list[str], *options: str) -> 
     return subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stdout.split("\n")
 
 
-def _apertium(folder: Path, pairs: list[str], words: list[str]) -> dict[str, _Noun]:
+def _guessed_readings(folder: Path, words: list[str]) -> dict[str, list[str]]:
+    """The readings of Spanish words that the bilingual dictionary has, as they are or else as feminine forms."""
+    as_it_is = {word: [f"{word}<n><{gender}><sg>" for gender in ("m", "f", "mf")] for word in words}
+    feminine = {word: [f"{word[:-1]}{end}<n><f><sg>" for end in ("o", "")] for word in words if word.endswith("a")}
+    found = {}
+    for guesses in (feminine, as_it_is):
+        lines = [" ".join(f"^{reading}$" for reading in readings) for readings in guesses.values()]
+        for word, line in zip(guesses, _lt_proc(folder, "spa-cat.autobil.bin", lines, "-b"), strict=False):
+            if known := re.findall(r"\^([^/]+)/[^@]", line):
+                found[word] = known
+    return found
+
+
+def _apertium(folder: Path, code: str, words: list[str]) -> dict[str, _Noun]:
     singular = re.compile(r"/([^/<$]+<n>(?:<\w+>)*<s[gp]>)")
     # The full stop keeps neighbouring words from being read as one expression.
-    analyses = _lt_proc(folder, f"{pairs[0]}.automorf.bin", [f"{word} ." for word in words])
+    analyses = _lt_proc(folder, f"{_ANALYSERS[code]}.automorf.bin", [f"{word} ." for word in words])
     readings = {word: found for word, line in zip(words, analyses, strict=False) if (found := singular.findall(line))}
+    if code == "es":  # its analyser knows half as many nouns as its bilingual dictionary
+        unknown = (word for word, line in zip(words, analyses, strict=False) if "*" in line)
+        readings |= _guessed_readings(folder, list(unknown))
     nouns = {word: _Noun() for word in readings}
-    for word, own in readings.items():
-        if all("<f>" in reading and not reading.startswith(f"{word}<") for reading in own):
-            nouns[word].masculine = own[0].partition("<")[0]
-    for pair in pairs:
-        lines = [" ".join(f"^{reading}$" for reading in own) for own in readings.values()]
+    for word, parses in readings.items():
+        if all("<f>" in reading and not reading.startswith(f"{word}<") for reading in parses):
+            nouns[word].masculine = parses[0].partition("<")[0]
+    for pair in _APERTIUM[code]:
+        lines = [" ".join(f"^{reading}$" for reading in parses) for parses in readings.values()]
         lines = _lt_proc(folder, f"{pair}.autobil.bin", lines, "-b")
         found = (re.findall(r"/([^/<$@]+<n>(?:<\w+>)*)", line.replace("<GD>", "<m>")) for line in lines)
         readings = dict(zip(readings, found, strict=False))
-    for word, own in readings.items():
-        nouns[word].english = [reading.partition("<")[0] for reading in own]
+    for word, parses in readings.items():
+        nouns[word].english = [reading.partition("<")[0] for reading in parses]
     return nouns
 
 
@@ -76,7 +96,7 @@ def _freedict(folder: Path, pair: str) -> dict[str, _Noun]:
         if pair == "deu-eng" and word.endswith("in"):
             stem = word[:-2]
             stems = (stem, f"{stem}e", stem.translate(str.maketrans("äöü", "aou")))
-            noun.masculine = next((own for own in stems if own in nouns), "")
+            noun.masculine = next((stem for stem in stems if stem in nouns), "")
     return nouns
 
 
@@ -88,11 +108,11 @@ def noun_lists(code: str, folder: Path, wordnet: WordNet) -> dict[str, set[str]]
     spelled = {
         word.lower(): word for word in spellings if word.isalpha() and len(word) > 2 and _is_noun_like(word, code)
     }
-    nouns = _freedict(folder, _FREEDICT[code]) if code in _FREEDICT else _apertium(folder, _APERTIUM[code], [*spelled])
+    nouns = _freedict(folder, _FREEDICT[code]) if code in _FREEDICT else _apertium(folder, code, [*spelled])
     translated = {}
     for word in filter(nouns.__contains__, spelled):
         shares = [wordnet.shares(english.lower().replace(" ", "_")) for english in nouns[word].english]
-        if known := [own for own in shares if own is not None]:
+        if known := [share for share in shares if share is not None]:
             translated[word] = np.mean(known, axis=0)
     prior = np.array(list(translated.values()))
     vectors = np.array([vocab.get_vector(spelled[word]) for word in translated])
@@ -104,16 +124,16 @@ def noun_lists(code: str, folder: Path, wordnet: WordNet) -> dict[str, set[str]]
     combined = (prior + 0.03) * guess
     lists = defaultdict(set)
     for rank, (word, shares) in enumerate(zip(translated, combined / combined.sum(axis=1)[:, None], strict=True)):
-        own = [name for name in classify(shares) if name in BEINGS]
-        if rank < _MOST_NOUNS or (own == ["person"] and rank < 3 * _MOST_NOUNS):
-            for name in own:
+        classes = [name for name in classify(shares) if name in BEINGS]
+        if rank < _MOST_NOUNS or (classes == ["person"] and rank < 3 * _MOST_NOUNS):
+            for name in classes:
                 lists[name].add(word)
     for word in lists["person"]:
         if nouns[word].masculine in lists["person"]:
             lists["female"].add(word)
             lists["male"].add(nouns[word].masculine)
     lists["person"] -= lists["female"]
-    return lists | (_clitic_lists(folder, _APERTIUM[code][0], [*spelled]) if code in ("es", "it") else {})
+    return lists | (_clitic_lists(folder, _ANALYSERS[code], [*spelled]) if code in ("es", "it") else {})
 
 
 def _is_noun_like(word: str, code: str) -> bool:

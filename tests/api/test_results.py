@@ -120,3 +120,8 @@ def test_a_result_has_its_cast_and_quotations(english):
     result = english.resolve('"Come in," said Maria.\n\n"Thank you," said Peter.')
     assert {character.name for character in result.cast} == {"Maria", "Peter"}
     assert [quotation.speaker for quotation in result.quotations] == ["Maria", "Peter"]
+
+
+@pytest.mark.parametrize("name", ubiu_proj.__all__)
+def test_each_public_name_can_be_imported(name):
+    assert getattr(ubiu_proj, name).__name__ == name

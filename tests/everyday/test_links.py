@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.typed import entity_at
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.resolve.loading import load_resolver
 
@@ -18,17 +19,9 @@ _PIPELINES = [f"{code}_core_news_md" for code in ("de", "es", "ca", "it", "fr", 
 
 
 def entity_of(document, phrase, occurrence):
-    """That of the mention whose head is in the phrase, and whose edges are nearest to the phrase's."""
     whole_words = list(re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", document.text))
     start, end = (whole_words or list(re.finditer(re.escape(phrase), document.text)))[occurrence - 1].span()
-    offsets = document.offsets
-    found = [
-        (abs(offsets[mention.words[0]][0] - start) + abs(offsets[mention.words[-1]][1] - end), number)
-        for number, entity in enumerate(document.entities)
-        for mention in entity.mentions
-        if start <= offsets[mention.head][0] < offsets[mention.head][1] <= end
-    ]
-    return min(found)[1] if found else None
+    return entity_at(document, start, end)
 
 
 def holds(case, document):

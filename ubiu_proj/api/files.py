@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from ubiu_proj.reasons.explanation import Explainer
 
 log = logging.getLogger(__name__)
-#: About `resolver.BATCH_WORDS` words of CoNLL-U. Plain text has fewer characters a word, and counts tenfold.
-_TASK_CHARACTERS = 1_600_000
+#: About 100,000 words of CoNLL-U. Plain text has fewer characters a word and takes far longer, so it counts for more.
+_TASK_CHARACTERS, _PLAIN_TEXT_WEIGHT = 6_400_000, 40
 _MOST_ERRORS_SHOWN = 20
 
 
@@ -161,7 +161,7 @@ def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) 
     for piece in pieces():
         task.append(piece)
         if piece.raw:
-            size += len(piece.raw.text) * (10 if piece.raw.format == "text" else 1)
+            size += len(piece.raw.text) * (_PLAIN_TEXT_WEIGHT if piece.raw.format == "text" else 1)
         if size >= _TASK_CHARACTERS:
             yield task
             task, size = [], 0

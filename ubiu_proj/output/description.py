@@ -28,8 +28,8 @@ def describe(model: Model) -> dict[str, str]:
     if neural := model.reader or model.networks:
         encoder = neural.encoder
         facts["encoder"] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
-    if boosters := {stage: own for stage, own in vars(model.trees).items() if isinstance(own, Booster)}:
-        trees = {stage: sum(len(forest.left) for forest in own.forests) for stage, own in boosters.items()}
+    if boosters := {stage: part for stage, part in vars(model.trees).items() if isinstance(part, Booster)}:
+        trees = {stage: sum(len(forest.left) for forest in booster.forests) for stage, booster in boosters.items()}
         facts["trees"] = ", ".join(f"{count} for {stage.replace('_', ' ')}" for stage, count in trees.items())
     if model.config.linking.accept == "tuned":
         facts["thresholds"] = ", ".join(map("{} {:.2f}".format, FAMILIES, model.tuning.thresholds))

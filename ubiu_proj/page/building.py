@@ -59,7 +59,7 @@ def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequen
     chains = explainer.resolution.chains
     row_of = {id(mention): row for row, mention in chains.written.items()}
     ordered = [in_text_order(document.entities) for document in chains.documents]
-    contents = reason_content(explainer, [[row_of.get(id(mention)) for mention in own] for own in ordered])
+    contents = reason_content(explainer, [[row_of.get(id(mention)) for mention in chain] for chain in ordered])
     for index, (mentions, reasons, _) in enumerate(zip(ordered, contents, numbers, strict=True)):
         layout = explainer.names.layout(index)
         more: dict[str, Any] = {"reasons": _packed(reasons)}

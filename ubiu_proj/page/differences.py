@@ -19,9 +19,9 @@ class Differences:
     def __init__(self, layout: Layout, mentions: Sequence[Mention], comparison: Comparison) -> None:
         self._layout, self._comparison, self._overt = layout, comparison, layout.document.overt_nodes()
         self._index = {id(mention): number for number, mention in enumerate(mentions)}
-        matched = [(comparison.key[key][0], comparison.response[own][0]) for key, own in comparison.matched]
-        self._partner = {id(own.mention): key for key, own in matched}
-        self._found = {id(key): own.mention for key, own in matched}
+        matched = [(comparison.key[key][0], comparison.response[row][0]) for key, row in comparison.matched]
+        self._partner = {id(response.mention): key for key, response in matched}
+        self._found = {id(key): response.mention for key, response in matched}
         scored = {id(copies[0].mention) for copies in comparison.response}
         self._alone = {mention.head: mention for mention in mentions if id(mention) not in scored}
         successive = _successive(comparison.key) + _successive(comparison.response)

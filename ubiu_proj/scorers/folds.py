@@ -1,5 +1,6 @@
 """Which documents are held out together, so that training rows get scores like those of new text."""
 
+import logging
 from dataclasses import dataclass
 
 from ubiu_proj.base.columns import Array, Symbols
@@ -7,7 +8,8 @@ from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.text.batch import Batch
 
-_SMALL_CORPUS = 60_000
+log = logging.getLogger(__name__)
+_SMALL_CORPUS, _RUNS_A_FOLD = 60_000, 2
 
 
 @dataclass
@@ -28,4 +30,6 @@ def make_folds(batch: Batch, config: Config) -> Folds:
         count *= 2  # a small corpus can spare fewer documents, and can afford more folds
     if len(identity.names) >= count:
         return Folds(count, identity.codes[batch.document])
-    return Folds(count, batch.sentence * 2 * count // len(batch.sentences))
+    log.info("with fewer than %d documents, runs of sentences are held out, so confidences may be too high", count)
+    runs = _RUNS_A_FOLD * count
+    return Folds(count, batch.sentence * runs // len(batch.sentences))

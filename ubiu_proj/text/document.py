@@ -86,8 +86,8 @@ class Document(Passage):
         return replace(
             self.with_each_entity(lambda entity: replace(entity, id=entity.id and prefix + entity.id)),
             links={
-                node: [re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, link) for link in own]
-                for node, own in self.links.items()
+                node: [re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, link) for link in links]
+                for node, links in self.links.items()
             },
         )
 

@@ -1,6 +1,7 @@
 """Training: from annotated documents to a model."""
 
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -196,16 +197,15 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     document = pairs.mentions.document[pairs.anaphor]
     level = training.gold.labelled[document]
     rows = _rather_gold(pairs, np.flatnonzero(level <= max(Labelled.CHAINS, level.min(initial=Labelled.PRONOUNS))))
-    rows = rows[document[rows] % -(-max(1, len(rows)) // _MOST_TUNING_PAIRS) == 0]
+    stride = max(1, math.ceil(len(rows) / _MOST_TUNING_PAIRS))
+    rows = rows[document[rows] % stride == 0]
     shares = np.zeros((len(configs), len(rows)))
     for fold in np.unique(training.fold).tolist():
-        asked, others = (
-            np.flatnonzero(training.fold[rows] == fold),
-            np.flatnonzero(training.fold[training.stored] != fold),
-        )
+        asked = np.flatnonzero(training.fold[rows] == fold)
+        others = np.flatnonzero(training.fold[training.stored] != fold)
         if len(asked) and len(np.unique(training.instances.labels.codes[others])) > 1:
             verdicts = classify_all(training, others, pairs[rows[asked]], configs, engine)
-            shares[:, asked] = [own.share(COREFERENT) for own in verdicts]
+            shares[:, asked] = [verdict.share(COREFERENT) for verdict in verdicts]
     return [
         tune(pairs[rows], verdicts_from(share), training.gold, config.linking)
         if config.linking.accept == "tuned"

@@ -14,7 +14,7 @@ from ubiu_proj.scorers.targets import Targets
 
 _BINS = 64
 #: Added to a leaf's curvature, which shrinks its value; the least curvature of a leaf; and its largest value.
-_DAMPING, _LEAST_CURVATURE, _LARGEST_STEP = 8.0, 1.0, 3.0
+_DAMPING, _LEAST_CURVATURE, _LARGEST_STEP = 3.0, 0.4, 3.0
 #: Rows whose two derivatives add up to less are sampled, and the drawn ones stand for the others.
 _EASY = 0.25
 _SLOPE, _CURVATURE = 0, 1

@@ -31,7 +31,7 @@ def attention(pairs: Pairs, networks: Networks) -> Array:
         sides[rows] = (vectors[head[rows]].astype(np.float32) @ flat + bias).reshape(-1, 2, heads, size)
     found = np.empty((len(pairs), 2 * heads), np.int8)
     for rows, (earlier, a), (later, b) in pair_blocks(pairs):
-        asking, asked = (sides[own].astype(np.float32) for own in (later, earlier))
+        asking, asked = (sides[rows].astype(np.float32) for rows in (later, earlier))
         scores = (asking.transpose(1, 2, 0, 3) @ asked.transpose(1, 2, 3, 0)[::-1]).reshape(2 * heads, -1)
         scores = scores.take(b * len(earlier) + a, 1)
         scores -= (np.add.reduceat(scores, run_starts(b), 1) / np.bincount(b).astype(np.float32))[:, b]
