@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from building import measuring, provenance
 from building.annotating import language
-from building.material import Material, headed, spread, stretches, without
+from building.material import Material, headed, spread, stretches, without, without_clauses
 from building.sources import Sources
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.language.module import GENERIC
@@ -41,14 +41,15 @@ def german(material):
         ("de", _as_german_news(drama + taught, "de", "man") + material.texts("de", 3)),
         ("en", _as_german_news(_borrowed(material.gum(parsed=True)[::2]), "en")),
         ("es", _as_german_news(_spanish_news(material, 70_000), "es")),
+        *((code, _as_german_news(_foreign_news(material, code, "accurate"), code)) for code in ("en", "fr")),
         *_short_texts(material, "nl"),
     ]
 
 
 def dutch(material):
-    """Labelled news made it worse on novels, which are all that there is to measure it on."""
     documents = material.mixed("nl_openboek", 90_000) + material.texts("nl", 3)
-    return [("nl", documents), ("es", _spanish_news(material, 40_000)), *_short_texts(material, "de")]
+    borrowed = [("es", _spanish_news(material, 40_000)), ("de", _foreign_news(material, "de"))]
+    return [("nl", documents), *borrowed, *_short_texts(material, "de")]
 
 
 def french(material):
@@ -59,11 +60,18 @@ def french(material):
 
 
 def italian(material):
-    return [_taught_italian(material, 3), _taught_catalan(material, 1), *_romance(material)]
+    parts = [_taught_italian(material, 3), _taught_catalan(material, 1), *_romance(material)]
+    parts.append(("fr", _foreign_news(material, "fr", "accurate")))
+    return [(code, list(without_clauses(documents, code))) for code, documents in parts]
 
 
 def catalan(material):
     return [_taught_catalan(material, 3), _taught_italian(material, 1), *_romance(material)]
+
+
+def hungarian(material):
+    """The news has the reader's parse, which is what plain text gets."""
+    return [("hu", material.sources.corpus("hu_korkor") + material.news("hu", every=2))]
 
 
 def universal(material):
@@ -74,7 +82,7 @@ def universal(material):
 #: Each gives documents by the module that reads them. The first is the model's.
 RECIPES = {
     "en": english, "es": spanish, "de": german, "nl": dutch, "fr": french, "it": italian, "ca": catalan,
-    UNIVERSAL: universal,
+    "hu": hungarian, UNIVERSAL: universal,
 }  # fmt: skip
 
 
@@ -102,9 +110,14 @@ def _spanish_news(material, words):
     return _borrowed(spread(material.mixed("es_ancora", 367_000), words))
 
 
+def _foreign_news(material, code, teacher="large"):
+    """What a teacher finds in another language's news carries over through the features that hold no word."""
+    return _borrowed(material.news(code, teacher))
+
+
 def _as_german_news(documents, code, *words):
     """Its corpora link no relatives, reflexives or *man*, and a user gains little from those links."""
-    return list(without(documents, code, "relative", "reflexive", words=words))
+    return list(without(without_clauses(documents, code), code, "relative", "reflexive", words=words))
 
 
 def wordless_config():
@@ -120,7 +133,7 @@ def wordless_config():
             ("helper", "second_pass"),
         )
     }
-    return with_values(config, {**lists, "words": False, "markables.heads": "head", "capacity": 50_000})
+    return with_values(config, {**lists, "words": False, "markables.heads": "head"})
 
 
 def build(name, sources):

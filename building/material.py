@@ -46,9 +46,18 @@ def without(documents, code, *flags, words=()):
         batch = Batch([document], [language(code)])
         gone = np.logical_or.reduce([batch.flag(flag) for flag in flags]) & batch.flag("pronoun")
         gone |= batch.column("word").test(words.__contains__)
-        yield document.with_entities(
-            sort_entities(Entity([m for m in e.mentions if not gone[m.head]], type=e.type) for e in document.entities)
-        )
+        yield _without_heads(document, gone)
+
+
+def without_clauses(documents, code):
+    """Without the mentions that a verb heads. Trees get those links right only after many gold examples."""
+    for document in documents:
+        yield _without_heads(document, Batch([document], [language(code)]).flag("verb"))
+
+
+def _without_heads(document, gone):
+    entities = (Entity([m for m in e.mentions if not gone[m.head]], type=e.type) for e in document.entities)
+    return document.with_entities(sort_entities(entities))
 
 
 def with_relative_pronouns(documents, code):
@@ -128,8 +137,9 @@ class Material:
             *spread(self.sources.corpus("hu_korkor"), words),
         ]
 
-    def news(self, code, teacher="large"):
-        return _taught(labelled_texts(teacher, code, unlabelled.news(self.sources, code)))
+    def news(self, code, teacher="large", every=1):
+        stories = list(unlabelled.news(self.sources, code).items())[::every]
+        return _taught(labelled_texts(teacher, code, dict(stories)))
 
     def passages(self, name, words):
         """As `accurate` labels them, which is five times as fast as `large`."""

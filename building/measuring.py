@@ -9,7 +9,7 @@ from ubiu_proj.store.bundled import UNIVERSAL
 
 TESTS = {
     "en": ["en_gum"], "es": ["es_ancora"], "de": ["de_pcc", "de_gerdracor"], "nl": ["nl_openboek"],
-    "fr": ["fr_litbank"], "it": ["it_meantime"], "ca": ["ca_texts"], UNIVERSAL: ["hu_korkor"],
+    "fr": ["fr_litbank"], "it": ["it_meantime"], "ca": ["ca_texts"], "hu": ["hu_korkor"], UNIVERSAL: ["hu_korkor"],
 }  # fmt: skip
 
 
