@@ -51,9 +51,11 @@ class NamedChain:
     def fullest(self, name: Name) -> Name:
         if name.core not in self._fullest:
             alike = (other for other in self._distinct if other.is_proper == name.is_proper)
-            if self.type == "person" and " " in name.core:  # what stands before a whole name is a rank or a trade
-                alike = (other for other in alike if other.core.startswith(name.core.split()[0]))
-            elif self.type != "person":  # "Old Athens" is not what "Athens" was short for, if it came later
+            # A whole name grows only at its end: "Nazi Germany" is not "Germany", and "Chef Tom Reed" is no fuller.
+            is_bare_place = self.type == "place" and name.is_proper and not (name.has_article or name.is_acronym)
+            if is_bare_place or (self.type == "person" and " " in name.core):
+                alike = (other for other in alike if other.core.startswith(name.core))
+            if self.type != "person":  # "Old Athens" is not what "Athens" was short for, if it came later
                 alike = (other for other in alike if self._first_at(other) < self._first_at(name))
             self._fullest[name.core] = next((other for other in alike if other.spells_out(name)), None)
         return self._fullest[name.core] or name

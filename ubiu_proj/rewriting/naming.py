@@ -162,7 +162,7 @@ class Namer:
             core = core[1:]
         while person and len(core) > 1 and flag("name_title")[core[0]]:
             core = core[1:]
-        if is_proper and head in core[:-1] and self._form[head].islower() and not flag("name")[head]:
+        if is_proper and head in core[:-1] and not flag("name")[head] and not flag("noun_in_name")[head]:
             core = core[core.index(head) + 1 :]  # "the river Thames" is no fuller than "Thames"
         name = Name(self._text(nodes, is_proper), self._text(core, is_proper), tuple(core), head, is_proper)
         if not is_plain(name.text):
