@@ -164,7 +164,7 @@ def test_what_stays(marked):
         ("{1 The United Nations} met. We trust {1 NATO}.", "We trust NATO."),
         ("{1 The Labor Party} lost. We like {1 the Liberals}.", "We like the Liberals."),
         ("{1 The Hotel Industry}\n\nWe study {1 this industry}.", "We study this industry."),
-        ("We fled {1 Nazi Germany}. We were born in {1 Germany}.", "We were born in Germany."),
+        ("We toured {1 Northern Italy}. We were born in {1 Italy}.", "We were born in Italy."),
         ("{1 Tom Alfred Reed} won. We thanked {1 Tom Reed}.", "We thanked Tom Reed."),
         ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
     ],

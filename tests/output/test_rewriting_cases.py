@@ -37,6 +37,21 @@ def test_nearly_all_hold(path, model):
 
 
 @needs_encoder
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        (
+            "Dmitri Volkov won on Monday. The 61-year-old will buy a boat.",
+            "61-year-old [Dmitri Volkov] will buy a boat.",
+        ),
+        ("Tesla was renowned for his inventions. His patents earned money.", "Tesla's patents earned money."),
+    ],
+)
+def test_a_word_list_does_not_rule_a_person_out(text, ending):
+    assert ubiu_proj.load().resolve(text).to("text").endswith(ending)
+
+
+@needs_encoder
 @needs_shared
 @pytest.mark.parametrize(
     ("name", "ending"),
