@@ -15,6 +15,8 @@ from ubiu_proj.mentions.tables import Pairs
 _THRESHOLDS = np.arange(0.15, 0.66, 0.05).round(2).tolist()
 _MERGES = [0.6, 0.7, 0.8, 0.9, 2.0]
 _FEWEST_LINKS = 200
+#: Few documents favour a threshold by luck. So moving one from its untuned value must gain so many points for each unit.
+_PRICE_OF_MOVING = 1.5
 
 
 class HeadScorer:
@@ -52,8 +54,9 @@ def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking
     def best(options: list[Tuning], smooth: bool = True) -> Tuning:
         scores = np.array([scorer.conll(linker.link(option)) for option in options])
         # A lucky threshold rarely has lucky neighbours.
-        smoothed = np.convolve(np.pad(scores, 1, "edge"), [1, 1, 1], "valid") if smooth else scores
-        return options[int(smoothed.argmax())]
+        smoothed = np.convolve(np.pad(scores, 1, "edge"), [1 / 3] * 3, "valid") if smooth else scores
+        moved = np.abs(np.subtract([option.thresholds for option in options], untuned().thresholds)).sum(1)
+        return options[int((smoothed - _PRICE_OF_MOVING * moved).argmax())]
 
     tuning = best([replace(tuning, thresholds=[value] * len(FAMILIES)) for value in _THRESHOLDS])
     for family in range(len(FAMILIES)):
