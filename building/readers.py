@@ -10,16 +10,19 @@ from sklearn.linear_model import Ridge
 from building import provenance
 from building.annotating import language
 from building.marked import read_texts
-from building.material import OPEN_GENRES, headed
+from building.material import OPEN_GENRES, headed, spread, without
 from ubiu_proj.configuration.loading import load_config
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.memory.examples import with_origin
+from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, shipped_labels
+from ubiu_proj.text.batch import Batch
 from ubiu_proj.training import fitting
+from ubiu_proj.training.advising import fit_adviser
 from ubiu_proj.training.sparing import chains_digest
 
 #: Each model's weights, its encoder and the layers that are kept.
@@ -71,9 +74,29 @@ def parsed(reader, held_out, spared_texts):
         yield "texts", read_texts(ReaderParser(Reader(reader, language(code))), code, spared_texts), language(code)
 
 
+def trained_advisers(reader, sources, spared):
+    """For the languages where they gained on documents held out. They learn from the reader's parse, as they get it."""
+
+    def unspared(name, words):
+        documents = [d for d in sources.corpus(name) if d.name not in spared.get(name, ())]
+        documents = [d for d in documents if name != "en_gum" or d.name.split("_")[1] in OPEN_GENRES]
+        return ReaderParser(Reader(reader, language(name[:2]))).words(headed(spread(documents, words), speakers=False))
+
+    def fitted(*corpora):
+        documents = [document for _, documents in corpora for document in documents]
+        batch = Batch(documents, [language(code) for code, documents in corpora for _ in documents])
+        return fit_adviser(gold_mentions(batch, documents), load_config("default"))
+
+    english = unspared("en_gum", 80_000)
+    # German has no open corpus of news, so its trees borrow from others. Its module links no relatives or reflexives.
+    borrowed = {"de": unspared("de_gerdracor", 40_000), "en": english[::2], "es": unspared("es_ancora", 40_000)}
+    german = [(code, list(without(documents, code, "relative", "reflexive"))) for code, documents in borrowed.items()]
+    return {"de": fitted(*german), "en": fitted(("en", english))}
+
+
 def leaning_to_nouns(reader, corpora, config):
     """The weights that add `_NOUN_LEANING` to all pairs of a common noun, as far as its vector shows it to be one."""
-    mentions = fitting.examples_of(corpora, config, replace(reader), None).analysis.heads
+    mentions = fitting.examples_of(corpora, config, replace(reader), {}, None).analysis.heads
     is_noun = symbols(mentions, "family").equals("noun")
     fitted = Ridge().fit(mentions.learned["vector"].astype(np.float64), _NOUN_LEANING * is_noun)
     weight, bias = (reader.weights[f"slopes.{part}"].copy() for part in ("weight", "bias"))
@@ -85,8 +108,9 @@ def build(name, sources):
     spared, config = json.loads(sources.file("reader/spared.json").read_bytes()), load_config(name)
     held_out, seen = material(sources, spared)
     reader = stored_reader(name, sources, seen)
+    advisers = trained_advisers(reader, sources, spared)
     parts = list(parsed(reader, held_out, spared["texts"]))
-    training = fitting.examples_of([part[1:] for part in parts], config, reader, None)
+    training = fitting.examples_of([part[1:] for part in parts], config, reader, advisers, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
     reader.variants["en"] = leaning_to_nouns(reader, [part[1:] for part in parts if part[2].code == "en"], config)
     credits = {

@@ -27,6 +27,8 @@ class Scoring(Section, frozen=True):
     #: The model that training goes on from: a bundled name, a file, or none.
     start_from: str = "none"
     epochs: int = 8
+    #: The configuration of the trees that are grown to advise the reader, or none.
+    adviser: str = "none"
     #: Whether training changes the encoder too, and not only the network on top of it.
     tune_encoder: bool = False
     #: The learning rates of the network and of the encoder, and the subwords of one step and of one stretch in it.

@@ -27,7 +27,8 @@ def build_scorer(model: Model, language: Language, device: str | None = None) ->
         from ubiu_proj.reader.reading import Reader
         from ubiu_proj.scorers.reading.scorer import ReaderScorer
 
-        return ReaderScorer(Reader(model.reader, language, device), model.config, model.adjustments.get(language.code))
+        reader = Reader(model.reader, language, device)
+        return ReaderScorer(reader, model.config, model.advisers, model.adjustments.get(language.code))
     config, trees = model.config, model.trees
     if (adapter := model.adapters.get(language.code)) and (second := trees.second_pass):
         config, trees = pruning_less(config), copy(trees)

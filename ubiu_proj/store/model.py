@@ -15,6 +15,7 @@ from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.frozen.stored import Networks
 from ubiu_proj.scorers.reading.adjustment import Adjustment
+from ubiu_proj.scorers.reading.adviser import Adviser
 from ubiu_proj.store.learned import LearnedDocument
 
 
@@ -48,6 +49,8 @@ class Model:
     #: Of an `accurate` model of format 2.
     networks: Networks | None = None
     reader: StoredReader | None = None
+    #: By language: trees that advise the reader.
+    advisers: dict[str, Adviser] = field(default_factory=dict)
     learned: list[LearnedDocument] = field(default_factory=list)
     #: By language: trees that were fitted to its learned documents, and add to the second pass.
     adapters: dict[str, Forest] = field(default_factory=dict)

@@ -11,6 +11,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.extras import require_extra
+from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.language.module import Language
@@ -34,12 +35,14 @@ from ubiu_proj.resolve.pipeline import Analysis, analyse
 from ubiu_proj.scorers.boosting.scorer import Trees
 from ubiu_proj.scorers.boosting.trainer import TreeTrainer
 from ubiu_proj.scorers.folds import make_folds
+from ubiu_proj.scorers.reading.adviser import Adviser
 from ubiu_proj.scorers.reading.scorer import ReaderScorer
 from ubiu_proj.scorers.targets import pair_targets
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import require_parse
+from ubiu_proj.training.advising import fit_adviser
 from ubiu_proj.training.reader.starting import new_reader, start_model
 from ubiu_proj.training.sparing import chains_digest, spare
 from ubiu_proj.training.tuning import tune
@@ -48,6 +51,8 @@ log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 #: With fewer examples, the model that training goes on from fills the memory up, and lends its thresholds.
 _ENOUGH_EXAMPLES = 5000
+#: Trees from fewer words are too weak to advise a reader.
+_ENOUGH_WORDS = 10_000
 Corpus = tuple[Sequence[Document], Language]
 
 
@@ -60,6 +65,7 @@ class Training:
     #: What was learned before the vote.
     trees: Trees
     reader: StoredReader | None
+    advisers: dict[str, Adviser]
     corpora: Sequence[Corpus]
     #: The rows of the analysis's pairs that are stored, and those rows as instances.
     stored: Array
@@ -91,39 +97,65 @@ def _answers(corpora: Sequence[Corpus]) -> GoldMentions:
 
 def _trained_reader(
     corpora: Sequence[Corpus], config: Config, start: Model | None, device: str | None
-) -> tuple[StoredReader, Sequence[Corpus]]:
-    """The reader, and the documents that it was not trained on."""
+) -> tuple[StoredReader, dict[str, Adviser], Sequence[Corpus]]:
+    """The reader, its advisers, and the documents that they were not trained on."""
     reader = start.reader if start and start.reader else new_reader(config.scorer)
+    advisers = dict(start.advisers) if start and config.scorer.adviser != "none" else {}
     if not config.scorer.epochs:
-        return reader, corpora
+        return reader, advisers, corpora
     require_extra("neural", ("torch",), "Training a reader")
     from ubiu_proj.training.reader.fitting import fit_reader
 
     used, spared = spare(corpora, reader.seen)
     _require_chains(gold := _answers(used))
     digests = [chains_digest(document) for documents, _ in used for document in documents]
-    return fit_reader(reader, gold, digests, config.scorer, device), spared
+    reader = fit_reader(reader, gold, digests, config.scorer, device)
+    return reader, advisers | _trained_advisers(used, config), spared
+
+
+def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Adviser]:
+    if config.scorer.adviser == "none":
+        return {}
+    for_trees = with_values(load_config(config.scorer.adviser), {"words": config.learner.words})
+    if not (for_trees.scorer.kind == "trees" and for_trees.helper.first_pass):
+        raise UsageError(
+            f"scorer.adviser is '{config.scorer.adviser}', which grows no trees; set it to default or none"
+        )
+    by_language = defaultdict[str, list[Corpus]](list)
+    for documents, language in corpora:
+        by_language[language.code].append(([document for document in documents if document.entities], language))
+    return {
+        code: fit_adviser(_answers(parts), for_trees)
+        for code, parts in sorted(by_language.items())
+        if sum(len(document) for documents, _ in parts for document in documents) >= _ENOUGH_WORDS
+    }
 
 
 def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None) -> Training:
     if config.scorer.kind == "frozen":
         raise UsageError("scorer.kind is 'frozen', which can no longer be trained; set it to neural")
     if config.scorer.kind != "neural":
-        return examples_of(corpora, config, None, device)
+        return examples_of(corpora, config, None, {}, device)
     start = start_model(config.scorer)
-    reader, spared = _trained_reader(corpora, config, start, device)
-    training = examples_of(spared, config, reader, device)
+    reader, advisers, spared = _trained_reader(corpora, config, start, device)
+    training = examples_of(spared, config, reader, advisers, device)
     inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
     return replace(training, corpora=corpora, start=start, inherited=inherited)
 
 
-def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader | None, device: str | None) -> Training:
+def examples_of(
+    corpora: Sequence[Corpus],
+    config: Config,
+    reader: StoredReader | None,
+    advisers: dict[str, Adviser],
+    device: str | None,
+) -> Training:
     """Scored by a `reader` that has not seen them, or else by the trees that are grown here."""
     trees = Trees()
     gold = _answers(corpora)
     batch, folds = gold.mentions.batch, make_folds(gold.mentions.batch, config)
     if reader:
-        analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config))
+        analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config, advisers))
     else:
         if config.scorer.kind != "none":
             _require_chains(gold)
@@ -141,7 +173,7 @@ def examples_of(corpora: Sequence[Corpus], config: Config, reader: StoredReader 
     if config.scorer.kind != "none":  # their order would tell the order of the words
         stored = np.random.default_rng(0).permutation(stored)
     instances = Instances(instance_columns(pairs[stored], config.learner), pair_labels(coreferent[stored]))
-    return Training(analysis, gold, trees, reader, corpora, stored, instances, folds.of(pairs.heads[1]))
+    return Training(analysis, gold, trees, reader, advisers, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
 def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
@@ -238,6 +270,7 @@ def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     about = {"trained on": f"{len(documents):,} documents, {words:,} words, {mentions:,} mentions"}
     profile = profile_of(batch, training.gold, config.learner.words)
     model = Model(config, modules, profile, training.trees, tuning, memory, svm, about, reader=training.reader)
+    model.advisers = training.advisers
     if (start := training.start) and training.inherited:  # only what is credited is open
         model.sentences, model.credits = {name: start.sentences.get(name, {}) for name in start.credits}, start.credits
     return model

@@ -1,6 +1,6 @@
 """The reader finds the mentions, their spans and types, and their candidates, and gives each pair its key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +18,7 @@ from ubiu_proj.scorers.boosting.draft import entity_totals
 from ubiu_proj.scorers.interface import MentionScores, PairScores, Scorer
 from ubiu_proj.scorers.keys import fit_key_space, keys_of
 from ubiu_proj.scorers.reading.adjustment import AS_MENTION, Adjustment, MentionTraits
+from ubiu_proj.scorers.reading.adviser import Adviser, advised
 from ubiu_proj.scorers.reading.anchors import DocumentWords, anchors_of, heads_of, places_at
 from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, pair_scores
 from ubiu_proj.text.batch import Batch
@@ -28,9 +29,11 @@ _OVERT_SLOTS = Slot.COORDINATION + 1
 class ReaderScorer(Scorer):
     """Its mentions have these `learned` features: anchor, vector, type, mention_score, first_word and last_word."""
 
-    def __init__(self, reader: Reader, config: Config, adjustment: Adjustment | None = None) -> None:
+    def __init__(
+        self, reader: Reader, config: Config, advisers: Mapping[str, Adviser], adjustment: Adjustment | None = None
+    ) -> None:
         super().__init__(config)
-        self.reader, self._adjustment = reader, adjustment
+        self.reader, self._advisers, self._adjustment = reader, advisers, adjustment
 
     def encode(self, batch: Batch) -> tuple[Array, Array]:
         """A zero gets its parent's."""
@@ -94,6 +97,7 @@ class ReaderScorer(Scorer):
         for start, end in _by_document(mentions.document[pairs.anaphor]):
             later, earlier = pairs.anaphor[start:end], pairs.antecedent[start:end]
             scores[start:end] = pair_scores(self.reader.network, vectors, places, later, earlier)
+        scores = advised(pairs, scores, self._advisers)
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
     def spans(self, mentions: Mentions) -> Array:

@@ -1,0 +1,64 @@
+"""Trees that give the reader a second opinion on each pair.
+
+They know what the language module does, and compare words over a whole document, so their errors are other ones.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubiu_proj.base.columns import Array
+from ubiu_proj.configuration.settings import Config
+from ubiu_proj.mentions.tables import Pairs
+from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
+from ubiu_proj.text.batch import Batch
+
+#: A shorter document gains nothing, since the encoder sees all of it at once.
+_FEWEST_WORDS = 150
+#: The trees' share in a pair's score, and what their log-weights get added, as they know of fewer links.
+_SHARE, _SHIFT = 0.25, 1.0
+#: The least log-weight that they give, also to a pair that they have not considered.
+_LEAST = -6.0
+
+
+@dataclass
+class Adviser:
+    config: Config
+    trees: Trees
+
+    def pairs(self, batch: Batch) -> Pairs:
+        """Those that the trees find likely among their own mentions, with their scores."""
+        scorer = TreeScorer(self.trees, self.config)
+        heads = scorer.heads(batch)
+        likely = scorer.mentions(heads).chained >= self.config.markables.min_chance
+        candidates = scorer.candidates(heads[np.flatnonzero(likely)])
+        return scorer.pairs(candidates, np.zeros(len(candidates), bool)).pairs
+
+
+def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Array:
+    """`advisers` are by language."""
+    batch, scores = pairs.mentions.batch, scores.copy()
+    is_long = np.diff(batch.document_start) >= _FEWEST_WORDS
+    for code, adviser in advisers.items():
+        is_advised = is_long & [language.code == code for language in batch.languages]
+        rows, numbers = np.flatnonzero(is_advised[pairs.mentions.document[pairs.anaphor]]), np.flatnonzero(is_advised)
+        if len(rows):
+            theirs = adviser.pairs(Batch([batch.documents[n] for n in numbers], [batch.languages[n] for n in numbers]))
+            known = dict(
+                zip(
+                    _heads(theirs, np.flatnonzero(is_advised[batch.document])),
+                    np.asarray(theirs.score).tolist(),
+                    strict=True,
+                )
+            )
+            opinion = np.array([known.get(heads, _LEAST) for heads in _heads(pairs[rows], np.arange(len(batch)))])
+            scores[rows] += _SHARE * (np.maximum(opinion, _LEAST) + _SHIFT - scores[rows])
+    return scores
+
+
+def _heads(pairs: Pairs, nodes: Array) -> Iterator[tuple[int, ...]]:
+    """What tells each pair from the others in the whole batch, where its own batch's nodes are `nodes`."""
+    head, coordinated = nodes[pairs.mentions.head], pairs.mentions.coordinated
+    sides = (pairs.antecedent, pairs.anaphor)
+    return zip(*(column[side].tolist() for side in sides for column in (head, coordinated)), strict=True)
