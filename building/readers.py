@@ -20,6 +20,8 @@ from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, shipped_labels
+from ubiu_proj.store.bundled import model_path
+from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.training import fitting
 from ubiu_proj.training.advising import fit_adviser
@@ -30,6 +32,8 @@ READERS = {
     "accurate": ("base.safetensors", "FacebookAI/xlm-roberta-base", 8),
     "large": ("large.safetensors", "FacebookAI/xlm-roberta-large", 20),
 }
+#: The reader whose advisers the other one shares.
+ADVISED_FIRST = "accurate"
 TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
 #: The sources whose sentences may stand in a precedent.
 CREDITS = {
@@ -108,7 +112,8 @@ def build(name, sources):
     spared, config = json.loads(sources.file("reader/spared.json").read_bytes()), load_config(name)
     held_out, seen = material(sources, spared)
     reader = stored_reader(name, sources, seen)
-    advisers = trained_advisers(reader, sources, spared)
+    is_first = name == ADVISED_FIRST
+    advisers = trained_advisers(reader, sources, spared) if is_first else load_model(model_path(ADVISED_FIRST)).advisers
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, advisers, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])

@@ -15,7 +15,7 @@ from ubiu_proj.mentions.tables import Pairs
 _THRESHOLDS = np.arange(0.15, 0.66, 0.05).round(2).tolist()
 _MERGES = [0.6, 0.7, 0.8, 0.9, 2.0]
 _FEWEST_LINKS = 200
-#: Few documents favour a threshold by luck. So moving one from its untuned value must gain so many points for each unit.
+#: Few documents favour a threshold by luck. So moving one from its untuned value must gain so many points a unit.
 _PRICE_OF_MOVING = 1.5
 
 
