@@ -47,13 +47,16 @@ _LONGEST_SENTENCE = 30
 #: English corpora link common nouns more freely than the others, whose examples are most of the memory. These log-odds
 #: make up for that. They were chosen on documents of en_gum's train that the reader has not seen.
 _NOUN_LEANING = 1.1
+#: Chosen on the spared documents, and on the train of de_pcc and of en_gum's other genres.
+_CALIBRATION = (2 / 3, -0.5)
 
 
 def stored_reader(name, sources, seen):
     file, encoder, layers = READERS[name]
     weights = load_file(sources.file(f"reader/weights/{file}"))
     changes = {key.removeprefix("encoder."): weights.pop(key) for key in sorted(weights) if key.startswith("encoder.")}
-    return StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels(), seen=seen)
+    reader = StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels())
+    return replace(reader, seen=seen, calibration=_CALIBRATION)
 
 
 def material(sources, spared):

@@ -56,3 +56,5 @@ class StoredReader:
     #: The documents that the weights have trained on: by fingerprint, the digest of their chains.
     seen: dict[str, str] = field(default_factory=dict)
     key_space: KeySpace | None = None
+    #: Long training makes a network too sure of itself on new text. This scale and shift correct its pairs' scores.
+    calibration: tuple[float, float] = (1.0, 0.0)

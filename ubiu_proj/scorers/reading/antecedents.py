@@ -15,8 +15,6 @@ _HOPELESS = 9.0
 _ANAPHORS_AT_ONCE, _MENTIONS_AT_ONCE, _PAIRS_AT_ONCE = 128, 4096, 2048
 #: A mention joins the draft entity that has this much of its probability. Smaller shares are not counted.
 _DRAFT_THRESHOLD, _NEGLIGIBLE = 0.4, 0.005
-#: The network is too sure of itself on text that it has not trained on. This line was chosen on such text.
-_SCALE, _SHIFT = 2 / 3, -0.5
 
 
 def best_cells(coarse: Array) -> tuple[Array, Array]:
@@ -56,7 +54,7 @@ def pair_scores(network: Network, vectors: Array, places: Places, later: Array, 
         affinity = np.einsum("ij,ij->i", asking[anaphor], asked[antecedent])
         scores[rows] = network.coarse(affinity, slopes[anaphor], places, later[rows], earlier[rows])
         scores[rows] += network.fine(mentions, anaphor, antecedent, pair_features(places, later[rows], earlier[rows]))
-    return _SCALE * scores + _SHIFT
+    return scores
 
 
 def draft_entities(pairs: Pairs, probability: Array) -> Array:

@@ -97,7 +97,8 @@ class ReaderScorer(Scorer):
         for start, end in _by_document(mentions.document[pairs.anaphor]):
             later, earlier = pairs.anaphor[start:end], pairs.antecedent[start:end]
             scores[start:end] = pair_scores(self.reader.network, vectors, places, later, earlier)
-        scores = advised(pairs, scores, self._advisers)
+        scale, shift = self.reader.stored.calibration
+        scores = advised(pairs, scale * scores + shift, self._advisers)
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
     def spans(self, mentions: Mentions) -> Array:
