@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 
 import ubiu_proj
+from ubiu_proj.base.columns import run_starts
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.encoding.encoder import Encoder
 from ubiu_proj.formats import write_documents
+from ubiu_proj.language.module import load_language
+from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.document import Entity
@@ -90,3 +93,23 @@ def test_corrections_teach_a_scheme_but_only_one_that_holds_on_other_documents(t
     assert load_model(taught).adjustments
     model.learn([without_possessives(documents[0])]).save(taught)
     assert not load_model(taught).adjustments
+
+
+def test_an_adviser_is_grown_from_enough_words_and_heard_on_long_documents(neural_model, monkeypatch):
+    monkeypatch.setattr("ubiu_proj.training.fitting._ENOUGH_WORDS", 100)
+    known, settings = ubiu_proj.read(TRAIN), {"start_from": str(neural_model), "epochs": 1}
+    ubiu_proj.train(known, "en", config="accurate", settings=settings).save("advised.ubiu")
+    model = load_model("advised.ubiu")
+    assert list(model.advisers) == ["en"]
+
+    def scores(model, documents):
+        candidates = Resolver(model, load_language("en")).analyse(documents).candidates
+        return np.split(candidates.score, run_starts(candidates.mentions.document[candidates.anaphor])[1:])
+
+    short, long = min(known, key=len), max(known, key=len)
+    monkeypatch.setattr("ubiu_proj.scorers.reading.adviser._FEWEST_WORDS", len(long))
+    advised, alone = (scores(either, [short, long]) for either in (model, replace(model, advisers={})))
+    assert (advised[0] == alone[0]).all() and (advised[1] != alone[1]).all()
+    assert advised[1] == pytest.approx(scores(model, [long])[0], abs=1e-4)
+    with pytest.raises(ubiu_proj.UbiuError, match="grows no trees"):
+        ubiu_proj.train(known, "en", config="accurate", settings=settings | {"adviser": "ubiu2010"})

@@ -28,6 +28,8 @@ def describe(model: Model) -> dict[str, str]:
     if neural := model.reader or model.networks:
         encoder = neural.encoder
         facts["encoder"] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
+    if model.advisers:
+        facts["advised by trees in"] = ", ".join(model.advisers)
     if boosters := {stage: part for stage, part in vars(model.trees).items() if isinstance(part, Booster)}:
         trees = {stage: sum(len(forest.left) for forest in booster.forests) for stage, booster in boosters.items()}
         facts["trees"] = ", ".join(f"{count} for {stage.replace('_', ' ')}" for stage, count in trees.items())

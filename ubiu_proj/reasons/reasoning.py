@@ -129,9 +129,12 @@ class Reasoner:
 
     def _against_margin(self, row: int, winner: Choice, rival: Choice) -> str:
         """The scorer did not prefer the winning mention, so its whole entity or the vote did."""
+        names = self.name(winner.row, rival.row), self.name(rival.row, winner.row)
+        scores = self._resolution.analysis.candidates.score if self._resolution.model.reader else None
+        if scores is not None and scores[winner.candidate] > scores[rival.candidate]:  # by its adviser or corrections
+            return wording.NO_FACT.format(*names)
         totals = self._resolution.analysis.pairs.learned.get("helper_score")
         adds_up = totals is not None and rival.pair >= 0 and np.greater(*np.asarray(totals)[[winner.pair, rival.pair]])
-        names = self.name(winner.row, rival.row), self.name(rival.row, winner.row)
         if adds_up and self._facts.count_before(winner.row, row) > 1:
             return wording.ADDS_UP.format(*names)
         wins_vote = rival.pair < 0 or self._links.share[winner.pair] > self._links.share[rival.pair]

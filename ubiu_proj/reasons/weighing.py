@@ -136,7 +136,10 @@ class Scales:
         return matrix[:, rows.searchsorted(winners)], matrix[:, rows.searchsorted(rivals)]
 
     def _by_reader(self, winners: Array, rivals: Array) -> Weights:
-        """Besides each mention's vector, the network knows spelling, speaker and place. These go in turn."""
+        """Besides each mention's vector, the network knows spelling, speaker and place. These go in turn.
+
+        Advisers and corrections are not weighed. Where they overrule the network, its margin is not positive.
+        """
         scorer, candidates = self._resolver.scorer, self._analysis.candidates
         assert isinstance(scorer, ReaderScorer)
         mentions, network = candidates.mentions, scorer.reader.network
@@ -161,7 +164,8 @@ class Scales:
             (margins[2] - exchanged) / 2,
             (margins[2] + exchanged) / 2,
         )
-        return Weights(margins[0], by_group)
+        scale = scorer.reader.stored.calibration[0]
+        return Weights(scale * margins[0], scale * by_group)
 
     @cached_property
     def _columns(self) -> list[Symbols]:

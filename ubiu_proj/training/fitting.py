@@ -51,6 +51,8 @@ log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 #: With fewer examples, the model that training goes on from fills the memory up, and lends its thresholds.
 _ENOUGH_EXAMPLES = 5000
+#: With fewer, the vote is mostly chance.
+_FEWEST_EXAMPLES = 500
 #: Trees from fewer words are too weak to advise a reader.
 _ENOUGH_WORDS = 10_000
 Corpus = tuple[Sequence[Document], Language]
@@ -140,6 +142,9 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     reader, advisers, spared = _trained_reader(corpora, config, start, device)
     training = examples_of(spared, config, reader, advisers, device)
     inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
+    if not inherited and len(training.stored) < _FEWEST_EXAMPLES:
+        log.info("the spared documents give too few examples, so all serve, and confidences may be too high")
+        training = examples_of(corpora, config, reader, advisers, device)
     return replace(training, corpora=corpora, start=start, inherited=inherited)
 
 
