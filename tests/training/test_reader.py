@@ -95,11 +95,11 @@ def test_corrections_teach_a_scheme_but_only_one_that_holds_on_other_documents(t
     assert not load_model(taught).adjustments
 
 
-def test_an_adviser_is_grown_from_enough_words_and_heard_on_long_documents(neural_model, monkeypatch):
+def test_an_adviser_is_grown_from_enough_words_and_heard_on_long_documents(neural_model, monkeypatch, tmp_path):
     monkeypatch.setattr("ubiu_proj.training.fitting._ENOUGH_WORDS", 100)
     known, settings = ubiu_proj.read(TRAIN), {"start_from": str(neural_model), "epochs": 1}
-    ubiu_proj.train(known, "en", config="accurate", settings=settings).save("advised.ubiu")
-    model = load_model("advised.ubiu")
+    ubiu_proj.train(known, "en", config="accurate", settings=settings).save(tmp_path / "advised.ubiu")
+    model = load_model(tmp_path / "advised.ubiu")
     assert list(model.advisers) == ["en"]
 
     def scores(model, documents):

@@ -111,8 +111,8 @@ def _trained_reader(
     used, spared = spare(corpora, reader.seen)
     _require_chains(gold := _answers(used))
     digests = [chains_digest(document) for documents, _ in used for document in documents]
-    reader = fit_reader(reader, gold, digests, config.scorer, device)
-    return reader, advisers | _trained_advisers(used, config), spared
+    advisers |= _trained_advisers(used, config)
+    return fit_reader(reader, gold, digests, config.scorer, device), advisers, spared
 
 
 def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Adviser]:

@@ -5,6 +5,7 @@ They know what the language module does, and compare words over a whole document
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -42,17 +43,13 @@ def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Arr
     is_long = np.diff(batch.document_start) >= _FEWEST_WORDS
     for code, adviser in advisers.items():
         is_advised = is_long & [language.code == code for language in batch.languages]
-        rows, numbers = np.flatnonzero(is_advised[pairs.mentions.document[pairs.anaphor]]), np.flatnonzero(is_advised)
+        rows = np.flatnonzero(is_advised[pairs.mentions.document[pairs.anaphor]])
         if len(rows):
-            theirs = adviser.pairs(Batch([batch.documents[n] for n in numbers], [batch.languages[n] for n in numbers]))
-            known = dict(
-                zip(
-                    _heads(theirs, np.flatnonzero(is_advised[batch.document])),
-                    np.asarray(theirs.score).tolist(),
-                    strict=True,
-                )
-            )
-            opinion = np.array([known.get(heads, _LEAST) for heads in _heads(pairs[rows], np.arange(len(batch)))])
+            documents, languages = compress(batch.documents, is_advised), compress(batch.languages, is_advised)
+            theirs = adviser.pairs(Batch(list(documents), list(languages)))
+            heads = _heads(theirs, np.flatnonzero(is_advised[batch.document]))
+            known = dict(zip(heads, np.asarray(theirs.score).tolist(), strict=True))
+            opinion = np.array([known.get(pair, _LEAST) for pair in _heads(pairs[rows], np.arange(len(batch)))])
             scores[rows] += _SHARE * (np.maximum(opinion, _LEAST) + _SHIFT - scores[rows])
     return scores
 
