@@ -1,11 +1,13 @@
-"""What corrected documents do for other documents, by cross-validation over corpora that no bundled model has seen."""
+"""What corrected documents do for other documents, by cross-validation over corpora that the model has not seen."""
 
 import time
 
 import numpy as np
-from common import Corpus, arguments, open_resolver, show
+from common import Corpus, arguments, first_words, kept_model, open_resolver, show
 
+from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.evaluation.scorer import score
+from ubiu_proj.training.fitting import train
 from ubiu_proj.training.learning import learn
 
 _FOLDS, _COUNTS = 4, (5, 20)
@@ -18,6 +20,14 @@ TESTS = {
     "Italian": ("it_meantime", "it", 1),
     "English, other genres": ("en_gum", "en", 3),
 }
+#: The control has no labels of Hungarian. It is trained from nothing on so many words of each of these.
+_CONTROL_WORDS = {"en_gum": 80_000, "es_ancora": 60_000, "nl_openboek": 30_000, "de_gerdracor": 30_000}
+
+
+def control(folder):
+    corpora = [(Corpus(folder / name), words) for name, words in _CONTROL_WORDS.items()]
+    config = with_values(load_config("accurate"), {"start_from": "none", "adviser": "none", "epochs": 6})
+    return train([(first_words(corpus.read("train"), words), corpus.language) for corpus, words in corpora], config)
 
 
 def documents_of(corpus, step):
@@ -46,8 +56,16 @@ def gains(resolver, documents):
     return [score(documents, before)["conll"], *ranges, time.process_time() - start]
 
 
-given = arguments(__doc__, ("accurate", "fast"))
-for tier in given.parts:
-    for name, (corpus, lang, step) in TESTS.items():
-        row = [name, *gains(open_resolver(tier, lang), documents_of(Corpus(given.corpora / corpus), step))]
-        show(tier, ["", "before", *(f"after {count}" for count in _COUNTS), "CPU s for one more"], [row])
+def report(title, name, resolver, documents):
+    header = ["", "before", *(f"after {count}" for count in _COUNTS), "CPU s for one more"]
+    show(title, header, [[name, *gains(resolver, documents)]])
+
+
+given = arguments(__doc__, ("accurate", "fast", "control"))
+for part in given.parts:
+    if part == "control":
+        model = kept_model("control", lambda: control(given.corpora))
+        report(part, "Hungarian", open_resolver(model, "hu"), documents_of(Corpus(given.corpora / "hu_korkor"), 1))
+    else:
+        for name, (corpus, lang, step) in TESTS.items():
+            report(part, name, open_resolver(part, lang), documents_of(Corpus(given.corpora / corpus), step))

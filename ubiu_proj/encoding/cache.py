@@ -15,7 +15,7 @@ from ubiu_proj.base.files import cache_folder
 
 log = logging.getLogger(__name__)
 #: Raise this when the kept files change.
-_CONVERSION = 2
+_CONVERSION = 3
 _RECORD = "checksums.json"
 #: A table with this suffix is too large to check at each start. Its rows are checked as they are read.
 TABLE = ".table.npy"

@@ -3,13 +3,13 @@
 They know what the language module does, and compare words over a whole document, so their errors are other ones.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, row_keys
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
@@ -47,15 +47,19 @@ def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Arr
         if len(rows):
             documents, languages = compress(batch.documents, is_advised), compress(batch.languages, is_advised)
             theirs = adviser.pairs(Batch(list(documents), list(languages)))
-            heads = _heads(theirs, np.flatnonzero(is_advised[batch.document]))
-            known = dict(zip(heads, np.asarray(theirs.score).tolist(), strict=True))
-            opinion = np.array([known.get(pair, _LEAST) for pair in _heads(pairs[rows], np.arange(len(batch)))])
-            scores[rows] += _SHARE * (np.maximum(opinion, _LEAST) + _SHIFT - scores[rows])
+            opinion = _opinions(theirs, np.flatnonzero(is_advised[batch.document]), pairs[rows])
+            scores[rows] += _SHARE * (opinion + _SHIFT - scores[rows])
     return scores
 
 
-def _heads(pairs: Pairs, nodes: Array) -> Iterator[tuple[int, ...]]:
-    """What tells each pair from the others in the whole batch, where its own batch's nodes are `nodes`."""
-    head, coordinated = nodes[pairs.mentions.head], pairs.mentions.coordinated
-    sides = (pairs.antecedent, pairs.anaphor)
-    return zip(*(column[side].tolist() for side in sides for column in (head, coordinated)), strict=True)
+def _opinions(theirs: Pairs, nodes: Array, asked: Pairs) -> Array:
+    """The trees' score for each pair that is `asked`. `nodes` says where their batch's nodes stand in the whole one."""
+    earlier, later = (np.append(nodes[one], other) for one, other in zip(theirs.heads, asked.heads, strict=True))
+    coordinated = [
+        np.concatenate([pairs.mentions.coordinated[getattr(pairs, side)] for pairs in (theirs, asked)])
+        for side in ("antecedent", "anaphor")
+    ]
+    distinct, pair = np.unique(row_keys([later, earlier, *coordinated], len(later)), return_inverse=True)
+    opinion = np.full(len(distinct), _LEAST)
+    opinion[pair[: len(theirs)]] = np.maximum(np.asarray(theirs.score), _LEAST)
+    return opinion[pair[len(theirs) :]]
