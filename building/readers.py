@@ -45,8 +45,9 @@ CREDITS = {
 }
 _LONGEST_SENTENCE = 30
 #: English corpora link common nouns more freely than the others, whose examples are most of the memory. These log-odds
-#: make up for that. They were chosen on documents of en_gum's train that the reader has not seen.
-_NOUN_LEANING = 1.1
+#: make up for that: for all pairs of a noun, and besides where its word is repeated. The keys are rows of the network's
+#: slopes. They were chosen on documents of en_gum's train that the reader has not seen.
+_NOUN_LEANING = {0: 1.1, 2: -0.7}
 #: Chosen on the spared documents, and on the train of de_pcc and of en_gum's other genres.
 _CALIBRATION = (2 / 3, -0.5)
 
@@ -102,12 +103,13 @@ def trained_advisers(reader, sources, spared):
 
 
 def leaning_to_nouns(reader, corpora, config):
-    """The weights that add `_NOUN_LEANING` to all pairs of a common noun, as far as its vector shows it to be one."""
+    """The weights that add `_NOUN_LEANING` to the pairs of a common noun, as far as its vector shows it to be one."""
     mentions = fitting.examples_of(corpora, config, replace(reader), {}, None).analysis.heads
     is_noun = symbols(mentions, "family").equals("noun")
-    fitted = Ridge().fit(mentions.learned["vector"].astype(np.float64), _NOUN_LEANING * is_noun)
+    fitted = Ridge().fit(mentions.learned["vector"].astype(np.float64), is_noun)
     weight, bias = (reader.weights[f"slopes.{part}"].copy() for part in ("weight", "bias"))
-    weight[0], bias[0] = weight[0] + fitted.coef_, bias[0] + fitted.intercept_
+    for row, leaning in _NOUN_LEANING.items():
+        weight[row], bias[row] = weight[row] + leaning * fitted.coef_, bias[row] + leaning * fitted.intercept_
     return {"slopes.weight": weight, "slopes.bias": bias}
 
 

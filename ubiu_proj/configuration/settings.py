@@ -154,6 +154,8 @@ class Linking(Section, frozen=True):
     #: Hold whole entities to sex, number and animacy, and keep bound pronouns, contrasts and different names apart.
     #: Link a pronoun to a name that follows it, and a plural one to people who were named apart.
     grammar: bool = False
+    #: From this share of the vote on, a link overrules what word lists say of a name or a noun. Above 1, none does.
+    overrule: float = 2.0
     #: Decide over the whole document which names are one character.
     characters: bool = False
     #: Let the first and second person follow the speaker and the addressee.
@@ -162,6 +164,7 @@ class Linking(Section, frozen=True):
     singletons: str = "always"
 
     def __post_init__(self) -> None:
+        _within("linking.overrule", self.overrule, 0, 2)
         _one_of("linking.choose", self.choose, ("best", "closest"))
         _one_of("linking.accept", self.accept, ("label", "tuned"))
         _one_of("linking.singletons", self.singletons, ("always", "never", "learned"))

@@ -1,4 +1,4 @@
-"""What keeps entities apart, whatever the vote says."""
+"""What keeps entities apart although the vote would join them."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,16 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.configuration.settings import Linking
-from ubiu_proj.features.grammar import Conflict, agrees, bound_to, contrast, labels_differ, names_differ, needs_a_being
+from ubiu_proj.features.grammar import (
+    Conflict,
+    agrees,
+    bound_to,
+    contrast,
+    labels_differ,
+    names_differ,
+    needs_a_being,
+    opposite,
+)
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.words import NOWHERE
@@ -23,7 +32,8 @@ class Constraints(NamedTuple):
     forbidden: Array
 
 
-def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking) -> Constraints:
+def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking, share: Array) -> Constraints:
+    """`share` is each pair's share of the vote."""
     mentions = pairs.mentions
     rivals = [np.zeros((0, 3), np.int64)]
     traits, forbidden = np.zeros(len(mentions), np.uint64), np.zeros(len(pairs), np.int8)
@@ -45,10 +55,21 @@ def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking) -> Constr
             is_certain = degree > 1
             keep_apart(nominals.anaphor[is_certain], nominals.antecedent[is_certain], conflict)
         forbidden[labels_differ(pairs)] = Conflict.NAMES
-        forbidden[needs_a_being(pairs)] = Conflict.ANIMACY
-        traits = numbers(mentions, "traits")
-        forbidden[agrees(pairs).equals("I")] = Conflict.AGREEMENT
+        # A pronoun shows what it is. For Santa or Basil a word list only guesses.
+        is_sure = (share >= settings.overrule) & (nominal[pairs.antecedent] | nominal[pairs.anaphor])
+        forbidden[needs_a_being(pairs) & ~is_sure] = Conflict.ANIMACY
+        forbidden[agrees(pairs).equals("I") & ~is_sure] = Conflict.AGREEMENT
+        traits = _undisputed_traits(pairs[np.flatnonzero(is_sure)], nominal)
     return Constraints(np.concatenate(rivals), traits, forbidden)
+
+
+def _undisputed_traits(sure: Pairs, nominal: Array) -> Array:
+    """A name or a noun loses the traits that a sure link contradicts."""
+    traits = numbers(sure.mentions, "traits")
+    disputed = np.zeros_like(traits)
+    for one, other in ((sure.antecedent, sure.anaphor), (sure.anaphor, sure.antecedent)):
+        np.bitwise_or.at(disputed, one, opposite(traits[other]))
+    return np.where(nominal, traits & ~disputed, traits)
 
 
 def _subject_of_noun_object(mentions: Mentions) -> Array:

@@ -86,7 +86,7 @@ class Linker:
             rows = rows[np.lexsort((tie_break, -self.share[rows]))]
         self._ranked = rows
         self._same_name = repeats_name(pairs) & (self.share > 0.5) if settings.constraints else False
-        self._constraints = constraints_of(pairs, pairs if candidates is None else candidates, settings)
+        self._constraints = constraints_of(pairs, pairs if candidates is None else candidates, settings, self.share)
 
     def link(self, tuning: Tuning) -> Links:
         pairs = self._pairs
