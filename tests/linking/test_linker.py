@@ -42,8 +42,8 @@ def test_a_near_certain_second_link_merges_unless_the_entities_cannot_be_one():
     assert bound.entity[0] != bound.entity[1] and Outcome.BLOCKED in bound.outcome
 
 
-def test_a_sure_link_overrules_what_a_list_says_of_a_name_but_not_what_a_pronoun_shows():
+def test_a_sure_link_overrules_what_a_list_says_of_a_noun_but_not_what_a_pronoun_shows():
     left = "He/PRON/2/nsubj left/VERB/0/root"
     settings = Linking(accept="tuned", grammar=True, overrule=0.85)
-    for subject, share, is_linked in (("Mary/PROPN", 0.9, True), ("Mary/PROPN", 0.8, False), ("She/PRON", 0.9, False)):
+    for subject, share, is_linked in (("aunt/NOUN", 0.9, True), ("aunt/NOUN", 0.8, False), ("She/PRON", 0.9, False)):
         assert bool(link({(0, 2): share}, settings, (f"{subject}/2/nsubj ate/VERB/0/root", left))[0]) == is_linked
