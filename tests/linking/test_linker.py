@@ -11,8 +11,8 @@ from ..helpers import sketch, text_of
 SEEN = "Ann/PROPN/2/nsubj saw/VERB/0/root Bea/PROPN/2/obj", "Cy/PROPN/2/obj met/VERB/0/root her/PRON/2/obl"
 
 
-def link(shares, settings, sentences=SEEN, distances=None, tuning=None):
-    pairs = make_pairs(propose_heads(text_of(sketch(*sentences)), "head", False), Pairing())
+def link(shares, settings, sentences=SEEN, distances=None, tuning=None, lang="ud"):
+    pairs = make_pairs(propose_heads(text_of(sketch(*sentences), lang), "head", False), Pairing())
     keys = list(zip(*(head.tolist() for head in pairs.heads), strict=True))
     verdicts = verdicts_from(np.array([shares.get(key, 0.0) for key in keys]))
     verdicts.distance = np.array([(distances or {}).get(key, 0.0) for key in keys])
@@ -46,4 +46,7 @@ def test_a_sure_link_overrules_what_a_list_says_of_a_noun_but_not_what_a_pronoun
     left = "He/PRON/2/nsubj left/VERB/0/root"
     settings = Linking(accept="tuned", grammar=True, overrule=0.85)
     for subject, share, is_linked in (("aunt/NOUN", 0.9, True), ("aunt/NOUN", 0.8, False), ("She/PRON", 0.9, False)):
-        assert bool(link({(0, 2): share}, settings, (f"{subject}/2/nsubj ate/VERB/0/root", left))[0]) == is_linked
+        assert (
+            bool(link({(0, 2): share}, settings, (f"{subject}/2/nsubj ate/VERB/0/root", left), lang="en")[0])
+            == is_linked
+        )
