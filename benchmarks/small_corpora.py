@@ -1,4 +1,4 @@
-"""Settings of `default` on the small corpora, by cross-validation over `train`. Their dev sets are too small to tell."""
+"""Settings of `default` by cross-validation over the small corpora, whose dev sets are too small to tell."""
 
 import numpy as np
 from common import Corpus, arguments, resolved, show
