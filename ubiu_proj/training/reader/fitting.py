@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 _WARMING, _COOLING = 0.06, 0.7
 _DECAY, _LARGEST_GRADIENT = 0.01, 2.0
 #: A small corpus is read more often than `epochs` says, up to so many steps and times.
-_FEWEST_STEPS, _MOST_REPEATS = 70, 2
+_FEWEST_STEPS, _MOST_REPEATS = 300, 5
 #: With several schemes, this share of the stretches also teaches row 0, which serves any other language.
 _GENERIC_SHARE = 0.3
 #: While the encoder is tuned, this share of the documents is cut short, since people type short texts.
