@@ -3,11 +3,17 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ubiu_proj
 from ubiu_proj.formats import write_documents
+from ubiu_proj.resolve.loading import load_resolver
+from ubiu_proj.store.learned import Lessons
 from ubiu_proj.store.model_file import load_model, save_model
+from ubiu_proj.text.document import Entity
+from ubiu_proj.training.adapting import fit_adapter
+from ubiu_proj.training.learning import learn
 from ubiu_proj.training.withholding import WITHHELD
 
 from ..helpers import STORY, TRAIN, chains_of, with_chains
@@ -139,3 +145,26 @@ def test_corrections_carry_over_to_their_language_and_leave_others_alone(tmp_pat
     taught.save(tmp_path / "after")
     before, after = (ubiu_proj.load(tmp_path / name, lang="en") for name in ("before", "after"))
     assert abs(conll(before, ubiu_proj.read(TRAIN)) - conll(after, ubiu_proj.read(TRAIN))) < 3
+
+
+@pytest.mark.parametrize("is_telling", [True, False])
+def test_trees_are_added_only_if_they_win_on_held_out_documents(is_telling):
+    random, rows = np.random.default_rng(0), np.arange(300, dtype=np.uint32)
+
+    def lesson():
+        evidence = random.integers(0, 2, (8, len(rows)), np.uint8)
+        coreferent = evidence[0] == 1 if is_telling else random.random(len(rows)) < 0.5
+        return Lessons(evidence, np.zeros(len(rows), np.float16), rows, coreferent)
+
+    assert fit_adapter([lesson()]) is None
+    assert (fit_adapter([lesson() for _ in range(6)]) is not None) == is_telling
+
+
+def test_a_learned_pair_that_would_get_no_vote_is_not_stored(small_model):
+    model = load_model(small_model)
+    story = ubiu_proj.read(TRAIN)[0]
+    one_chain = story.with_entities([Entity(sorted(story.mentions(), key=lambda mention: mention.words))])
+    memory = learn(load_resolver(model), [one_chain]).memory
+    scores = memory.instances.columns[model.config.learner.features.index("pair_score")]
+    stored = scores[~memory.origin["learned"].equals("")].strings()
+    assert stored and "0" not in stored

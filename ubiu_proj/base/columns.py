@@ -108,9 +108,9 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 def joined(left: Symbols, right: Symbols) -> Symbols:
     """Both values as one, with a plus between them."""
     keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
-    firsts, seconds = (part.tolist() for part in np.divmod(keys, max(1, len(right.names))))
-    names = Symbols.of(f"{left.names[a]}+{right.names[b]}" for a, b in zip(firsts, seconds, strict=True))
-    return names[codes]
+    firsts, seconds = np.divmod(keys, max(1, len(right.names)))
+    names = np.array(left.names, object)[firsts] + "+" + np.array(right.names, object)[seconds]
+    return Symbols.of(names.tolist())[codes]
 
 
 def concatenate(parts: Sequence[Symbols]) -> Symbols:

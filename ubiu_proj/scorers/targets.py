@@ -41,14 +41,18 @@ class Targets:
         return excess * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
 
 
-@compiled(from_length=5000)
 def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
     """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
-    result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
+    # Numba's exponential differs from NumPy's in the last bit, and no result may depend on which of them ran.
+    return _normalised(np.exp(np.clip(scores.astype(np.float64), -30, 30)), group, counted, nothing)
+
+
+@compiled(from_length=5000)
+def _normalised(result: Array, group: Array, counted: Array, nothing: float) -> Array:
     start = 0
-    while start < len(scores):
+    while start < len(result):
         end, total = start, nothing
-        while end < len(scores) and group[end] == group[start]:
+        while end < len(result) and group[end] == group[start]:
             total += result[end] * counted[end]
             end += 1
         for row in range(start, end):

@@ -8,12 +8,13 @@ from ubiu_proj.base.columns import Array
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
-from ubiu_proj.scorers.targets import Targets
+from ubiu_proj.scorers.targets import Targets, shares
 from ubiu_proj.store.learned import Lessons
 
 _MOST_PAIRS, _MOST_TREES = 60_000, 120
-#: One tree for so many links, so that a single document moves the model only a little.
+#: One tree for so many links, so that a few documents move the model only a little.
 _LINKS_A_TREE = 8
+_FOLDS = 3
 
 
 def lessons_of(pairs: Pairs, coreferent: Array, rng: np.random.Generator) -> Lessons | None:
@@ -26,14 +27,39 @@ def lessons_of(pairs: Pairs, coreferent: Array, rng: np.random.Generator) -> Les
     return Lessons(evidence, pairs.score[order].astype(np.float16), anaphor[order], coreferent[order])
 
 
-def fit_adapter(lessons: Sequence[Lessons]) -> Forest:
-    """It depends on the lessons alone, so forgetting a document gives exactly what there was without it."""
-    starts = np.cumsum([0, *(int(own.anaphor.max(initial=0)) + 1 for own in lessons)])
-    anaphor = np.concatenate([own.anaphor + start for own, start in zip(lessons, starts, strict=False)])
+def fit_adapter(lessons: Sequence[Lessons]) -> Forest | None:
+    """None unless such trees win on held-out documents, by more than one standard error.
+
+    It depends on the lessons alone, so forgetting a document gives exactly what there was without it.
+    """
+    if len(lessons) < 2:
+        return None
+    gains = []
+    for fold in range(min(_FOLDS, len(lessons))):
+        trees = _grown([lesson for number, lesson in enumerate(lessons) if number % _FOLDS != fold])
+        for lesson in lessons[fold::_FOLDS]:
+            before = lesson.score.astype(np.float32)
+            gains.append(_losses(lesson, before) - _losses(lesson, before + trees.scores(lesson.evidence)))
+    gain = np.concatenate(gains)
+    return _grown(lessons) if len(gain) and gain.mean() > gain.std() / np.sqrt(len(gain)) else None
+
+
+def _losses(lesson: Lessons, scores: Array) -> Array:
+    """By anaphor: minus the log of the chance of a right choice, which is no link where no candidate is coreferent."""
+    anaphor = lesson.anaphor.astype(np.int64)
+    chance = shares(scores, anaphor, np.ones(len(scores), bool), 1.0)
+    of_a_right_link, of_any_link = np.bincount(anaphor, chance * lesson.coreferent), np.bincount(anaphor, chance)
+    right = np.where(np.bincount(anaphor, lesson.coreferent) > 0, of_a_right_link, 1 - of_any_link)
+    return -np.log(np.maximum(right, 1e-6))
+
+
+def _grown(lessons: Sequence[Lessons]) -> Forest:
+    starts = np.cumsum([0, *(int(lesson.anaphor.max(initial=0)) + 1 for lesson in lessons)])
+    anaphor = np.concatenate([lesson.anaphor + start for lesson, start in zip(lessons, starts, strict=False)])
     rows = np.flatnonzero(np.random.default_rng(0).random(starts[-1])[anaphor] * len(anaphor) < _MOST_PAIRS)
-    coreferent = np.concatenate([own.coreferent for own in lessons])[rows]
+    coreferent = np.concatenate([lesson.coreferent for lesson in lessons])[rows]
     targets = Targets(coreferent[None], np.ones((1, len(rows))), anaphor[rows], True, rows)
     trees = min(_MOST_TREES, len(np.unique(anaphor[rows][coreferent])) // _LINKS_A_TREE + 1)
-    evidence = np.concatenate([own.evidence for own in lessons], 1).take(rows, 1)
-    margin = np.concatenate([own.score for own in lessons])[rows].astype(np.float32)
+    evidence = np.concatenate([lesson.evidence for lesson in lessons], 1).take(rows, 1)
+    margin = np.concatenate([lesson.score for lesson in lessons])[rows].astype(np.float32)
     return grow(evidence, targets, margin, TreeSettings("corrections", trees, 12, 0.08, 0.25, _MOST_PAIRS), 0)

@@ -1,6 +1,7 @@
 """Teaching a model corrected documents, and taking them out again. Neither needs the corpus that it was trained on."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from operator import eq
 import msgspec
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.memory.examples import Examples, join, select, with_origin
 from ubiu_proj.memory.instances import Instances
@@ -31,6 +32,8 @@ log = logging.getLogger(__name__)
 _LISTED = 8
 #: The share of word pairs from which a document is a version of a learned one: under the same name, and under another.
 _REVISED, _RENAMED = 0.45, 0.8
+#: A document adds at most this share of the trained examples to the memory of a model with trees.
+_SHARE_OF_THE_MEMORY = 0.02
 
 
 def learned_documents(model: Model) -> list[str]:
@@ -168,22 +171,30 @@ def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs
 def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -> Examples:
     """In no order, which would tell the order of the words."""
     learner = model.config.learner
-    likely = (
-        True
-        if pairs.probability is None or model.reader
-        else np.asarray(pairs.learned["pair_score"]) >= 100 * model.config.helper.vote_above
-    )
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(likely | coreferent))
+    rows = np.arange(len(pairs)) if pairs.probability is None or model.reader else _voting_rows(model, pairs)
+    rows = np.random.default_rng(0).permutation(rows)
     instances = Instances(instance_columns(pairs, learner), pair_labels(coreferent))[rows]
-    if (
-        "placement" in learner.features
-    ):  # format 1's default has this feature, from which the text could be put together
+    # Format 1's default has this feature, from which the text could be put together.
+    if "placement" in learner.features:
         column = instances.columns[learner.features.index("placement")]
         instances.columns[learner.features.index("placement")] = column.map(lambda _: "_")
     examples = with_origin(instances, pairs[rows], learner.words, learned=True)
     if keep_words or not learner.words or model.memory is None:
         return examples
     return without_rare_words(examples, model.memory, learner.features, pairs[rows])
+
+
+def _voting_rows(model: Model, pairs: Pairs) -> Array:
+    """Some of each document's pairs that would get a vote.
+
+    With the coreferent ones among the rest, all unlikely pairs would win votes. And their scores are from before any
+    trees were added, so too many of them would undo those trees' work.
+    """
+    trained = np.count_nonzero(model.memory.origin["learned"].equals("")) if model.memory else 0
+    most = math.ceil(_SHARE_OF_THE_MEMORY * trained)
+    likely = np.flatnonzero(np.asarray(pairs.learned["pair_score"]) >= 100 * model.config.helper.vote_above)
+    by_document = np.split(likely, run_starts(pairs.mentions.document[pairs.anaphor[likely]])[1:])
+    return np.concatenate([np.random.default_rng(0).permutation(rows)[:most] for rows in by_document])
 
 
 def _without(model: Model, fingerprints: Collection[str]) -> Model:
@@ -207,8 +218,8 @@ def _adapted(model: Model, languages: Collection[str]) -> Model:
     adjustments = {code: adjustment for code, adjustment in model.adjustments.items() if code not in languages}
     for code in languages:
         documents = [document for document in model.learned if document.language == code]
-        if lessons := [document.lessons for document in documents if document.lessons]:
-            adapters[code] = fit_adapter(lessons)
+        if adapter := fit_adapter([document.lessons for document in documents if document.lessons]):
+            adapters[code] = adapter
         if adjustment := fit_adjustment([d.reader_lessons for d in documents if d.reader_lessons]):
             adjustments[code] = adjustment
     return replace(model, adapters=dict(sorted(adapters.items())), adjustments=dict(sorted(adjustments.items())))
