@@ -11,6 +11,8 @@ _RANKED, _ODDS_STEPS = 250, 6
 #: A symbol that is rarer than this is ranked as if it were unknown.
 _FEWEST_ROWS, _SMOOTHING = 10, 2.0
 _WIDEST = 10_000
+#: A lookup keeps at most so many symbols, those that tell most. The rest would only fill the file.
+_MOST_SYMBOLS = 60_000
 
 
 @dataclass
@@ -28,7 +30,8 @@ class Lookup:
     @classmethod
     def of(cls, hashes: Array, values: Array, default: int) -> "Lookup":
         keys, first = np.unique(hashes, return_index=True)
-        informative = values[first] != default
+        departure = np.abs(values[first].astype(int) - default)
+        informative = departure > (np.sort(departure)[-_MOST_SYMBOLS] if len(keys) > _MOST_SYMBOLS else 0)
         return cls(keys[informative], values[first][informative].astype(np.uint8), int(default))
 
     def find(self, hashes: Array) -> Array:
