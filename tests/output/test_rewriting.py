@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -90,6 +91,7 @@ def rewritten(marked, lang="en", **settings):
         ("We saw {1 hundreds of churches}. Fire destroyed {1 them}.", "Fire destroyed the churches."),
         ("We met {1 the band}. {1 They} played all night.", "The band played all night."),
         ("We built {1 a steam engine}. {1 It} is a small engine.", "The steam engine is a small engine."),
+        ('We met {1 John "Jack" Reed}. We thanked {1 him}.', "We thanked John Reed."),
         ("{1 SARAH} FOLDED {2 A MAP}. {2 IT} WAS IN {1 HER} POCKET.", "THE MAP WAS IN SARAH'S POCKET."),
         ("WE RODE TO {1 DANIEL}. {1 HE} WAVED.", "DANIEL WAVED."),
         ("{1 THE DOGS} RAN. {1 THEY}'RE FAST.\n\nWe fed {1 them}.", "THE DOGS ARE FAST.\n\nWe fed the dogs."),
@@ -152,7 +154,7 @@ def test_what_stays(marked):
         ("{1 Bergen} is wet. Tourists find {1 a city} there.", "Tourists find a city there."),
         (
             "We plan {1 a merger between Acme and Bolt}. {1 This merger} is late.",
-            "merger [a merger between Acme and Bolt] is late.",
+            "This merger between Acme and Bolt is late.",
         ),
         ("We wrote {1 two sorting tools}. {1 These} are slow.", "These [two sorting tools] are slow."),
         ("We saw {1 Bergen}. Ann lives {1 there}.", "Ann lives there [Bergen]."),
@@ -166,6 +168,8 @@ def test_what_stays(marked):
         ("{1 The Hotel Industry}\n\nWe study {1 this industry}.", "We study this industry."),
         ("We toured {1 Northern Italy}. We were born in {1 Italy}.", "We were born in Italy."),
         ("{1 Tom Alfred Reed} won. We thanked {1 Tom Reed}.", "We thanked Tom Reed."),
+        ("They signed {1 a deal on fishing rights}. We read {1 the deal}.", "We read the deal on fishing rights."),
+        ("We crossed {1 the Bering Strait}. We fear {1 the narrow strait}.", "the narrow strait [the Bering Strait]."),
         ("{1 Tom Reed} won. “Well done, {1 Tom}!”", "“Well done, Tom!”"),
     ],
 )
@@ -370,3 +374,25 @@ def test_offsets_map_both_ways(seed):
         start, end = whole.to_rewritten(place, place + 1)
         assert whole.text[start:end] == edit.text if edit else whole.text[start:end].lstrip("#") == letter
         assert whole.to_original(start, end) == ((edit.start, edit.end) if edit else (place, place + 1))
+
+
+@pytest.mark.parametrize("lang", ["en", "de", "ud"])
+def test_any_parse_and_chains_give_edits_in_order(lang):
+    rng, language = random.Random(0), load_language(lang)
+    words = """the/DET/det/PronType=Art this/DET/det/PronType=Dem these/PRON/nsubj/PronType=Dem|Number=Plur it/PRON/obj/_
+        her/PRON/nmod:poss/Poss=Yes Tom/PROPN/nsubj/_ Reed/PROPN/flat/_ UN/PROPN/appos/_ "/PUNCT/punct/_ "/PUNCT/punct/_
+        lots/NOUN/obj/Number=Plur of/ADP/case/_ ships/NOUN/nmod/Number=Plur and/CCONJ/cc/_ ship/NOUN/conj/_""".split()
+
+    def sentence():
+        chosen = enumerate(word.split("/") for word in rng.choices(words, k=8))
+        return " ".join(f"{w}/{upos}/{n and rng.randint(1, n)}/{rel}/{feats}" for n, (w, upos, rel, feats) in chosen)
+
+    made = 0
+    for _ in range(40):
+        starts = rng.sample([start for start in range(48) if start % 8 < 6], 18)
+        spans = [(start, start + rng.randint(0, 2)) for start in starts]
+        document = with_chains(sketch(*(sentence() for _ in range(6))), *(sorted(spans[n::3]) for n in range(3)))
+        edits = Findings(Surface(document, language)).rewrite(RewriteSettings(0, chunk=1)).edits
+        assert all(before.end <= edit.start for before, edit in pairwise(edits))
+        made += len(edits)
+    assert made > 20

@@ -91,14 +91,16 @@ class NamedChain:
         return Summary(best, fullest.text, self.type, aliases[:_MOST_ALIASES])
 
     def way_to(self, name: Name, mention: Mention) -> Path | None:
-        """It passes over *this merger*, which only points to the name."""
-        if name.core not in self._ways:
-            dependents = self._surface.dependents
-            self._ways[name.core] = self._paths(
-                lambda n: n.core == name.core and not dependents(n.head, "demonstrative")
-            )
-        path = self._ways[name.core].get(id(mention))
+        """It passes over *the merger*, if the name is from *a merger with Acme*."""
+        if (wanted := self._in_full[name.head]) not in self._ways:
+            self._ways[wanted] = self._paths(lambda other: self._in_full[other.head] == wanted)
+        path = self._ways[wanted].get(id(mention))
         return path if path and self.name(path.source) else None
+
+    @cached_property
+    def _in_full(self) -> dict[int, str]:
+        """By a name's head: its core, for a noun with all that says which is meant."""
+        return {name.head: (self.name(mention, name.is_proper) or name).core for mention, name in self._names}
 
     def nearest(self, mention: Mention) -> list[Path]:
         """The ways to the nearest proper name, and to the nearest mention that names it at all."""

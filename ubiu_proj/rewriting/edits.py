@@ -111,7 +111,15 @@ class Editor:
             substitution = self._in_place(meaning, whole, "possessive" if is_owner else "plain")
             if substitution:
                 return self._with_capital(substitution, meaning)
+        if is_all and last == mention.head and not is_owner and (complement := self._complement(meaning)):
+            return replace(whole, text=f"{surface.text[whole.start : whole.end]} {complement}")
         return self._beside(meaning, self._over(edit, first, last))
+
+    def _complement(self, meaning: Meaning) -> str:
+        """What followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
+        name, form = meaning.names()[0], self._surface.document.form
+        is_same_noun = form[meaning.mention.head] == form[name.head] and not name.is_proper
+        return name.text.partition(f"{form[name.head]} ")[2] if is_same_noun and not name.is_personal else ""
 
     def _gives_way(self, first: int, last: int, name: Name, meaning: Meaning) -> bool:
         """Whether a description says nothing that is lost with it, and the name suits its verb."""
@@ -120,7 +128,10 @@ class Editor:
         if not flag("gives_way")[head] or not set(others) <= set(name.text.lower().split()):
             return False
         if not name.is_proper:
-            return name.has_article and word[head] == word[name.head] and name.has_words_of(meaning.names()[0])
+            is_whole = name.has_words_of(meaning.names()[0]) and not self._surface.dependents(
+                name.head, "demonstrative"
+            )
+            return name.has_article and word[head] == word[name.head] and is_whole
         numbers = self._tag("number")[head], self._tag("number")[name.head]
         # "Norvik Labs" is one firm, but "the Panthers" are many.
         clashes = numbers == ("Pl", "Sg") or (numbers == ("Sg", "Pl") and name.has_article)

@@ -101,10 +101,12 @@ class Meanings:
                 yield Kind.DESCRIPTION, path
         if any(node > phrase.nodes[-1] for node in self._surface.dependents(head, "complement")):
             return  # "the room for the show" says which is meant
-        kind = Kind.POINTER if self._surface.dependents(head, "demonstrative") else Kind.SHORT_FORM
+        is_pointer = self._surface.dependents(head, "demonstrative")
         for longer in dict.fromkeys((chain.fullest(phrase), chain.first_name)):
             if longer and self._is_short_for(longer, phrase, mention, chain) and (way := chain.way_to(longer, mention)):
-                yield kind, way
+                in_full = chain.name(way.source, definite=False) or longer
+                has_complement = not longer.is_proper and in_full.nodes[-1] > longer.nodes[-1]
+                yield Kind.POINTER if is_pointer or has_complement else Kind.SHORT_FORM, way
 
     def _is_short_for(self, longer: Name, phrase: Name, mention: Mention, chain: NamedChain) -> bool:
         """As *Reed* is for *Tom Reed*, *the Supplier* for a firm's name, and *the device* for *a pacemaker*."""
@@ -123,8 +125,10 @@ class Meanings:
     def _adds_to(self, meaning: Meaning) -> bool:
         """Whether the source has a word that the mention lacks, and stands for the same things."""
         mention, source, chain, word = meaning.mention, meaning.path.source, meaning.chain, self._surface.field("word")
-        phrase, name = chain.name(mention, definite=False), next(iter(meaning.names()), None)
-        if name is None or (phrase and phrase.has_words_of(name)):
+        if not (name := next(iter(meaning.names()), None)):
+            return False
+        phrase = chain.name(mention, definite=name.is_proper)  # an epithet does not part it from a proper name
+        if phrase and phrase.has_words_of(name):
             return False
         if phrase and all(word[n] == word[phrase.head] or self._flag("numeral")[n] for n in name.nodes):
             return False

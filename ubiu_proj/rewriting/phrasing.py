@@ -48,7 +48,7 @@ class Phrasing:
             while last < within[-1] and flag("name")[last + 1] and not self._is_below(last + 1, top):
                 last += 1
             first, last = max(first, within[0]), min(last, within[-1])
-        nodes = [node for node in range(first, last + 1) if not surface.document.is_zero(node)]
+        nodes = [n for n in range(first, last + 1) if n == head or (self._is_written(n) and not flag("aside")[n])]
         while len(nodes) > 1 and flag("epithet")[nodes[0]] and person:
             nodes = nodes[1:]
         titles = [node for node in range(max(0, nodes[0] - 1), nodes[-1]) if flag("name_title")[node]]
