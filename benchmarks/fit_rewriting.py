@@ -76,10 +76,11 @@ def counts_of(rows):
     return [min(1, (LONG_CHAIN / sizes[row[:2]]) ** 0.5) for row in rows]
 
 
-def fit(rows):
-    """Each partial corpus gets a bias of its own, for what it leaves out. Those biases are not stored."""
+def fit(rows, schemes_differ):
+    """Where the corpora differ in what they link, each partial one gets a bias of its own, which is not stored."""
     vectors = DictVectorizer(sparse=False)
-    inputs = vectors.fit_transform([facts | {f"corpus {name}": name not in COMPLETE} for name, _, facts, _ in rows])
+    biases = ({f"corpus {name}": schemes_differ and name not in COMPLETE} for name, *_ in rows)
+    inputs = vectors.fit_transform([row[2] | bias for row, bias in zip(rows, biases, strict=True)])
     fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
     fitted.fit(inputs, [row[3] for row in rows], counts_of(rows))
     weights = zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True)
@@ -118,7 +119,7 @@ def main():
     WORK.mkdir(exist_ok=True)
     spared = spared_material(options.corpora, json.loads(options.spared.read_text()), options.model)
     rows = judged([*spared, *span_material(options.corpora, SPANS, options.model)])
-    tables = {table: fit(cases) for table, cases in rows.items()}
+    tables = {table: fit(cases, schemes_differ=table == PHRASES) for table, cases in rows.items()}
     rows[PHRASES_BY_TREES] = judged(span_material(options.corpora, UNSEEN_BY_TREES, "fast"))[PHRASES]
     tables[PHRASES_BY_TREES] = for_trees(rows[PHRASES_BY_TREES], tables[PHRASES])
     for table, weights in tables.items():

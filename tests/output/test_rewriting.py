@@ -113,6 +113,7 @@ def test_english(marked, ending):
         "{1 The import} fails. I think {1 it}'s the date parser.",
         "{1 The company} hired a clerk. {1 IT} will reset the password.",
         "We asked {1 IT} for help. {1 It} was slow.",
+        "{1 Acme Ltd} will pay {2 Bolt Ltd} and confirm {2 its} address.",
         "{1 The sidewalk} was wet. {1 She} fell, and {1 she} cried.",
         "{1 Maria} left. {1 He} came.",
         "{1 A student} called. {1 They} are late.",
@@ -219,6 +220,12 @@ def test_a_chunk_lists_its_entities():
 )
 def test_other_languages(lang, marked, ending):
     assert rewritten(marked, lang).text.endswith(ending)
+
+
+@pytest.mark.parametrize(("verb", "edits"), [("Fin", 1), ("Inf", 0)])
+def test_an_infinitive_gets_no_subject(verb, edits):
+    document = with_chains(sketch("Pedro/PROPN/0/root", f"_/PRON/2/nsubj vivir/VERB/0/root/VerbForm={verb}"), [0, 1])
+    assert len(Findings(Surface(document, load_language("ud"))).proposals) == edits
 
 
 def test_a_module_without_patterns_gets_brackets_and_its_own_are_used(tmp_path):
@@ -376,15 +383,17 @@ def test_offsets_map_both_ways(seed):
         assert whole.to_original(start, end) == ((edit.start, edit.end) if edit else (place, place + 1))
 
 
+WORDS = """the/DET/det/PronType=Art this/DET/det/PronType=Dem these/PRON/nsubj/PronType=Dem|Number=Plur it/PRON/obj/_
+    her/PRON/nmod:poss/Poss=Yes Tom/PROPN/nsubj/_ Reed/PROPN/flat/_ UN/PROPN/appos/_ "/PUNCT/punct/_ "/PUNCT/punct/_
+    lots/NOUN/obj/Number=Plur of/ADP/case/_ ships/NOUN/nmod/Number=Plur and/CCONJ/cc/_ ship/NOUN/conj/_"""
+
+
 @pytest.mark.parametrize("lang", ["en", "de", "ud"])
 def test_any_parse_and_chains_give_edits_in_order(lang):
     rng, language = random.Random(0), load_language(lang)
-    words = """the/DET/det/PronType=Art this/DET/det/PronType=Dem these/PRON/nsubj/PronType=Dem|Number=Plur it/PRON/obj/_
-        her/PRON/nmod:poss/Poss=Yes Tom/PROPN/nsubj/_ Reed/PROPN/flat/_ UN/PROPN/appos/_ "/PUNCT/punct/_ "/PUNCT/punct/_
-        lots/NOUN/obj/Number=Plur of/ADP/case/_ ships/NOUN/nmod/Number=Plur and/CCONJ/cc/_ ship/NOUN/conj/_""".split()
 
     def sentence():
-        chosen = enumerate(word.split("/") for word in rng.choices(words, k=8))
+        chosen = enumerate(word.split("/") for word in rng.choices(WORDS.split(), k=8))
         return " ".join(f"{w}/{upos}/{n and rng.randint(1, n)}/{rel}/{feats}" for n, (w, upos, rel, feats) in chosen)
 
     made = 0

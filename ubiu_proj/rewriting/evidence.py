@@ -53,7 +53,6 @@ class Evidence:
     def of(self, meaning: Meaning) -> dict[str, float]:
         surface, flag, path, chain = self._surface, self._surface.flag, meaning.path, meaning.chain
         node, source, number = meaning.mention.head, path.source.head, self._surface.tag("number")
-        name, phrase = chain.name(path.source), chain.name(meaning.mention)
         evidence = {
             "bias": 1,
             "support": self._chance(meaning),
@@ -61,23 +60,20 @@ class Evidence:
             "weakest link": _log_odds(path.weakest),
             "links": math.log1p(path.links),
             "sentences between": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
-            "uses of the name": math.log(min(chain.uses[surface.field("word")[source]], _MANY_MENTIONS)),
             "pronouns nearby": math.log1p(sum(flag("pronoun")[max(0, node - _NEARBY_WORDS) : node + _NEARBY_WORDS])),
-            "person": chain.type == "person",
-            "proper name": bool(name and name.is_proper),
             "name is a subject": flag("subject")[source],
             "name is a predicate": flag("last_resort")[source],
             "other number": len(meaning.sources) == 1 and differ(number[node], number[source]),
         }
         if table_for(meaning.kind) == PHRASES:
-            has_words = bool(name and phrase and name.has_words_of(phrase))
-            evidence |= {
-                "no noun": phrase is None,
-                "same words": has_words,
-                "name is a modifier": flag("no_article")[source],
-            }
-            evidence["other name"] = bool(phrase and phrase.is_proper) and not has_words
-        return evidence
+            return evidence | {"no noun": flag("points_alone")[node], "name is a modifier": flag("no_article")[source]}
+        is_dropped = surface.document.is_zero(node)
+        return evidence | {
+            "proper name": any(name.is_proper for name in meaning.names()),
+            "uses of the name": math.log(min(chain.uses[surface.field("word")[source]], _MANY_MENTIONS)),
+            "person": chain.type == "person",
+            "dropped in a relative clause": is_dropped and flag("relative_clause")[surface.parent[node]],
+        }
 
     def _chance(self, meaning: Meaning) -> float:
         """That of a walk to the name. Groups and the chains of a file were never among the candidates."""

@@ -25,7 +25,7 @@ class Kind(Enum):
     DESCRIPTION = auto()
     #: A name or a noun phrase gets a fuller one.
     SHORT_FORM = auto()
-    #: A word or phrase that points back, as *these* and *this merger* do, gets all that says which is meant.
+    #: *These*, *this merger* or *the merger* gets all the words that said which is meant.
     POINTER = auto()
 
 
@@ -50,6 +50,7 @@ class Meanings:
     def __init__(self, surface: Surface, chains: Sequence[NamedChain]) -> None:
         self._surface, self._flag, self._tag, self._chains = surface, surface.flag, surface.tag, chains
         self._chain_of = {id(chain.entity): chain for chain in chains}
+        self._at = {mention.head: (mention, chain) for chain in chains for mention in chain.entity.mentions}
 
     def __iter__(self) -> Iterator[Meaning]:
         """One mention's meanings come in the order of preference: the fullest name first, and a noun last."""
@@ -75,11 +76,23 @@ class Meanings:
         return not any(self._flag(flag)[head] for flag in ("keeps_form", "stays", "dummy"))
 
     def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        for path in chain.nearest(pronoun):
+        for path in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
             if (name := chain.name(path.source)) and self._can_stand_for(pronoun.head, path, name):
                 if (fuller := self._to_fuller(name, pronoun, chain)) and name.is_proper:
                     yield Kind.PRONOUN_IN_FULL, fuller
                 yield Kind.PRONOUN, path
+
+    def _has_rival(self, pronoun: int, chain: NamedChain) -> bool:
+        """In "the Tenant will pay the Owner and confirm its address", *its* may as well be the subject's."""
+        surface, owned = self._surface, self._surface.parent[pronoun]
+        if not (self._flag("possessive")[pronoun] and self._flag("object")[owned]):
+            return False
+        clause = verb = surface.parent[owned]
+        while clause >= 0 and self._flag("shares_subject")[clause] and not surface.dependents(clause, "subject"):
+            clause = surface.parent[clause]
+        subjects = (self._at[n] for n in surface.dependents(clause, "subject") if n in self._at and clause != verb)
+        names = (other.name(m) for m, other in subjects if other is not chain and other.type == chain.type)
+        return any(name and agrees(surface, pronoun, name, self._tag("number")[name.head]) for name in names)
 
     def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
         head, phrase = mention.head, chain.name(mention)
@@ -89,19 +102,26 @@ class Meanings:
                 is_clear = self._flag("name")[path.source.head] or self._number(path.source) == "Pl"
                 if is_clear and path.source.head < head and not self._flag("last_resort")[path.source.head]:
                     yield Kind.POINTER, path
-        if not phrase or self._flag("stays")[head] or self._surface.conjuncts(mention):
+        elif not phrase or self._flag("stays")[head] or self._surface.conjuncts(mention):
             return
-        if not self._flag("short_name" if phrase.is_proper else "description")[head]:
-            return
-        for path in () if phrase.is_proper else chain.nearest(mention):
+        elif self._flag("short_name" if phrase.is_proper else "description")[head]:
+            yield from () if phrase.is_proper else self._to_proper_name(mention, chain)
+            yield from self._to_longer_form(mention, phrase, chain)
+
+    def _to_proper_name(self, description: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+        """The nearest one may be no more than *the Country*, so the first is tried too."""
+        to_first = chain.way_to(chain.first_name, description) if chain.first_name else None
+        for path in {id(way.source): way for way in (*chain.nearest(description), to_first) if way}.values():
             name = chain.name(path.source)
-            if name and name.is_proper and (name.head < head or not name.is_acronym):
-                if fuller := self._to_fuller(name, mention, chain):
+            if name and name.is_proper and (name.head < description.head or not name.is_acronym):
+                if fuller := self._to_fuller(name, description, chain):
                     yield Kind.DESCRIPTION, fuller
                 yield Kind.DESCRIPTION, path
-        if any(node > phrase.nodes[-1] for node in self._surface.dependents(head, "complement")):
+
+    def _to_longer_form(self, mention: Mention, phrase: Name, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+        if any(node > phrase.nodes[-1] for node in self._surface.dependents(mention.head, "complement")):
             return  # "the room for the show" says which is meant
-        is_pointer = self._surface.dependents(head, "demonstrative")
+        is_pointer = self._surface.dependents(mention.head, "demonstrative")
         for longer in dict.fromkeys((chain.fullest(phrase), chain.first_name)):
             if longer and self._is_short_for(longer, phrase, mention, chain) and (way := chain.way_to(longer, mention)):
                 in_full = chain.name(way.source, definite=False) or longer
