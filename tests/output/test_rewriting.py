@@ -87,7 +87,7 @@ def rewritten(marked, lang="en", **settings):
             "{1 Runaway Bull Gores Spanish Rancher}\n\n{1 A rancher} died on Monday. {1 He} was old.",
             "The rancher was old.",
         ),
-        ("{1 Maria} came. {1@.3 The doctor} smiled. {1 She} left.", "The doctor left."),
+        ("{1 Maria} came. {1@.1 The doctor} smiled. {1 She} left.", "The doctor left."),
         ("We saw {1 hundreds of churches}. Fire destroyed {1 them}.", "Fire destroyed the churches."),
         ("We met {1 the band}. {1 They} played all night.", "The band played all night."),
         ("We built {1 a steam engine}. {1 It} is a small engine.", "The steam engine is a small engine."),

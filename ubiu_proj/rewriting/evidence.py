@@ -55,9 +55,11 @@ class Evidence:
         node, source, number = meaning.mention.head, path.source.head, self._surface.tag("number")
         evidence = {
             "bias": 1,
-            "support": self._chance(meaning),
+            "support": (chance := self._chance(meaning)),
+            "support squared": chance**2,
             "last link": _log_odds(meaning.mention.confidence),
             "weakest link": _log_odds(path.weakest),
+            "all links": path.log_product,
             "links": math.log1p(path.links),
             "sentences between": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
             "pronouns nearby": math.log1p(sum(flag("pronoun")[max(0, node - _NEARBY_WORDS) : node + _NEARBY_WORDS])),
