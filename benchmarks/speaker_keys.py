@@ -4,7 +4,7 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate, chain
 from pathlib import Path
@@ -150,6 +150,11 @@ def passages(shared: Path) -> Iterator[Key]:
     return _model_labelled("passages.txt", texts, r"[^\n]+")
 
 
+def unbroken(shared: Path) -> Iterator[Key]:
+    """The passages without their paragraphs. Unlike LitBank's, they show how the model links text that is new to it."""
+    return (replace(key, text=key.text.replace("\n", " ")) for key in passages(shared))
+
+
 def novels(shared: Path) -> Iterator[Key]:
     texts = {path.stem: path.read_text("utf-8") for path in (shared / "books").glob("*.txt")}
     for key in _model_labelled("novels.txt", texts, r"(?:[^\n]*\S[^\n]*\n?)+"):
@@ -171,4 +176,6 @@ def labelled_texts(shared: Path, name: str) -> list[Key]:
     if split:
         reader = {"en_litbank": en_litbank, "nl_openboek": nl_openboek, "fr_litbank": fr_litbank}[corpus]
         return list(reader(shared / "corpora" / corpus, split))
-    return list({"en_passages": passages, "en_novels": novels, "en_news": news}[corpus](shared))
+    return list(
+        {"en_passages": passages, "en_unbroken": unbroken, "en_novels": novels, "en_news": news}[corpus](shared)
+    )

@@ -1,11 +1,13 @@
 """The discourse step on labelled texts: its speakers, fitting its tables, and switching its rules off."""
 
 import argparse
+import json
 import logging
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,25 +20,37 @@ from ubiu_proj.base.columns import Array
 from ubiu_proj.book.reading import read_book
 from ubiu_proj.book.records import Book, Quotation
 from ubiu_proj.discourse.relinking import Revision, Rule
+from ubiu_proj.discourse.walks import Options
 from ubiu_proj.discourse.weights import TABLES, Tables, Weights, shipped_tables
 from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.mentions.spans import spanned_mentions
 from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.resolve.chains import options_of
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Entity, Mention
 from ubiu_proj.training.discourse import Example, fit_tables
 
-TRAIN = ("en_litbank.train", "nl_openboek.train", "fr_litbank.train", "en_passages", "en_news", "en_novels")
+TRAIN = (
+    "en_litbank.train",
+    "nl_openboek.train",
+    "fr_litbank.train",
+    "en_passages",
+    "en_unbroken",
+    "en_news",
+    "en_novels",
+)
 DEV = ("en_litbank.dev", "nl_openboek.dev", "fr_litbank.dev")
 #: Corpora with chains and no quotations, which are resolved from their own words.
 ORDINARY = ("en_gum.dev",)
 #: Only texts with speakers' labels show how often the rule for those is right. These genres are openly licensed.
 TRANSCRIPTS, TRANSCRIPT_GENRES = "en_gum.train", ("court", "interview")
-FOLDS = 5
+FOLDS = 3
 HEADING = "# Written by benchmarks/speakers.py. NOTICE credits the corpora.\n\n"
+
+Linked = tuple[Entities, Options]
 
 
 @dataclass
@@ -56,7 +70,7 @@ class Case:
         return Document(**vars(heads.batch.documents[0]), entities=list(chains.values()), story=story)
 
 
-def before_the_step(model: str, name: str, sources: list[RawDocument] | list[Document]) -> list[Entities]:
+def before_the_step(model: str, name: str, sources: list[RawDocument] | list[Document]) -> list[Linked]:
     """What the model makes of each document is kept, so that only the first run is slow."""
     resolver, path = (
         Resolvers(model, name[:2], force=True).for_input(None),
@@ -66,15 +80,17 @@ def before_the_step(model: str, name: str, sources: list[RawDocument] | list[Doc
         kept = []
         with patch("ubiu_proj.resolve.chains.revise", return_value=[]):
             for source in sources:
-                entities = resolver.run(resolver.parsed([source])).chains.entities
+                resolution = resolver.run(resolver.parsed([source]))
+                entities, options = resolution.chains.entities, options_of(resolution.analysis, resolution.links)
                 heads, (passage,) = entities.heads, entities.heads.batch.documents
                 passage.reading = None
                 links = entities.entity, entities.stands_alone, entities.antecedent, entities.confidence
-                kept.append((passage, heads.head, heads.coordinated, *links, heads.learned))
+                learned = {name: values for name, values in heads.learned.items() if name == "type"}
+                kept.append((passage, heads.head, heads.coordinated, *links, learned, options))
         path.write_bytes(pickle.dumps(kept))
     return [
-        Entities(Mentions(Batch([passage], [resolver.language]), head, coordinated, learned), *links)
-        for passage, head, coordinated, *links, learned in pickle.loads(path.read_bytes())
+        (Entities(Mentions(Batch([passage], [resolver.language]), head, coordinated, learned), *links), options)
+        for passage, head, coordinated, *links, learned, options in pickle.loads(path.read_bytes())
     ]
 
 
@@ -89,14 +105,15 @@ def cases(shared: Path, model: str, name: str) -> list[Case]:
     found = before_the_step(model, name, [RawDocument("text", key.name, 1, key.text) for key in keys])
     # The readers have trained on all three corpora, and the fast models on those of Dutch and French.
     is_seen = split == "train" and (model != "fast" or corpus != "en_litbank")
-    return [labelled_case(key, entities, is_seen) for key, entities in zip(keys, found, strict=True)]
+    spared = json.loads((shared / "reader" / "spared.json").read_text("utf-8")).get(corpus, ())
+    return [labelled_case(key, each, is_seen and key.name not in spared) for key, each in zip(keys, found, strict=True)]
 
 
-def ordinary_case(document: Document, entities: Entities) -> Case:
+def ordinary_case(document: Document, linked: Linked) -> Case:
     entity = np.full(len(document), UNLABELLED)
     for number, chain in enumerate(document.entities):
         entity[[mention.head for mention in chain.mentions]] = number
-    return Case(Example(entities, entity, np.full(len(document), UNLABELLED)), None, document)
+    return Case(Example(*linked, entity, np.full(len(document), UNLABELLED)), None, document)
 
 
 def by_offset(key: Key, spans: list[tuple[int, int, int]]) -> Array:
@@ -107,19 +124,19 @@ def by_offset(key: Key, spans: list[tuple[int, int, int]]) -> Array:
     return labels
 
 
-def labelled_case(key: Key, entities: Entities, is_seen: bool) -> Case:
-    (passage,) = entities.heads.batch.documents
+def labelled_case(key: Key, linked: Linked, is_seen: bool) -> Case:
+    (passage,) = linked[0].heads.batch.documents
     starts = np.array([start for start, _ in passage.offsets])
     numbered = [(start, end, number) for number, (start, end, _) in enumerate(key.quotations)]
     entity, speaker, quotation = (by_offset(key, spans)[starts] for spans in (key.mentions, key.quotations, numbered))
     if key.by_paragraph:
-        return Case(Example(entities, entity, speaker, None, False, key.people, is_seen), key, None)
+        return Case(Example(*linked, entity, speaker, None, False, key.people, is_seen), key, None)
     chains = defaultdict(lambda: Entity([]))
     for start, end, number in key.mentions:
         if words := tuple(range(*np.searchsorted(starts, [start, end]))):
             chains[number].mentions.append(Mention(words, passage.head_of(words)))
     truth = Document(**vars(passage), entities=list(chains.values()))
-    return Case(Example(entities, entity, speaker, quotation, True, key.people, is_seen), key, truth)
+    return Case(Example(*linked, entity, speaker, quotation, True, key.people, is_seen), key, truth)
 
 
 def judged(key: Key, book: Book) -> Iterator[tuple[bool, float]]:
@@ -130,7 +147,8 @@ def judged(key: Key, book: Book) -> Iterator[tuple[bool, float]]:
     entity, votes = by_offset(key, key.mentions), defaultdict(lambda: defaultdict(Counter))
     for mention in book.mentions:
         kind = "pronoun" if mention.character == "Narrator" else mention.kind
-        if not (mention.is_quoted and kind == "pronoun"):
+        is_lacking = key.by_paragraph and entity[mention.head] == UNLABELLED
+        if not (mention.is_quoted and kind == "pronoun") and not is_lacking:
             votes[mention.character][kind][int(entity[mention.head])] += 1
     who = {name: (by["name"] or by["noun"] or by["pronoun"]).most_common(1)[0][0] for name, by in votes.items()}
     for found, speaker in matched(key, book):
@@ -172,10 +190,10 @@ def measured(runs: Sequence[tuple[Case, Tables | None]]) -> list[float | None]:
     ]
 
 
-def held_out(corpora: dict[str, list[Case]], start: Tables) -> dict[str, list[tuple[Case, Tables]]]:
+def held_out(corpora: dict[str, list[Case]]) -> dict[str, list[tuple[Case, Tables]]]:
     """Each case with tables that were fitted without it."""
     folds = [
-        fit_tables([case.example for name in TRAIN for n, case in enumerate(corpora[name]) if n % FOLDS != fold], start)
+        fit_tables([case.example for name in TRAIN for n, case in enumerate(corpora[name]) if n % FOLDS != fold])
         for fold in range(FOLDS)
     ]
     return {name: [(case, folds[n % FOLDS]) for n, case in enumerate(each)] for name, each in corpora.items()}
@@ -211,23 +229,24 @@ def main() -> None:
     tier = "fast" if arguments.model == "fast" else "reader"
     header = ["", "speaker right", "mean confidence", "quotations found, F1", "CoNLL F1", "without the step"]
 
-    def load(names: Sequence[str]) -> dict[str, list[Case]]:
-        return {name: cases(arguments.shared, arguments.model, name) for name in names}
+    @cache
+    def load(name: str) -> list[Case]:
+        return cases(arguments.shared, arguments.model, name)
+
+    @cache
+    def folds() -> dict[str, list[tuple[Case, Tables]]]:
+        return held_out({name: load(name) for name in TRAIN + ORDINARY})
 
     for part in arguments.parts:
         if part == "fit":
-            examples = [case.example for each in load((*TRAIN, TRANSCRIPTS)).values() for case in each]
-            (TABLES / f"{tier}.toml").write_text(
-                HEADING + tomli_w.dumps(fit_tables(examples, shipped_tables(tier))), "utf-8"
-            )
+            examples = [case.example for name in (*TRAIN, TRANSCRIPTS) for case in load(name)]
+            (TABLES / f"{tier}.toml").write_text(HEADING + tomli_w.dumps(fit_tables(examples)), "utf-8")
             shipped_tables.cache_clear()
             continue
         if part == "dev":
-            runs = {
-                name: [(case, shipped_tables(tier)) for case in each] for name, each in load(DEV + ORDINARY).items()
-            }
+            runs = {name: [(case, shipped_tables(tier)) for case in load(name)] for name in DEV + ORDINARY}
         else:
-            runs = held_out(load(TRAIN + ORDINARY * (part == "rules")), shipped_tables(tier))
+            runs = folds()
         if part == "rules":
             show("What is lost without each rule: speakers / CoNLL F1", ["", *runs], list(switched_off(runs)))
         else:

@@ -9,15 +9,14 @@ from tempfile import TemporaryDirectory
 from building.caching import ROOT
 from building.sources import PINNED
 from ubiu_proj.discourse import weights
+from ubiu_proj.resolve.chains import shipped_for
 from ubiu_proj.rewriting import evidence
 from ubiu_proj.store.bundled import bundled_models
 from ubiu_proj.store.model_file import load_model, save_model
 
 
 def with_tables(model):
-    return replace(
-        model, tables={**weights.shipped_tables("reader" if model.reader else "fast"), **evidence.shipped_tables()}
-    )
+    return replace(model, tables={**shipped_for(model), **evidence.shipped_tables()})
 
 
 def refit(sources):

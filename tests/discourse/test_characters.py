@@ -12,10 +12,7 @@ TALK = "\n\n“Yes.”\n\n“No.”" * 3
     "people",
     [
         [["Margaret Holt", "Miss Meg Holt", "Miss Holt"], ["Mr. Holt"], ["Mrs. Holt"]],
-        pytest.param(
-            [["Margaret Holt", "Maggie", "Miss Meg Holt", "Miss Holt"]],
-            marks=pytest.mark.xfail(reason="with no link from the model, the tables give a bare nickname 47%"),
-        ),
+        [["Margaret Holt", "Maggie", "Miss Meg Holt", "Miss Holt"]],
         [["Mr. John Carver", "Mr. Carver", "John"], ["Mrs. John Carver"]],
         [["Dr. Amos Finch", "Doctor Finch", "the doctor"], ["Lady Finch"]],
         [["Peter Lane", "Peter"], ["Susan Lane", "Susan"]],

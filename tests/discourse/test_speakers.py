@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 import ubiu_proj
+from ubiu_proj.discourse.dialogue import Dialogue
 from ubiu_proj.discourse.relinking import Revision, Rule
 from ubiu_proj.discourse.turn_taking import marginals
+from ubiu_proj.discourse.walks import Options, Walker
 from ubiu_proj.discourse.weights import Weights, shipped_tables
+from ubiu_proj.language.module import load_language
 from ubiu_proj.linking.entities import Entities
+from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.trees import depths
 
 from .stories import chains, in_language, needs_english, parsed, revised
@@ -115,6 +119,32 @@ def test_links_stay_a_forest_within_each_entity(seed):
     assert ((label[:, None] == label) == (entities.entity[:, None] == entities.entity)).all()
     assert (label[entities.antecedent] == label)[linked].all() and depths(entities.antecedent)[1].all()
     assert linked[list(entities.reason)].all()
+
+
+def test_a_walk_weighs_all_candidates_and_avoids_the_other_sex():
+    # Ann, Bob, Carl, and then he, who is linked to Ann, and his, which is linked to he.
+    options = Options(np.array([3, 3, 3, 4]), np.array([0, 1, 2, 3]), np.array([0.4, 0.4, 0.1, 0.9]))
+    sex, label = np.array([-1, 1, 1, 1, 1]), np.array([0, 1, 2, -1, -1])
+    walker = Walker(np.array([-1, -1, -1, 0, 3]), options, sex)
+    assert walker.walk(label).to(np.array([[4]]), np.arange(3)) == pytest.approx(np.array([[0.5, 0.4, 0.1]]))
+    assert walker.walk(label, sex[:3]).to(np.array([[4]]), np.arange(3)) == pytest.approx(np.array([[0, 0.8, 0.2]]))
+    assert walker.walk(label, sex[:3]).likeliest(5).tolist() == [-1, -1, -1, 1, 1]
+
+
+@needs_english
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("“It is late,” Mary heard him say.", "him"),
+        ("Lucy rose to her feet, exclaiming: “It is late!”", "Lucy"),
+        ("“It is late,” beamed Tom.", "Tom"),
+        ("“It is late.” Tom opened the door.", None),
+    ],
+)
+def test_tags(text, tag):
+    document = parsed(text)
+    (node,) = Dialogue(Batch([document], [load_language("en")]), Weights(shipped_tables("fast"))).tag
+    assert (document.form[node] if node >= 0 else None) == tag
 
 
 @needs_english

@@ -13,7 +13,7 @@ from ubiu_proj.book.cast import unique
 from ubiu_proj.book.cast_file import GivenCast
 from ubiu_proj.book.reading import read_book
 from ubiu_proj.book.records import Book
-from ubiu_proj.discourse.aliases import GIVEN_CAST
+from ubiu_proj.discourse.roles import GIVEN_CAST
 from ubiu_proj.formats import input_files, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.mentions.labelling import with_heading

@@ -2,30 +2,25 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.discourse.relinking import inherited, looked_up
-from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.discourse.roles import BOOK, GIVEN_CAST, PAGE, Roles
+from ubiu_proj.discourse.walks import Walks
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.text.story import spelling
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
-#: The comment of a document's first sentence that gives characters, as JSON: {"Mrs Riordan": ["Dante"]}.
-GIVEN_CAST = "characters"
 #: A word that more people share says nothing, and comparing them all would take quadratic time.
 _MOST_NAMESAKES = 30
-#: In words.
-PAGE, CHAPTER, BOOK = 400, 6000, 18_000
-#: Each mention of a name decides for itself among the people who are at least this likely to bear it.
-_PLAUSIBLE = 0.15
+#: Names with fewer links between them are not compared, unless they share a word.
+_FEW_LINKS = 0.15
 #: A name that is so many times rarer than another says little about that one.
 _RARER = 10
-_MOSTLY = 0.75
 
 
 @dataclass(eq=False)
@@ -42,7 +37,9 @@ class Variant:
     #: How much speaks for male, less how much for female.
     sex: float = 0
     #: How many of the model's links join it with each other variant.
-    links: Counter["Variant"] = field(default_factory=Counter)
+    links: dict["Variant", float] = field(default_factory=dict)
+    #: The highest chance of a link that joins it with each other variant directly, without a pronoun between.
+    best_link: dict["Variant", float] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -51,27 +48,36 @@ class Person:
     given_name: str = ""
     #: Its place among all the people of the batch.
     index: int = NOWHERE
+    #: For one who has no name: the rows of the description that mean them.
+    described: Array | None = None
 
     @property
     def rows(self) -> Array:
-        return np.sort(np.concatenate([variant.rows for variant in self.variants]))
+        return np.sort(np.concatenate([v.rows for v in self.variants]) if self.described is None else self.described)
 
     @property
     def sex(self) -> int:
         return int(np.sign(sum(variant.sex for variant in self.variants)))
 
 
-def name_variants(roles: Roles, antecedent: Array) -> list[Variant]:
+def name_variants(roles: Roles) -> list[Variant]:
     batch, rows = roles.batch, np.flatnonzero(roles.is_named)
     word, grouped = batch.column("word"), defaultdict(list)
     columns = (rows, roles.heads.document[rows], roles.title[rows], roles.core[rows], roles.last[rows])
+    names = set(zip(roles.heads.document[rows].tolist(), map(word.at, roles.last[rows]), strict=True))
+    is_owner = (batch.flag("possessive") | batch.flag("complement"))[roles.node]
     for row, document, title, core, last in zip(*(column.tolist() for column in columns), strict=True):
-        words = tuple(map(word.at, range(core, last + 1)))
+        *leading, final = map(word.at, range(core, last + 1))
+        # As in the Dutch "Eline's moeder", where the ending is no word of its own.
+        stem = final.removesuffix("s").rstrip("'’")
+        words = (*leading, stem if is_owner[row] and (document, stem) in names else final)
         grouped[document, word.at(title).rstrip(".") if title >= 0 else "", words].append(row)
     variants = [Variant(title, words, np.array(rows)) for (_, title, words), rows in grouped.items()]
-    source = link_variants(variants, antecedent)
+    led = link_variants(variants, roles)
     # A title outweighs all else, and the pronouns that lead to a name outweigh the list of first names.
-    pronouns = np.bincount(source + 1, roles.sex * (roles.is_pronoun & ~roles.is_quoted), len(variants) + 1)[1:]
+    pronouns = np.bincount(
+        led.label, led.chance * (roles.sex * (roles.is_pronoun & ~roles.is_quoted))[led.row], len(variants)
+    )
     for variant, by_pronouns in zip(variants, pronouns.tolist(), strict=True):
         row, count = variant.rows[0], len(variant.rows)
         if variant.title:
@@ -84,17 +90,23 @@ def name_variants(roles: Roles, antecedent: Array) -> list[Variant]:
     return variants
 
 
-def link_variants(variants: Sequence[Variant], antecedent: Array) -> Array:
-    """Count the links between them. Returns, by head, the index of the variant to which its links lead."""
-    index = np.full(len(antecedent), NOWHERE)
+def link_variants(variants: Sequence[Variant], roles: Roles) -> Walks:
+    """Count the links between them. Returns where the heads lead, with the variants' indices as labels."""
+    index = np.full(len(roles.heads), NOWHERE)
     for number, variant in enumerate(variants):
-        index[variant.rows], variant.links = number, Counter()
-    source = inherited(antecedent, index)
-    earlier = looked_up(source, antecedent)
-    for row in np.flatnonzero((index >= 0) & (earlier >= 0) & (earlier != index)).tolist():
-        variants[index[row]].links[variants[earlier[row]]] += 1
-        variants[earlier[row]].links[variants[index[row]]] += 1
-    return source
+        index[variant.rows], variant.links, variant.best_link = number, defaultdict(float), defaultdict(float)
+
+    def between(later: Array, earlier: Array, chances: Array) -> Iterator[tuple[Variant, Variant, float]]:
+        for row in np.flatnonzero((later >= 0) & (earlier >= 0) & (later != earlier)).tolist():
+            yield variants[later[row]], variants[earlier[row]], chances[row]
+            yield variants[earlier[row]], variants[later[row]], chances[row]
+
+    led, options = roles.walk(index), roles.options
+    for one, other, chance in between(index[led.row], led.label, led.chance):
+        one.links[other] += chance
+    for one, other, chance in between(index[options.anaphor], index[options.antecedent], options.chance):
+        one.best_link[other] = max(one.best_link[other], chance)
+    return led
 
 
 def of_people(variants: list[Variant], roles: Roles, antecedent: Array, weights: Weights) -> list[Variant]:
@@ -154,10 +166,7 @@ class People:
         self.people: list[Person] = []
         self.person_of: dict[Variant, Person] = {}
         self.by_word: dict[str, dict[Person, None]] = defaultdict(dict)
-        self._by_chain: dict[int, dict[Person, None]] = defaultdict(dict)
         self.by_title: dict[str, list[Variant]] = defaultdict(list)
-        #: The names that may mean several people, with the odds of each.
-        self.shared: list[tuple[Variant, list[Person], Array]] = []
 
     def given(self, variant: Variant) -> Person | None:
         """Who has this alias, with or without an article, in the user's cast."""
@@ -183,7 +192,8 @@ class People:
         def order(variant: Variant) -> tuple[int, ...]:
             """Once first names have their bearers, it shows whom the narrator sets beside "Mrs. Bennet"."""
             is_first_name = not variant.title and self._words(variant)[0] in first_names
-            return -len(variant.words), not is_first_name, not variant.title, -len(variant.rows)
+            whole_words = sum(len(word.rstrip(".")) > 1 for word in variant.words)
+            return -whole_words, not is_first_name, not variant.title, -len(variant.rows)
 
         for variant in sorted(variants, key=order):
             self._add(variant, self._bearer(variant))
@@ -191,30 +201,24 @@ class People:
     def _words(self, variant: Variant) -> list[str]:
         return [self._nicknames.get(word, word) for word in variant.words]
 
-    def _chains(self, variant: Variant) -> list[int]:
-        """The model's chains that hold it. In a book they hold too many names to say much."""
-        return np.unique(self._roles.chain[variant.rows]).tolist() if self.is_short else []
-
-    def is_claimed(self, rows: Array) -> Array:
-        """Whether the model's chain has the name of just one person."""
-        return np.array([len(self._by_chain[chain]) == 1 for chain in self._roles.chain[rows].tolist()], bool)
-
     def _add(self, variant: Variant, person: Person) -> None:
         if not person.variants:
             self.people.append(person)
         person.variants.append(variant)
         self.person_of[variant] = person
         self.by_title[variant.title].append(variant)
-        for chain in self._chains(variant):
-            self._by_chain[chain][person] = None
         for word in self._words(variant):
             if len(self.by_word[word]) < _MOST_NAMESAKES:
                 self.by_word[word][person] = None
 
     def _bearer(self, variant: Variant) -> Person:
-        linked = (self.person_of[other] for other in variant.links if other in self.person_of)
-        chained = (person for chain in self._chains(variant) for person in self._by_chain[chain])
-        if not (candidates := [*dict.fromkeys([*self.by_word[self._words(variant)[-1]], *linked, *chained])]):
+        linked = (
+            self.person_of[other]
+            for other, count in variant.links.items()
+            if count > _FEW_LINKS and other in self.person_of
+        )
+        namesakes = (person for word in self._words(variant) for person in self.by_word[word])
+        if not (candidates := [*dict.fromkeys([*namesakes, *linked])]):
             return Person([])
         signs = [self._signs(variant, person) for person in candidates]
         evidence = {name: np.array([[sign.get(name, 0) for sign in signs]]) for name in sorted(set().union(*signs))}
@@ -222,19 +226,14 @@ class People:
         odds = np.exp(self._weights.score("alias", evidence, about)[0])
         if odds.sum() < 1:
             return Person([])
-        is_known = np.array([len(person.rows) for person in candidates]) * _RARER >= len(variant.rows)
-        if (
-            len(plausible := np.flatnonzero(is_known & (odds > _PLAUSIBLE * odds.sum()))) > 1
-            and is_known[odds.argmax()]
-        ):
-            self.shared.append((variant, [candidates[number] for number in plausible], odds[plausible]))
         return candidates[odds.argmax()]
 
     def _signs(self, variant: Variant, person: Person) -> dict[str, float]:
         words, names = self._words(variant), [(other, self._words(other)) for other in person.variants]
+        nested = [name for _, name in names if len(name) > 1 and (_holds(name, words) or _holds(words, name))]
         if len(words) > 1:
-            fit = "full name" if any(_holds(name, words) for _, name in names) else "other first name"
-            fit = fit if any(words[-1] in name for _, name in names) else "no shared word"
+            other_fit = "other first name" if any(words[-1] in name for _, name in names) else "no shared word"
+            fit = "full name" if nested else other_fit
         else:
             places = {
                 "first name": any(name[0] == words[0] and len(name) > 1 for _, name in names),
@@ -245,19 +244,15 @@ class People:
             fit = next((place for place, is_there in places.items() if is_there), "no shared word")
         size = len(person.rows)
         by_first_name = sum(len(v.rows) for v, name in names if len(name) == 1 and not v.title and name != words) / size
-        chains = [Counter(self._roles.chain[rows].tolist()) for rows in (variant.rows, person.rows)]
-        in_one_chain = sum(
-            min(count / len(variant.rows), chains[1][chain] / size) for chain, count in chains[0].items()
-        )
+        narrated = 1 - self._roles.is_quoted[variant.rows].mean()
         titles = [other for other in person.variants if other.title]
         signs = compared(variant, person, self._roles)
-        is_plausible = not (signs["in one sentence"] or signs["speak in turn"] or signs["other sex"])
         return signs | {
             fit: 1,
-            "begins the full name": fit == "full name" and any(name[0] == words[0] for _, name in names),
+            "begins the full name": fit == "full name" and any(name[0] == words[0] for name in nested),
             f"{fit}, {variant.honorific if variant.title else 'no title'}": 1,
-            "last name of one who goes by another name": by_first_name * (fit == "last name"),
-            "only by a nickname": fit != "no shared word" and not any(variant.words[-1] in v.words for v, _ in names),
+            "last name of one who goes by another name": by_first_name * (fit == "last name") * narrated,
+            "only by a nickname": fit != "no shared word" and not any({*variant.words} & {*v.words} for v, _ in names),
             "same title": any(
                 abbreviates(v.title, variant.title) or abbreviates(variant.title, v.title) for v in titles
             ),
@@ -266,9 +261,7 @@ class People:
             f"{fit}, title dropped": not variant.title
             and sum(len(v.rows) for v in titles if v.is_sole_title) / (size + _RARER),
             "woman without her title": not variant.title and fit == "last name" and len(titles) > 0 and person.sex < 0,
-            "linked in one chain": in_one_chain,
-            "linked in one chain, no shared word": in_one_chain * (fit == "no shared word"),
-            "mostly linked, in a short text": in_one_chain > _MOSTLY and self.is_short and is_plausible,
+            "only bearer": fit == "last name" and len(self.by_word[words[0]]) == 1,
             "more often than the person": max(0, np.log(len(variant.rows) / size)),
         }
 
@@ -280,14 +273,24 @@ def compared(variant: Variant, person: Person, roles: Roles) -> dict[str, float]
     sentences = [roles.heads.sentence[each[~roles.is_quoted[each]]] for each in (rows, other_rows)]
     turns, other_turns = (roles.tagged_turn[each[roles.is_tag[each]]] for each in (rows, other_rows))
     exchanges = np.isin(turns, np.add.outer(other_turns, (-1, 1))).sum()
-    links = sum(variant.links[other] for other in person.variants)
+    links = sum(variant.links.get(other, 0) for other in person.variants)
+    direct = max(variant.best_link.get(other, 0) for other in person.variants)
+    parents = [roles.batch.parent[roles.node[each]] for each in (rows, other_rows)]
+    said = sum(np.isin(roles.turn[each], tagged).sum() for each, tagged in ((other_rows, turns), (rows, other_turns)))
+    calls = roles.turn[other_rows[roles.is_call[other_rows] & roles.is_quoted[other_rows]]]
+    answered = np.isin(calls, np.setdiff1d(np.add.outer(turns, (-1, 1)), turns)).sum()
     return {
         "any": 1,
+        "best direct link": direct,
+        "in one clause": np.sqrt(len(np.intersect1d(parents[0], parents[1])) / len(rarer)),
+        "says the other's name": np.sqrt(min(said / (len(turns) + 1), 1)),
+        "is answered by that name": np.sqrt(min(answered / (len(turns) + 1), 1)),
         "size of the person": np.log(len(other_rows)),
         "same sex": variant.sex * person.sex > 0,
         "other sex": min(max(-variant.sex * person.sex, 0), 1),
         "share of its links": min(links / len(rows), 1),
         "share of the person's links": min(links / len(other_rows), 1),
+        "share of its links to others": links / (sum(variant.links.values()) + 1),
         "close by": (count_near(commoner, rarer, PAGE) > 0).mean(),
         "in one sentence": np.sqrt(len(np.intersect1d(sentences[0], sentences[1])) / (min(map(len, sentences)) + 1)),
         "speak in turn": np.sqrt(exchanges / (len(turns) + 1)),

@@ -5,9 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from ubiu_proj.base.columns import Array, ranges, rank_in_run, run_starts
-from ubiu_proj.discourse.aliases import PAGE
-from ubiu_proj.discourse.relinking import looked_up
-from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.discourse.roles import PAGE, Roles
+from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.words import NOWHERE
 
 _MOST_TURNS, _MOST_SPEAKERS = 80, 10
@@ -18,7 +17,8 @@ NEARBY = 40
 
 
 class Conversations:
-    def __init__(self, roles: Roles, entity: Array, is_character: Array) -> None:
+    def __init__(self, roles: Roles, entities: Entities, is_character: Array) -> None:
+        entity = entities.entity
         self.roles, self.entity, self.is_character = roles, entity, is_character
         dialogue, batch = roles.dialogue, roles.batch
         starts = run_starts(dialogue.turn)
@@ -26,6 +26,8 @@ class Conversations:
         #: By turn: its first and last node, and the head that its tag names or NOWHERE.
         self.first, self.last = dialogue.first[starts], dialogue.last[np.append(starts[1:], len(dialogue)) - 1]
         self.tag = self.first_by_turn(dialogue.turn, roles.row_of(dialogue.tag))
+        #: By turn: how likely its tag is its speaker.
+        self.sureness = np.maximum.reduceat(dialogue.sureness, starts)
         self.document = batch.document[self.first]
         self.start, self.end = batch.document_start[self.document], batch.document_start[self.document + 1]
         #: By turn: where the narration before it begins, where that after it ends, and its conversation.
@@ -46,6 +48,9 @@ class Conversations:
         #: By head.
         self.may_speak = is_alive[entity] & roles.is_whole & (roles.is_mention | roles.is_tag | roles.is_named)
         self.may_speak &= ~(roles.is_participant & roles.is_quoted)
+        #: By head: whether it is a pronoun whose entity is in doubt. And the entities that each head may lead to.
+        self._is_open = roles.is_pronoun & (entities.antecedent >= 0) & ~(roles.is_participant & ~roles.is_quoted)
+        self.led = roles.walk(np.where(self._is_open, NOWHERE, entity), self.sex)
         #: (turns, speakers): their entities. NOWHERE is a stranger in the first places, and else an empty place.
         self.speakers = self._candidates()[self.conversation]
         self.is_there = (self.speakers >= 0) | (np.arange(self.speakers.shape[1]) < STRANGERS)
@@ -68,18 +73,20 @@ class Conversations:
         return owner, rows[place]
 
     def marks(self, turns: Array, rows: Array, values: Array | float = 1.0) -> Array:
-        """(turns, speakers): for each turn, the highest value of its rows that mention each speaker."""
-        hits, place = np.nonzero((self.speakers[turns] == looked_up(self.entity, rows)[:, None]) & (rows >= 0)[:, None])
-        marks = np.zeros(self.speakers.shape)
-        np.maximum.at(marks, (turns[hits], place), np.broadcast_to(values, len(rows))[hits])
+        """(turns, speakers): for each turn, the highest value of its rows, each times the chance that it is they."""
+        speakers, rows, marks = self.speakers[turns], rows[:, None], np.zeros(self.speakers.shape)
+        chances = np.where(self._is_open[rows], self.led.to(rows, speakers), self.entity[rows] == speakers)
+        np.maximum.at(marks, turns, chances * (rows >= 0) * np.reshape(values, (-1, 1)))
         return marks
 
-    def count(self, wanted: Array, back: int, ahead: int) -> Array:
-        """(turns, speakers): how many wanted heads mention each speaker within so many words of the turn's start."""
+    def distances(self, wanted: Array) -> tuple[Array, Array]:
+        """(turns, speakers): the words since each speaker's last wanted head before the turn, and to the next after."""
         size = len(self.roles.batch)
-        keys, base = np.sort(self.entity[wanted] * size + self.roles.node[wanted]), self.speakers * size
-        low, high = np.maximum(self.start, self.first - back), np.minimum(self.end, self.first + ahead)
-        return np.searchsorted(keys, base + high[:, None]) - np.searchsorted(keys, base + low[:, None])
+        keys = np.sort(np.append(self.entity[wanted] * size + self.roles.node[wanted], [-np.inf, np.inf]))
+        first, last = (self.speakers * size + edge[:, None] for edge in (self.first, self.last))
+        before, after = first - keys[np.searchsorted(keys, first) - 1], keys[np.searchsorted(keys, last)] - last
+        room = (self.first - self.start)[:, None], (self.end - self.last)[:, None]
+        return np.where(before <= room[0], before, np.inf), np.where(after < room[1], after, np.inf)
 
     def shifted(self, values: Array, by: int) -> Array:
         """The values of the turn so many before, within the conversation."""

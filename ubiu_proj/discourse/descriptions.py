@@ -1,46 +1,54 @@
-"""Whom a standing description means, such as "the doctor" or "her father"."""
+"""Whom a description means, such as "the doctor" or "her father"."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.discourse.aliases import CHAPTER, PAGE, People, Person, Variant, abbreviates, compared, count_near
+from ubiu_proj.discourse.aliases import People, Person, Variant, abbreviates, compared, count_near
 from ubiu_proj.discourse.relinking import looked_up
-from ubiu_proj.discourse.roles import Roles
-from ubiu_proj.discourse.weights import Weights
+from ubiu_proj.discourse.roles import CHAPTER, PAGE, Roles
+from ubiu_proj.discourse.walks import Walks
+from ubiu_proj.discourse.weights import Weights, chances_of
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
 _MOST_CANDIDATES = 8
+#: In a short story a description serves as well as a name, while a wrong merge spoils a whole conversation.
+#: So it does in a book for "her sister", who may be anyone.
+_SURE = 0.75
 
 
 class Descriptions:
     """The descriptions in the narration that some tag uses, that are ranks, or that mean close relatives."""
 
-    def __init__(self, roles: Roles, linked: Array, people: Sequence[Person], weights: Weights) -> None:
-        """`linked` has, by head, the index among `people` to which the model's links lead."""
-        self._roles, self._linked, self._people, self._weights = roles, linked, people, weights
+    def __init__(self, roles: Roles, led: Walks, people: Sequence[Person], weights: Weights) -> None:
+        """`led` has the indices among `people` as its labels."""
+        self._roles, self._led, self._people, self._weights = roles, led, people, weights
         batch, flag, node = roles.batch, roles.batch.flag, roles.node
         owner = roles.row_of(batch.first_child(flag("possessive"))[node])
-        is_mine = looked_up(roles.says_i, owner) > 0
-        self._owner = np.where(is_mine, NOWHERE, looked_up(linked, owner))
-        is_definite = flag("article")[roles.first] | (owner >= 0)
+        self._has_owner, is_mine = owner >= 0, looked_up(roles.says_i, owner) > 0
+        self._linked = led.likeliest(len(node))
+        for person in people:
+            self._linked[person.rows] = person.index
+        self._owner = np.where(is_mine, NOWHERE, looked_up(self._linked, owner))
+        is_definite = flag("article")[roles.first] | (owner >= 0) | roles.is_tag
         rows = np.flatnonzero(roles.is_noun & roles.is_whole & roles.is_single & ~roles.is_quoted & is_definite)
         is_standing = roles.is_tag | (flag("rank") | ~batch.column("relative_title").equals(UNKNOWN))[node]
         word, grouped = batch.column("word"), defaultdict(list)
         for row in rows[np.isin(word.codes[node[rows]], word.codes[node[rows[is_standing[rows]]]])].tolist():
             determiner = max(roles.first[row], node[owner[row]] if 0 <= owner[row] < row else 0)
             words = tuple(map(word.at, range(min(determiner + 1, node[row]), node[row] + 1)))
+            words = words[-1:] if words[-2:-1] == ("-",) else words  # the sea-cook is the cook
             grouped[roles.heads.document[row], words, owner[row] >= 0, is_mine[row]].append(row)
         self.variants = [
             Variant("", words, np.array(rows), sex=roles.sex[rows].sum())
-            for (_, words, *_), rows in grouped.items()
+            for (_, words, *_), rows in sorted(grouped.items(), key=lambda pair: -len(pair[1]))
             if is_standing[rows].any()
         ]
 
     def meant(self, variant: Variant, people: People) -> Iterator[tuple[Person, Array]]:
-        """Each person with the rows that mean them. One who often speaks and is nobody else is a new person."""
+        """Each person with the rows that mean them. One who speaks and is nobody else is a new person."""
         roles, rows = self._roles, variant.rows
         if person := people.given(variant):
             person.variants.append(variant)
@@ -52,49 +60,65 @@ class Descriptions:
                 titled[people.person_of[name]] += name.rows.tolist()
         owners, place = np.unique(self._owner[rows], return_inverse=True)
         relative = np.array([self._relative(variant, owner, people) for owner in owners.tolist()])[place]
-        support = Counter({person: len(uses) for person, uses in titled.items()})
-        support.update(self._people[index] for index in np.append(relative, self._linked[rows]).tolist() if index >= 0)
-        support.update(
-            {people.person_of[name]: count for name, count in variant.links.items() if name in people.person_of}
-        )
-        if candidates := [person for person, _ in support.most_common(_MOST_CANDIDATES)]:
+        support = defaultdict[Person, float](float, {person: len(uses) for person, uses in titled.items()})
+        for index in np.append(relative, self._linked[rows]).tolist():
+            if index >= 0:
+                support[self._people[index]] += 1
+        for other, count in variant.links.items():
+            if other in people.person_of:
+                support[people.person_of[other]] += count
+        if candidates := sorted(support, key=lambda person: (-support[person], person.index))[:_MOST_CANDIDATES]:
             signs = [self._signs(variant, person, sorted(titled[person]), relative) for person in candidates]
             evidence = {name: np.stack([sign[name] + np.zeros(len(rows)) for sign in signs], 1) for name in signs[0]}
+            evidence |= {f"{name}, in a short text": values * people.is_short for name, values in evidence.items()}
             about = roles.node[rows], [roles.node[person.rows] for person in candidates]
-            odds = self._weights.score("description", evidence, about)
-            chosen = np.where(odds.max(1) > 0, odds.argmax(1), NOWHERE)
+            chances = chances_of(self._weights.score("description", evidence, about))
+            least = np.where((people.is_short and not any(titled.values())) | (self._owner[rows] >= 0), _SURE, 0.5)
+            chosen = np.where((chances.max(1) > least) & ~roles.is_indefinite[rows], chances.argmax(1), NOWHERE)
+            # "The blind man" of the chapter before is the one who is now called Pew.
+            if len(variant.words) > 1 and not people.is_short and len({*chosen} - {NOWHERE}) == 1:
+                chosen[count_near(roles.node[rows[chosen >= 0]], roles.node[rows], CHAPTER) > 0] = chosen.max()
             yield from ((person, rows[chosen == number]) for number, person in enumerate(candidates))
             rows = rows[chosen < 0]
-        rows = rows[~people.is_claimed(rows)]
-        # After a chapter of silence, "the landlord" is another man, unlike "the King".
+        # After a chapter of silence, "the landlord" is another man, unlike "the King". "A sailor" is always new.
         rows = rows[np.argsort(self._owner[rows], kind="stable")]
         is_other = (np.diff(roles.node[rows]) > CHAPTER) & ~roles.dialogue.printed.is_title[roles.node[rows[1:]]]
-        is_other |= np.diff(self._owner[rows]) > 0
+        is_other |= (np.diff(self._owner[rows]) > 0) | roles.is_indefinite[rows[1:]]
         for run in np.split(rows, np.flatnonzero(is_other) + 1):
-            if roles.is_tag[run].sum() > 1:
-                yield Person([Variant("", variant.words, run, sex=variant.sex)]), run
+            if (roles.is_tag[run] & (roles.in_story[run] | roles.is_indefinite[run])).any():
+                people.person_of[variant] = Person([variant], described=run)
+                yield people.person_of[variant], run
 
     def _signs(self, variant: Variant, person: Person, titled: list[int], relative: Array) -> dict[str, Array | float]:
         roles, names = self._roles, person.rows
-        nodes, is_linked = roles.node[variant.rows], self._linked[variant.rows] == person.index
+        nodes, linked = roles.node[variant.rows], self._led.to(variant.rows, person.index)
+
+        is_rank = roles.batch.flag("rank")[nodes[0]]
 
         def narrated_near(rows: Array | list[int], reach: int) -> Array:
             return count_near(roles.node[rows][~roles.is_quoted[rows]], nodes, reach)
 
-        def share_near(wanted: Array) -> Array:
-            return count_near(nodes[wanted], nodes, CHAPTER) / count_near(nodes, nodes, CHAPTER)
+        def mean_near(values: Array) -> Array:
+            low, high = np.searchsorted(nodes, [nodes - CHAPTER, nodes + CHAPTER])
+            total = np.append(0, np.cumsum(values))
+            return (total[high] - total[low]) / (high - low)
 
         return compared(variant, person, roles) | {
-            "this one is linked": is_linked,
-            "others nearby are linked": share_near(is_linked),
+            "this one is linked": linked,
+            "linked in one chain": np.isin(roles.chain[variant.rows], roles.chain[names]),
+            "others nearby are linked": mean_near(linked),
             "bears the title": len(titled) > 0,
             "bears the title nearby": np.log1p(narrated_near(titled, CHAPTER)),
             "is that relative": relative == person.index,
-            "is that relative nearby": np.sqrt(share_near(relative == person.index)),
+            "is that relative nearby": np.sqrt(mean_near(relative == person.index)),
             "is its owner": self._owner[variant.rows] == person.index,
             "on this page": narrated_near(names, PAGE) > 0,
             "in this chapter": narrated_near(names, CHAPTER) > 0,
             "speaks": roles.is_tag[names].any(),
+            "has no name": not roles.is_named[names].any(),
+            "bears another title": not titled and is_rank and any(name.title for name in person.variants),
+            "has an owner": self._has_owner[variant.rows],
+            "named later": np.sqrt((nodes < roles.node[names[0]]).mean()),
         }
 
     def _relative(self, variant: Variant, owner: int, people: People) -> int:

@@ -3,30 +3,27 @@
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.discourse.marks import TAG_WORDS, Print, marked_stretches
+from ubiu_proj.discourse.marks import Print, marked_stretches
 from ubiu_proj.discourse.relinking import count_between, looked_up
+from ubiu_proj.discourse.tags import find_tags
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.quotations import Spans
-from ubiu_proj.text.speech import tag_speakers
-from ubiu_proj.text.words import NOWHERE
 
 
 class Dialogue:
     def __init__(self, batch: Batch, weights: Weights) -> None:
         self.batch, self.printed = batch, Print(batch)
         spans, nested = marked_stretches(self.printed, weights)
-        # A colon may announce the next paragraph.
-        paragraph = np.cumsum(self.printed.begins_paragraph & ~np.roll(self.printed.form.equals(":"), 1))
-        tag = tag_speakers(batch, spans, paragraph, self._tag_verbs(spans))
+        tag, sureness = find_tags(self.printed, spans, weights)
         is_spoken = weights.score("speech", self._signs_of_speech(spans, tag), spans) > 0
         # What goes on after a tag inside the marks is whatever came before it.
         is_opened = (
             batch.flag("quote_mark") | self.printed.is_dash | self.printed.begins_paragraph | batch.flag("turn")
         )[spans.first]
         is_spoken = is_spoken[np.maximum.accumulate(np.where(is_opened, np.arange(len(tag)), 0))]
-        #: By quotation: its nodes, and the word that names its speaker in its tag or NOWHERE.
-        self.first, self.last, self.tag = spans.first[is_spoken], spans.last[is_spoken], self._speaking(tag[is_spoken])
+        #: By quotation: its nodes, the word that names its speaker in its tag or NOWHERE, and how likely it does.
+        self.first, self.last, self.tag, self.sureness = (each[is_spoken] for each in (*spans, tag, sureness))
         #: By node: its quotation or NOWHERE; whether it stands between any marks; and whether between inner ones.
         self.quotation = Spans(self.first, self.last).numbers(len(batch)) - 1
         self.is_marked, self.is_nested = spans.numbers(len(batch)) > 0, nested.numbers(len(batch)) > 0
@@ -44,40 +41,11 @@ class Dialogue:
         word = batch.column("word").codes
         has_other_tag = (tag >= 0) & (looked_up(word, tag) != looked_up(word, earlier_tag))
         is_interrupted = (earlier_tag > last) & (tag == earlier_tag)
+        is_interrupted |= printed.form.equals(",")[last - 1] & printed.is_lower[np.minimum(first + 1, len(batch) - 1)]
         goes_on = is_beside & has_gap & (is_interrupted | (printed.has_paragraphs[first] & ~has_other_tag))
         # A speech of several paragraphs opens each and closes only the last.
         goes_on |= is_mark[self.first[:-1]] & ~(is_mark | printed.matches(r"\W+['’]"))[last] & is_mark[first] & ~has_gap
         return goes_on & (batch.document[first] == batch.document[last])
-
-    def _tag_verbs(self, spans: Spans) -> Array:
-        """Verbs of speech, and any verb that carries on a quotation's sentence, as in "No," beamed Tom."""
-        batch, printed, (first, last) = self.batch, self.printed, spans
-        verbs, is_comma = batch.flag("speech_verb").copy(), printed.form.equals(",")
-        following = np.minimum(last + 1, len(batch) - 1)
-        is_unfinished = is_comma[last - 1] | is_comma[following] | is_comma[last]
-        is_unfinished |= ~(printed.is_word[last - 1] & printed.is_word[last]) & printed.is_lower[following]
-        is_unfinished |= printed.is_dash[following]
-        ends = last[is_unfinished & (printed.begins_paragraph[first] | ~printed.is_word[first - 1])]
-        every = np.flatnonzero(batch.flag("verb") & ~batch.flag("auxiliary"))
-        found = looked_up(every, np.searchsorted(every, ends, "right"))
-        verbs[found[(found >= 0) & (found - ends <= TAG_WORDS)]] = True
-        return verbs
-
-    def _speaking(self, tag: Array) -> Array:
-        """A voice speaks for its owner. A pause or a letter does not speak, though it may be a tag's subject."""
-        batch, flag = self.batch, self.batch.flag
-        if not len(tag):
-            return tag
-        owner = batch.first_child(flag("possessive") | (flag("complement") & flag("name")))[tag]
-        tag = np.where((tag >= 0) & flag("mouthpiece")[tag] & (owner >= 0), owner, tag)
-        nickname = batch.first_child(flag("nickname"))
-        nickname = looked_up(nickname, looked_up(batch.first_child(nickname >= 0), tag))
-        tag = np.where(nickname >= 0, nickname, tag)
-        following = batch.step("next", tag)
-        tag = np.where(flag("noun")[tag] & flag("name")[following] & (following >= 0), following, tag)  # old man Morgan
-        is_thing = batch.column("being").test(("abstract", "time", "place", "thing").__contains__)
-        is_thing &= flag("noun") & ~flag("mouthpiece") & ~self.printed.is_title
-        return np.where(is_thing[tag], NOWHERE, tag)
 
     def _signs_of_speech(self, spans: Spans, tag: Array) -> dict[str, Array]:
         """Marks also set off titles, and words that are only cited."""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, rank_in_run, run_starts
+from ubiu_proj.base.columns import Array, run_starts
 from ubiu_proj.discourse.relinking import count_between
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.text.batch import Batch
@@ -14,8 +14,8 @@ from ubiu_proj.text.quotations import Marks, Spans, find_quotations
 _LONGEST_QUOTATION, _LONGEST_VERSE, TAG_WORDS = 1500, 400, 5
 #: A text of so many sentences has a sentence a line, and no paragraphs, if fewer than this share end within a line.
 _SENTENCES_TO_TELL, _INNER_STOPS = 25, 0.1
-#: In log-odds: below this a straight mark ends the open quotation, or else begins one.
-_CLEAR_DIRECTION = 2.0
+#: In log-odds: how much speaks against two marks in a row that both open or both close.
+_ALTERNATION = 6.0
 
 
 class Print:
@@ -26,6 +26,7 @@ class Print:
         self.is_word = self.form.test(lambda form: any(map(str.isalnum, form)))
         self.is_lower, self.is_title = self.form.test(str.islower), self.form.test(str.istitle)
         self.is_stop, self.is_dash, self.asks = map(self.matches, ("[.?!…]+", "[—–―]+|--+", "[.!]*[?][.?!]*"))
+        self.announces = self.matches("[:,]") | self.is_dash
         self.is_personal = batch.column("person").test(("1", "2").__contains__)
         self.is_lively = self.is_personal | self.matches(".*[?!].*")
         self.is_glued = batch.column("misc").test(lambda misc: "SpaceAfter=No" in misc)
@@ -73,14 +74,24 @@ def _directions(printed: Print, weights: Weights) -> tuple[Array, Array]:
     single = printed.form.equals("'") & ~np.roll(printed.is_word, 1)
     prefers_single = printed.in_document(single) > printed.in_document(is_double) + 2
     is_straight = np.where(prefers_single, single, printed.form.equals('"'))
-    is_tokenised = 2 * printed.in_document(is_straight & (glued_after == glued_before)) > printed.in_document(
-        is_straight
-    )
+    spaced = printed.in_document(is_straight & ~glued_after & ~glued_before)
+    is_tokenised = 2 * spaced > printed.in_document(is_straight)
     if len(nodes := np.flatnonzero(is_straight & is_tokenised)):
         odds = weights.score("opening", _signs_of_opening(printed, nodes), nodes)
-        least = np.where(prefers_single[nodes], 0, _CLEAR_DIRECTION)
-        opens[nodes], closes[nodes] = odds > least, odds < -least
+        opens[nodes] = _alternating(odds, batch.document[nodes]) > 0
+        closes[nodes] = ~opens[nodes]
     return opens, closes
+
+
+def _alternating(odds: Array, document: Array) -> Array:
+    """The log-odds that each mark opens, given its neighbours'. A document begins and ends outside a quotation."""
+    total = odds.copy()
+    for marks in np.split(np.arange(len(odds)), run_starts(document)[1:]):
+        for order, bias in ((marks, _ALTERNATION), (marks[::-1], -_ALTERNATION)):
+            for mark in order.tolist():
+                total[mark] += bias
+                bias = min(max(-odds[mark] - bias, -_ALTERNATION), _ALTERNATION)
+    return total
 
 
 def _signs_of_opening(printed: Print, nodes: Array) -> dict[str, Array]:
@@ -88,7 +99,7 @@ def _signs_of_opening(printed: Print, nodes: Array) -> dict[str, Array]:
     preceding = np.maximum(np.append(-1, nodes[:-1]), bounds[document] - 1)
     following = np.minimum(np.append(nodes[1:], len(printed.batch)), bounds[document + 1])
     verb, after = printed.batch.flag("speech_verb"), np.minimum(nodes + 1, len(printed.batch) - 1)
-    signs = {"any": np.ones(len(nodes)), "odd in its document": rank_in_run(document) % 2 == 0}
+    signs: dict[str, Array] = {"any": np.ones(len(nodes))}
     kinds = {"comma": ",", "colon": "[:(]", "mark": "[\"']", "full stop": "[.;]", "question": "[?!]", "word": r"\w.*"}
     for name, pattern in kinds.items():
         is_kind = printed.matches(pattern)

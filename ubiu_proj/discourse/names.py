@@ -30,7 +30,7 @@ def name_runs(batch: Batch, is_label: Array, tags: Array) -> tuple[Array, Array,
     def ahead(wanted: Array) -> Array:
         return np.append(wanted[1:], False) & same_sentence
 
-    is_title = ~honorific.equals(UNKNOWN)
+    is_title = ~honorific.equals(UNKNOWN) & ~flag("pronoun") & ~flag("speaker_word")
     dot = form.equals(".") & np.roll(is_title & form.test(lambda form: len(form) <= len("Capt")), 1) & ahead(part)
     titles = is_title & ahead(part | dot)
     titles |= is_title & ahead(titles)

@@ -15,15 +15,12 @@ class Rule(Enum):
     """Why a head was moved, as the user reads it. Training measures how often each rule's links are right."""
 
     CHARACTER = "Over the whole document, these names and descriptions belong to one character."
-    OTHER_SEX = "The character that it was linked to has the other sex."
-    IN_VIEW = "Of the characters of that sex, this one is most in view here."
     LABEL = "The speaker's label tells who this is."
     NARRATOR = "The narrator says this, outside all quotations."
     NARRATORS_NAME = "Others call the narrator by this name."
     CALLED = "This person is called by name here."
     SPEAKER = "This person speaks the quotation."
     ADDRESSEE = "The quotation is spoken to this person."
-    TAG = "This person speaks the quotation that stands beside it."
     LEFT_BEHIND = "The mention that it was linked to is someone else."
 
 

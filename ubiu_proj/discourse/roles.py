@@ -2,15 +2,22 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Symbols, run_starts
 from ubiu_proj.discourse.dialogue import Dialogue
 from ubiu_proj.discourse.names import label_words, name_runs
 from ubiu_proj.discourse.relinking import looked_up
+from ubiu_proj.discourse.walks import Options, Walker
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.quotations import Spans
 from ubiu_proj.text.words import NOWHERE
 
 MALE, FEMALE = 1, -1
+#: In words.
+PAGE, CHAPTER, BOOK = 400, 6000, 18_000
+#: A text that is shorter than a chapter is a story only if it has so many turns.
+_TURNS_OF_A_STORY = 6
+#: The comment of a document's first sentence that gives characters, as JSON: {"Mrs Riordan": ["Dante"]}.
+GIVEN_CAST = "characters"
 #: So many words such as "my" and "dear" may lead up to the name by which someone is called.
 _ENDEARMENTS = 3
 
@@ -18,7 +25,7 @@ _ENDEARMENTS = 3
 class Roles:
     """Arrays over the heads."""
 
-    def __init__(self, entities: Entities, dialogue: Dialogue) -> None:
+    def __init__(self, entities: Entities, dialogue: Dialogue, options: Options) -> None:
         self.dialogue, self.heads, self.batch = dialogue, entities.heads, dialogue.batch
         heads, batch, flag = self.heads, self.batch, self.batch.flag
         self.node = node = heads.head
@@ -44,7 +51,9 @@ class Roles:
             np.where(self.is_named, looked_up(edge, run[node]), batch.phrases.core[side, node])
             for edge, side in zip(runs, (0, 0, 1), strict=True)
         )
-        self.is_pronoun = (flag("pronoun") | flag("speaker_word") | batch.is_zero)[node] & ~self.is_named
+        self.is_pronoun = (flag("pronoun") | flag("speaker_word") | flag("stand_in") | batch.is_zero)[
+            node
+        ] & ~self.is_named
         self.is_noun = ~self.is_pronoun & ~self.is_named
         self.is_participant = self.is_pronoun & (dialogue.printed.is_personal | flag("speaker_word"))[node]
         # Corpora differ in whether a clitic or a reflexive is a mention, so the model has the last word on those.
@@ -53,6 +62,11 @@ class Roles:
         self.says_i, self.says_you = flag("speaker_word")[node] & counts, flag("addressee_word")[node] & counts
         self.is_quoted, self.is_outer = dialogue.quotation[node] >= 0, ~dialogue.is_marked[node]
         self.turn = looked_up(dialogue.turn, dialogue.quotation[node])
+        turns = np.bincount(batch.document[dialogue.first[run_starts(dialogue.turn)]], minlength=len(batch.documents))
+        is_story = (np.diff(batch.document_start) > CHAPTER) | (turns >= _TURNS_OF_A_STORY)
+        is_story[batch.document[~batch.by_sentence(GIVEN_CAST).equals("")]] = True
+        #: Whether its document is long, has a conversation, or comes with the user's cast.
+        self.in_story = is_story[heads.document]
         #: The turn whose tag it is, or NOWHERE.
         self.tagged_turn = np.full(len(heads) + 1, NOWHERE)
         self.tagged_turn[self.row_of(dialogue.tag)] = dialogue.turn
@@ -68,6 +82,7 @@ class Roles:
         # A single name may be a family's, whatever sex it has as a first name.
         self.sex = np.where(by_title, by_title, np.where(self.is_named, shown[self.core], shown[node]))
         self.sex = np.where(self.sex, self.sex, self._sex("title_sex")[node] * self.is_noun)
+        self.options, self.walk = options, Walker(entities.antecedent, options, self.sex).walk
         self.is_person = (batch.column("being").equals("person") | batch.column("entity_class").equals("PER"))[node]
         if isinstance(types := heads.learned.get("type"), Symbols):
             self.is_person = types.equals("person")

@@ -12,8 +12,8 @@ from ubiu_proj.discourse.roles import Roles
 from ubiu_proj.discourse.turn_taking import marginals
 from ubiu_proj.text.words import NOWHERE
 
-#: Below this confidence the model's link for an I or a you is as good, and below the second that for a tag.
-_LEAST_CONFIDENCE, _OVERRULING = 0.2, 0.5
+#: Below this confidence the model's link for an I or a you is as good.
+_LEAST_CONFIDENCE = 0.2
 
 
 class Voice(NamedTuple):
@@ -26,7 +26,7 @@ class Voice(NamedTuple):
 
 def follow_quotations(revision: Revision, roles: Roles, is_character: Array) -> tuple[Voice, Voice]:
     """Returns each turn's speaker and addressee."""
-    talk = Conversations(roles, revision.entities.entity, is_character)
+    talk = Conversations(roles, revision.entities, is_character)
     cues, score = Cues(talk), revision.weights.score
     fit, moves = score("speaker", cues.of_speakers(), talk), score("move", cues.of_moves(), talk)
     fit = np.exp(fit) * talk.is_there
@@ -43,13 +43,6 @@ def follow_quotations(revision: Revision, roles: Roles, is_character: Array) -> 
     is_said = roles.is_quoted & ~roles.dialogue.is_nested[roles.node]
     _follow(revision, Rule.SPEAKER, talk, roles.says_i & is_said, speaker, talk.tag)
     _follow(revision, Rule.ADDRESSEE, talk, roles.says_you & is_said, addressee, cues.addressed)
-    into, confidence = np.full(len(is_said), NOWHERE), np.zeros(len(is_said))
-    overruled = (talk.tag >= 0) & ~roles.is_named[talk.tag] & (speaker.confidence > _OVERRULING)
-    into[talk.tag[overruled]], confidence[talk.tag[overruled]] = (
-        speaker.entity[overruled],
-        speaker.confidence[overruled],
-    )
-    revision.merge(Rule.TAG, into, confidence=confidence)
     return speaker, addressee
 
 

@@ -10,18 +10,19 @@ from ubiu_proj.discourse.relinking import Revision
 from ubiu_proj.discourse.roles import Roles
 from ubiu_proj.discourse.speakers import Voice, follow_quotations
 from ubiu_proj.discourse.voices import follow_calls, follow_labels, follow_narrators
+from ubiu_proj.discourse.walks import Options
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.story import Story
 from ubiu_proj.text.words import NOWHERE
 
 
-def revise(entities: Entities, settings: Linking, weights: Weights) -> list[Story]:
+def revise(entities: Entities, settings: Linking, weights: Weights, options: Options | None = None) -> list[Story]:
     """Revise the entities in place. Returns each document's story, if the settings ask for the whole step."""
     if not len(entities.heads) or not (settings.characters or settings.speakers):
         return []
     revision = Revision(entities, weights)
-    roles = Roles(entities, Dialogue(entities.heads.batch, revision.weights))
+    roles = Roles(entities, Dialogue(entities.heads.batch, weights), options or Options())
     characters = Characters([], np.full(len(entities.heads), NOWHERE))
     speaker = addressee = Voice(*np.zeros((3, 0), int))
     if settings.characters:

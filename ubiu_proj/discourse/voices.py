@@ -4,7 +4,7 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
-from ubiu_proj.discourse.roles import Roles
+from ubiu_proj.discourse.roles import PAGE, Roles
 from ubiu_proj.features.word import names_person
 from ubiu_proj.text.words import NOWHERE
 
@@ -85,9 +85,11 @@ def follow_narrators(revision: Revision, roles: Roles) -> None:
     """Where a tag says "said I", the I outside quotations is one narrator, who bears the name that others call them."""
     entities, document = revision.entities, roles.heads.document
     narrates = roles.says_i & roles.is_outer & roles.batch.speech.speaker.equals("")[roles.node]
+    # A longer text that is no story may have several people who say I, and the model tells them apart better.
+    is_brief = np.diff(roles.batch.document_start)[document] < PAGE
     has_tag = np.isin(document, document[narrates & roles.is_tag])
-    _part_from_the_narrated(revision, roles, narrates & ~has_tag)
-    narrates &= has_tag
+    _part_from_the_narrated(revision, roles, narrates & ~has_tag & is_brief)
+    narrates &= has_tag & (roles.in_story | is_brief)
     if not narrates.any():
         return
     # As in "I, Tobias" and "call me Tobias".

@@ -21,6 +21,11 @@ def shipped_tables(tier: str) -> Tables:
     return tomllib.loads((TABLES / f"{tier}.toml").read_text("utf-8"))
 
 
+def chances_of(odds: Array) -> Array:
+    """From (rows, choices) log-odds, where choosing none has 0."""
+    return np.exp(odds - np.logaddexp.reduce(odds, 1, keepdims=True, initial=0))
+
+
 class Weights:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables

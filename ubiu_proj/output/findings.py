@@ -19,8 +19,8 @@ from ubiu_proj.text.surface import Surface
 
 class Findings:
     def __init__(self, surface: Surface, choices: Sequence[Choice] = (), tables: Tables | None = None) -> None:
-        """`tables` are the model's weights. One that lacks those of the rewrite gets the shipped ones."""
-        self.surface, self.document, self.choices, self._tables = surface, surface.document, choices, tables or {}
+        """`tables` are the model's weights. Without a model, the shipped ones serve."""
+        self.surface, self.document, self.choices, self._tables = surface, surface.document, choices, tables
 
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
@@ -42,7 +42,7 @@ class Findings:
         return [chain.summary() for chain in self._chains]
 
     def with_evidence(self) -> Iterator[tuple[Proposal, dict[str, float]]]:
-        return propose(*self._recased, self._chains, self.choices, {**shipped_tables(), **self._tables})
+        return propose(*self._recased, self._chains, self.choices, self._tables or shipped_tables())
 
     @cached_property
     def proposals(self) -> list[Proposal]:

@@ -9,11 +9,14 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.discourse.steps import revise
-from ubiu_proj.discourse.weights import Weights, shipped_tables
+from ubiu_proj.discourse.walks import Options
+from ubiu_proj.discourse.weights import Tables, Weights, shipped_tables
 from ubiu_proj.linking.entities import Entities
-from ubiu_proj.mentions.gold import GoldMentions
+from ubiu_proj.linking.linker import Links
 from ubiu_proj.mentions.spans import spanned_mentions
 from ubiu_proj.mentions.tables import Mentions
+from ubiu_proj.resolve.pipeline import Analysis
+from ubiu_proj.scorers.boosting.stages import probabilities
 from ubiu_proj.store.model import Model
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
@@ -26,15 +29,32 @@ class Chains:
     written: dict[int, Mention]
 
 
+def shipped_for(model: Model) -> Tables:
+    """The discourse step's tables for the model's tier. They serve a model that stores none, as older ones do not."""
+    return shipped_tables("reader" if model.reader else "fast")
+
+
+def options_of(analysis: Analysis, links: Links) -> Options:
+    """The memory votes on an entity, and the scorer divides that vote among the entity's mentions."""
+    pairs, rows = analysis.pairs, analysis.paired_rows
+    if pairs.score is None or pairs.probability is None:
+        return Options()
+    scored = probabilities(pairs, pairs.score)
+    chance = links.share * scored / np.maximum(scored, pairs.probability).clip(np.finfo(np.float32).tiny)
+    chance /= np.maximum(1, np.bincount(pairs.anaphor, chance)[pairs.anaphor])
+    return Options(rows[pairs.anaphor], rows[pairs.antecedent], chance)
+
+
 def build_chains(
     documents: Sequence[Document],
     entities: Entities,
     model: Model,
     spans_of: Callable[[Mentions], Array],
-    given: GoldMentions | None,
+    analysis: Analysis,
+    links: Links,
 ) -> Chains:
-    tables = {**shipped_tables("reader" if model.reader else "fast"), **model.tables}
-    stories = revise(entities, model.config.linking, Weights(tables))
+    weights, given = Weights({**shipped_for(model), **model.tables}), analysis.given
+    stories = revise(entities, model.config.linking, weights, options_of(analysis, links))
     heads, entity, setting = entities.heads, entities.entity, model.config.linking.singletons
     singletons = given is not None or setting == "always" or (setting == "learned" and model.profile.has_singletons)
     wanted = (np.bincount(entity)[entity] > 1) | (entities.stands_alone & singletons)

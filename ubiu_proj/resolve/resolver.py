@@ -112,7 +112,7 @@ class Resolver:
         if model.config.linking.grammar:
             link_forward(entities, analysis.paired_rows)
             link_groups(entities, analysis.paired_rows)
-        chains = build_chains(documents, entities, model, self.spans, analysis.given)
+        chains = build_chains(documents, entities, model, self.spans, analysis, links)
         if self._learned:
             recall(chains, self._learned)
         return Resolution(analysis, verdicts, links, chains, model)

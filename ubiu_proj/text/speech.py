@@ -71,7 +71,7 @@ def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Array) -
     form = words.column("form")
     stop = form.test(lambda form: not form.strip(".?!…"))
     clause = np.cumsum(stop | ~outside) + paragraph
-    speaker = _subjects(words, verbs, outside & ~stop, clause)
+    speaker = subjects_of(words, verbs, outside & ~stop, clause)
     verbs, speaker = verbs[speaker >= 0], speaker[speaker >= 0]
     verbs, speaker = np.pad(verbs, 1), np.pad(speaker, 1, constant_values=NOWHERE)
     after = np.searchsorted(verbs[1:-1], last) + 1
@@ -86,7 +86,7 @@ def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Array) -
     return np.select([follows & (speaker[after] >= 0), leads], [speaker[after], speaker[before]], NOWHERE)
 
 
-def _subjects(words: Words, verbs: Array, allowed: Array, clause: Array) -> Array:
+def subjects_of(words: Words, verbs: Array, allowed: Array, clause: Array) -> Array:
     """Parsers often miss the subject of a tag, above all one after its verb. The nearest noun then stands in."""
     flag = words.flag
     subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative") & ~flag("verb")), NOWHERE)
