@@ -51,7 +51,7 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     }
 
 
-@compiled(from_length=20_000)
+@compiled(from_length=5000)
 def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Array:
     """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept.
 
