@@ -222,11 +222,13 @@ class People:
             return Person([])
         signs = [self._signs(variant, person) for person in candidates]
         evidence = {name: np.array([[sign.get(name, 0) for sign in signs]]) for name in sorted(set().union(*signs))}
+        sizes = np.array(
+            [[len(p.rows) * (not s.get("no shared word")) for p, s in zip(candidates, signs, strict=True)]]
+        )
+        evidence["rarer than a namesake"] = (np.log1p(sizes.max()) - np.log1p(sizes)) * (sizes > 0)
         about = self._roles.node[variant.rows], [self._roles.node[person.rows] for person in candidates]
-        odds = np.exp(self._weights.score("alias", evidence, about)[0])
-        if odds.sum() < 1:
-            return Person([])
-        return candidates[odds.argmax()]
+        odds = self._weights.score("alias", evidence, about)[0]
+        return candidates[odds.argmax()] if odds.max() > 0 else Person([])
 
     def _signs(self, variant: Variant, person: Person) -> dict[str, float]:
         words, names = self._words(variant), [(other, self._words(other)) for other in person.variants]
@@ -276,20 +278,21 @@ def compared(variant: Variant, person: Person, roles: Roles) -> dict[str, float]
     links = sum(variant.links.get(other, 0) for other in person.variants)
     direct = max(variant.best_link.get(other, 0) for other in person.variants)
     parents = [roles.batch.parent[roles.node[each]] for each in (rows, other_rows)]
-    said = sum(np.isin(roles.turn[each], tagged).sum() for each, tagged in ((other_rows, turns), (rows, other_turns)))
+    in_turns = (other_rows, turns), (rows, other_turns)
+    said = max(np.isin(roles.turn[each], tagged).sum() / (len(tagged) + 1) for each, tagged in in_turns)
     calls = roles.turn[other_rows[roles.is_call[other_rows] & roles.is_quoted[other_rows]]]
     answered = np.isin(calls, np.setdiff1d(np.add.outer(turns, (-1, 1)), turns)).sum()
     return {
         "any": 1,
         "best direct link": direct,
         "in one clause": np.sqrt(len(np.intersect1d(parents[0], parents[1])) / len(rarer)),
-        "says the other's name": np.sqrt(min(said / (len(turns) + 1), 1)),
+        "says the other's name": np.sqrt(min(said, 1)),
         "is answered by that name": np.sqrt(min(answered / (len(turns) + 1), 1)),
         "size of the person": np.log(len(other_rows)),
         "same sex": variant.sex * person.sex > 0,
         "other sex": min(max(-variant.sex * person.sex, 0), 1),
         "share of its links": min(links / len(rows), 1),
-        "share of the person's links": min(links / len(other_rows), 1),
+        "share of the person's links": min(links / (len(other_rows) + 2), 1),
         "share of its links to others": links / (sum(variant.links.values()) + 1),
         "close by": (count_near(commoner, rarer, PAGE) > 0).mean(),
         "in one sentence": np.sqrt(len(np.intersect1d(sentences[0], sentences[1])) / (min(map(len, sentences)) + 1)),
