@@ -102,7 +102,9 @@ class Cues:
                 far = sentences if side == "before" else (node[rows] - edge[turns]).clip(0) / TAG_WORDS
                 is_beside = (paragraph[node[rows]] == paragraph[edge[turns]]) & printed.has_paragraphs[node[rows]]
                 cues[f"{name} {side}"] = talk.marks(turns, rows, 1 / (1 + far))
-                cues[f"{name} {side}, in the paragraph"] = talk.marks(turns, rows, is_beside / (1 + far))
+                # One who acts between the quotations of a turn stands beside both.
+                sides = 1 + ((node[rows] > talk.first[turns]) & (node[rows] < talk.last[turns]))
+                cues[f"{name} {side}, in the paragraph"] = talk.marks(turns, rows, sides * is_beside / (1 + far))
         cues["announced"] = cues["main subject before"] ** 2 * printed.announces[talk.first - 1, None]
         leading = talk.first_by_turn(*(column[::-1] for column in talk.between(subjects, talk.before, talk.first)))
         cues["same sex as the subject"] = self._agreement(leading) > 0
