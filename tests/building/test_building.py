@@ -48,8 +48,7 @@ def test_the_notice_names_every_corpus():
     assert [name for name in provenance.CREDITS if f"\n{name}: " not in notice] == []
 
 
-# The Dutch model is older than the record of sources, and the Hungarian one is not bundled yet.
-@pytest.mark.parametrize("name", [name for name in fast.RECIPES if name not in ("nl", "hu")])
+@pytest.mark.parametrize("name", fast.RECIPES)
 def test_no_fast_model_is_made_from_a_dev_set_or_an_unpinned_file(name):
     files = dict(map(str.split, load_model(bundled_models()[name]).about["sources"].split("; ")))
     assert all(PINNED[file].startswith(digest) and "/dev." not in file for file, digest in files.items())

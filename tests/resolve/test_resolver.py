@@ -99,7 +99,7 @@ def test_training_on_two_languages_or_without_words():
 
 
 def test_bundled_models_are_small_credited_and_fit_for_commercial_use():
-    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "it", "ca", "universal", "accurate", "large"}
+    assert set(bundled_models()) == {"en", "es", "de", "nl", "fr", "it", "ca", "hu", "universal", "accurate", "large"}
     notice = (REPOSITORY / "NOTICE").read_text("utf-8")
     for path in bundled_models().values():
         model = load_model(path)
