@@ -72,7 +72,7 @@ def test_the_address_keeps_the_document_and_the_mention(show):
 def test_the_filter_looks_at_all_mentions(show):
     page = show(STORY)
     press(page, "/", *"DANI")
-    assert page.locator("#entities bdi").all_inner_texts() == ["Daniel"]
+    assert page.locator("#entities bdi").all_inner_texts() == ["Daniel", "the harbour, where Daniel was waiting"]
     press(page, "Enter")
     assert page.inner_text(".selected") == "Daniel"
     page.fill("#filter", "the bicy")
