@@ -56,7 +56,8 @@ def test_training_goes_on_from_a_model_and_a_sweep_compares_metrics(ubiu, neural
     before, after = (load_model(path).reader.weights for path in (neural_model, "next"))
     assert 0.9 < np.corrcoef(before["fine.weight"].ravel(), after["fine.weight"].ravel())[0, 1] < 1
     assert (before["arcs.weight"] == after["arcs.weight"]).all()
-    results = json.loads(ubiu("sweep", "en_small", *options, "-k", "3,9", "--metric", "cosine,euclidean", "--json").out)
+    voting = ["--metric", "cosine,euclidean", "--voting", "Z"]  # by distance, a stored pair would outvote any k
+    results = json.loads(ubiu("sweep", "en_small", *options, "-k", "3,900", *voting, "--json").out)
     assert len(results["results"]) == 4 and len({row["average"] for row in results["results"]}) > 1
 
 
