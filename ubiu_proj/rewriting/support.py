@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
+from ubiu_proj.resolve.chains import options_of
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.rewriting.paths import bounded
 from ubiu_proj.text.surface import Surface
@@ -15,17 +14,11 @@ _NEGLIGIBLE = 0.01
 
 
 def choices_of(resolution: Resolution) -> list[list[Choice]]:
-    """By document. The memory votes on an entity, and the scorer divides that vote among the entity's mentions."""
-    pairs, found = resolution.analysis.pairs, [list[Choice]() for _ in resolution.chains.documents]
-    if pairs.score is None or pairs.probability is None:
-        return found
-    weight = np.exp(np.clip(pairs.score.astype(float), -30, 30))
-    scored = weight / (1 + np.bincount(pairs.anaphor, weight)[pairs.anaphor])
-    chance = resolution.links.share * scored / np.maximum(scored, pairs.probability)
-    chance /= np.maximum(1, np.bincount(pairs.anaphor, chance)[pairs.anaphor])
-    mentions = pairs.mentions
-    node = mentions.head - mentions.batch.document_start[mentions.document]
-    columns = mentions.document[pairs.anaphor], node[pairs.anaphor], node[pairs.antecedent], chance
+    """By document."""
+    heads, found = resolution.analysis.heads, [list[Choice]() for _ in resolution.chains.documents]
+    later, earlier, chance = options_of(resolution.analysis, resolution.links)
+    node = heads.head - heads.batch.document_start[heads.document]
+    columns = heads.document[later], node[later], node[earlier], chance
     for document, anaphor, antecedent, probability in zip(*(column.tolist() for column in columns), strict=True):
         found[document].append((anaphor, antecedent, probability))
     return found
