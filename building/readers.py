@@ -16,13 +16,11 @@ from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.memory.examples import with_origin
-from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import StoredReader, shipped_labels
 from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
-from ubiu_proj.text.batch import Batch
 from ubiu_proj.training import fitting
 from ubiu_proj.training.advising import fit_adviser
 from ubiu_proj.training.sparing import chains_digest
@@ -91,9 +89,8 @@ def trained_advisers(reader, sources, spared):
         return ReaderParser(Reader(reader, language(name[:2]))).words(headed(spread(documents, words), speakers=False))
 
     def fitted(*corpora):
-        documents = [document for _, documents in corpora for document in documents]
-        batch = Batch(documents, [language(code) for code, documents in corpora for _ in documents])
-        return fit_adviser(gold_mentions(batch, documents), load_config("default"))
+        gold = fitting.answers([(documents, language(code)) for code, documents in corpora])
+        return fit_adviser(gold, load_config("default"))
 
     english = unspared("en_gum", 80_000)
     # German has no open corpus of news, so its trees borrow from others. Its module links no relatives or reflexives.

@@ -89,7 +89,7 @@ def parsed_corpora(corpora: Sequence[Corpus], parser: str | None, device: str | 
     return [(choose_parsing(parser, lang, None, device).documents(documents), lang) for documents, lang in corpora]
 
 
-def _answers(corpora: Sequence[Corpus]) -> GoldMentions:
+def answers(corpora: Sequence[Corpus]) -> GoldMentions:
     documents = [document for documents, _ in corpora for document in documents]
     require_parse(documents, "training")
     batch = Batch(documents, [language for documents, language in corpora for _ in documents])
@@ -109,7 +109,7 @@ def _trained_reader(
     from ubiu_proj.training.reader.fitting import fit_reader
 
     used, spared = spare(corpora, reader.seen)
-    _require_chains(gold := _answers(used))
+    _require_chains(gold := answers(used))
     digests = [chains_digest(document) for documents, _ in used for document in documents]
     advisers |= _trained_advisers(used, config)
     return fit_reader(reader, gold, digests, config.scorer, device), advisers, spared
@@ -127,7 +127,7 @@ def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Ad
     for documents, language in corpora:
         by_language[language.code].append(([document for document in documents if document.entities], language))
     return {
-        code: fit_adviser(_answers(parts), for_trees)
+        code: fit_adviser(answers(parts), for_trees)
         for code, parts in sorted(by_language.items())
         if sum(len(document) for documents, _ in parts for document in documents) >= _ENOUGH_WORDS
     }
@@ -142,7 +142,7 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     reader, advisers, spared = _trained_reader(corpora, config, start, device)
     training = examples_of(spared, config, reader, advisers, device)
     inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
-    if not inherited and len(training.stored) < _FEWEST_EXAMPLES:
+    if spared is not corpora and not inherited and len(training.stored) < _FEWEST_EXAMPLES:
         log.info("the spared documents give too few examples, so all serve, and confidences may be too high")
         training = examples_of(corpora, config, reader, advisers, device)
     return replace(training, corpora=corpora, start=start, inherited=inherited)
@@ -157,7 +157,7 @@ def examples_of(
 ) -> Training:
     """Scored by a `reader` that has not seen them, or else by the trees that are grown here."""
     trees = Trees()
-    gold = _answers(corpora)
+    gold = answers(corpora)
     batch, folds = gold.mentions.batch, make_folds(gold.mentions.batch, config)
     if reader:
         analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config, advisers))
