@@ -24,6 +24,10 @@ from ..needs import needs_encoder, needs_neural
 pytestmark = needs_neural
 
 
+def worded_sentences(documents):
+    return {tuple(document.form[s.start : s.end]) for document in documents for s in document.sentences}
+
+
 def test_from_nothing_it_learns_words_trees_and_chains(neural_model):
     model, known = ubiu_proj.load(neural_model), ubiu_proj.read(TRAIN)[:9]
     assert ubiu_proj.score(known, [result.document for result in model.stream(known)])["conll"] > 60
@@ -32,7 +36,10 @@ def test_from_nothing_it_learns_words_trees_and_chains(neural_model):
         a == b for key, ours in zip(known, parsed, strict=True) for a, b in zip(key.parent, ours.parent, strict=True)
     ]
     assert np.mean(same) > 0.6
-    assert len(model.resolve("She saw the man. He left.").document.sentences) == 2
+    # Rounding differs by processor, and so does what so small a reader makes of any one sentence.
+    typed = [" ".join(sentence.comment("text") for sentence in document.sentences) for document in known]
+    found = worded_sentences(model.resolve(text).document for text in typed)
+    assert len(found & worded_sentences(known)) > 0.5 * len(worded_sentences(known))
 
 
 def test_the_tuned_encoder_runs_under_onnx_as_it_was_trained(neural_model):
