@@ -48,14 +48,14 @@ class Symbols:
 
     def test(self, predicate: Callable[[str], object]) -> Array:
         """The predicate runs once for each name, not for each row."""
-        return np.fromiter(map(predicate, self.names), bool, len(self.names))[self.codes]
+        return np.fromiter(map(predicate, self.names), bool, len(self.names)).take(self.codes)
 
     def equals(self, name: str) -> Array:
         return self.codes == (self.names.index(name) if name in self.names else -1)
 
     def map(self, function: Callable[[str], str]) -> "Symbols":
         renamed = Symbols.of(map(function, self.names))
-        return renamed[self.codes]
+        return Symbols(renamed.codes.take(self.codes), renamed.names)
 
     def where(self, condition: Array, other: "Symbols | str") -> "Symbols":
         """This column where the condition holds, and `other` elsewhere."""
@@ -100,7 +100,7 @@ def distinct(keys: Array) -> tuple[Array, Array]:
     if len(keys) and keys.min() >= 0 and keys.max() < max(1024, 4 * len(keys)):
         present = np.zeros(int(keys.max()) + 1, bool)
         present[keys] = True
-        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1).take(keys)
     values, codes = np.unique(keys, return_inverse=True)
     return values, codes.astype(np.int32)
 
@@ -109,8 +109,9 @@ def joined(left: Symbols, right: Symbols) -> Symbols:
     """Both values as one, with a plus between them."""
     keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
     firsts, seconds = np.divmod(keys, max(1, len(right.names)))
-    names = np.array(left.names, object)[firsts] + "+" + np.array(right.names, object)[seconds]
-    return Symbols.of(names.tolist())[codes]
+    names = (np.array(left.names, object)[firsts] + "+" + np.array(right.names, object)[seconds]).tolist()
+    may_coincide = "".join(names).count("+") > len(names)  # as a+b with c, and a with b+c
+    return Symbols.of(names)[codes] if may_coincide else Symbols(codes, names)
 
 
 def concatenate(parts: Sequence[Symbols]) -> Symbols:
@@ -132,6 +133,11 @@ def row_keys(columns: Iterable[Array], rows: int) -> Array:
         keys += column
         span *= size
     return keys
+
+
+def group_numbers(*columns: Array) -> Array:
+    """Numbers from 0, which are equal for rows that are equal in all these non-negative columns."""
+    return distinct(row_keys(columns, len(columns[0])))[1]
 
 
 def run_starts(keys: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Symbols, group_numbers
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
 from ubiu_proj.discourse.roles import PAGE, Roles
 from ubiu_proj.features.word import names_person
@@ -74,7 +74,7 @@ def _part_from_the_narrated(revision: Revision, roles: Roles, narrates: Array) -
     entities, batch, sentence = revision.entities, roles.batch, roles.heads.sentence
     reports = batch.flag("speech_verb")[batch.parent[roles.node]]
     is_third = roles.is_outer & roles.is_pronoun & batch.column("person").equals("3")[roles.node] & ~reports
-    group = np.unique([entities.entity, sentence], axis=1, return_inverse=True)[1]
+    group = group_numbers(entities.entity, sentence)
     if (clashes := narrates & (np.bincount(group, is_third)[group] > 0)).any():
         # Each later I that is linked to it comes along.
         follows = inherited(np.where(narrates, entities.antecedent, NOWHERE), np.where(clashes, 0, NOWHERE)) >= 0

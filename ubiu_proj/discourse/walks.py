@@ -1,11 +1,11 @@
 """Where a head leads over all the antecedents that the model weighed. One wrong link then misleads no long chain."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array
+from ubiu_proj.base.compiling import compiled
 from ubiu_proj.text.words import NOWHERE
 
 #: How much the link that was made counts beside the chances of all candidates, and a chance that is not followed.
@@ -45,26 +45,52 @@ class Walks:
 class Walker:
     def __init__(self, chosen: Array, options: Options, sex: Array) -> None:
         """`chosen` has each head's antecedent. From a head that has one, a walk surely goes on."""
-        self._sex, self._steps = sex.tolist(), defaultdict[int, list[tuple[int, float]]](list)
         linked = np.flatnonzero(chosen >= 0)
         made = linked, chosen[linked], np.full(len(linked), _CHOSEN)
         rows, antecedents, chances = (np.append(*pair) for pair in zip(options, made, strict=True))
         chances /= np.where(chosen[rows] >= 0, np.bincount(rows, chances)[rows], 1 + _CHOSEN)
-        for row, antecedent, chance in sorted(zip(rows.tolist(), antecedents.tolist(), chances.tolist(), strict=True)):
-            self._steps[row].append((antecedent, chance))
+        order = np.lexsort((chances, antecedents, rows))
+        self._sex = sex
+        self._steps = antecedents[order], chances[order], np.searchsorted(rows[order], np.arange(len(chosen) + 1))
 
     def walk(self, label: Array, sex_of_label: Array | None = None) -> Walks:
         """`label` is NOWHERE for the heads that a walk passes through. No head leads to a label of the other sex."""
-        reached, found = [{each: 1.0} if each >= 0 else {} for each in label.tolist()], []
-        for row, steps in self._steps.items():
-            totals, rest = defaultdict[int, float](float), 1.0
-            for antecedent, chance in steps:
-                for each, onward in reached[antecedent].items():
-                    totals[each] += chance * onward
-            if sex_of_label is not None and self._sex[row]:
-                rest -= sum(totals.pop(each) for each in list(totals) if sex_of_label[each] == -self._sex[row])
-            kept = {each: totals[each] / rest for each in sorted(totals) if totals[each] > _NEGLIGIBLE}
-            reached[row] = reached[row] or kept
-            found += [(row, *pair) for pair in kept.items()]
-        rows, labels, chances = np.array(found).reshape(-1, 3).T
-        return Walks(rows.astype(int), labels.astype(int), chances)
+        if sex_of_label is None:
+            sex_of_label = np.zeros(label.max(initial=0) + 1)
+        rows, labels, chances = _walk(*self._steps, label, self._sex, sex_of_label.astype(float))
+        order = np.lexsort((labels, rows))
+        order = order[order >= len(label)]
+        return Walks(rows[order], labels[order], chances[order])
+
+
+@compiled(from_length=10_000)
+def _walk(
+    antecedent: Array, chance: Array, first_step: Array, label: Array, sex: Array, sex_of_label: Array
+) -> tuple[Array, Array, Array]:
+    """Rows, the labels that they lead to, and the chances. Each head's own label comes first, with the chance 1."""
+    rows, labels, chances = list(range(len(label))), list(label), [1.0] * len(label)
+    # By head: the range of those entries that a walk meets there.
+    start = np.arange(len(label))
+    end = start + (label >= 0)
+    totals = np.zeros(len(sex_of_label))
+    for row in range(len(label)):
+        met = []
+        for step in range(first_step[row], first_step[row + 1]):
+            for entry in range(start[antecedent[step]], end[antecedent[step]]):
+                met.append(labels[entry])
+                totals[labels[entry]] += chance[step] * chances[entry]
+        excluded = 0.0
+        for each in met:
+            if sex[row] * sex_of_label[each] < 0:
+                excluded += totals[each]
+                totals[each] = 0
+        first_entry = len(rows)
+        for each in met:
+            if totals[each] > _NEGLIGIBLE:
+                rows.append(row)
+                labels.append(each)
+                chances.append(totals[each] / (1 - excluded))
+            totals[each] = 0
+        if label[row] < 0:
+            start[row], end[row] = first_entry, len(rows)
+    return np.array(rows), np.array(labels), np.array(chances)

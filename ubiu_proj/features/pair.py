@@ -18,7 +18,7 @@ from ubiu_proj.features.registry import PAIR, banded
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.text.words import UNKNOWN
 
-_UNKNOWN_VALUES = (UNKNOWN, "", "_", "NA")
+_UNKNOWN_VALUES = frozenset((UNKNOWN, "", "_", "NA"))
 
 
 def pair_feature(pairs: Pairs, name: str) -> Column:

@@ -207,8 +207,7 @@ class _Reader:
                 for item in cell.split("|"):
                     name, _, value = item.partition("=")
                     if value and name in readers:
-                        if use != "resolving":
-                            readers[name](value, node)
+                        readers[name](value, node)
                     elif "<" not in item or not item.startswith(LINK_ATTRIBUTES):
                         kept.append(item)
                     elif use in ("any", "editing"):

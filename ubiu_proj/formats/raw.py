@@ -17,8 +17,8 @@ class RawDocument:
     text: str
     #: SemEval-2010 only: "gold" or "predicted".
     columns: str = "gold"
-    #: A reader may skip what this use does not need: "resolving" replaces the chains, and a "key" or a "response" is
-    #: only scored. A response's chains are its predicted ones, where it has both.
+    #: A "key" or a "response" is only scored, so a reader may skip the rest. A response's chains are its predicted
+    #: ones, where it has both. For "editing", a file's own entity fields are kept.
     use: str = "any"
     #: For plain text from a line of jsonlines: its id, and the whole JSON object. They are the parsed document's
     #: `name` and `original`.

@@ -6,7 +6,6 @@ from functools import cache
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.language.module import Language
 from ubiu_proj.parsing.inputs import Parser, Parsing
-from ubiu_proj.parsing.spacy_parser import SpacyParser
 from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.store.bundled import ACCURATE, model_path
 from ubiu_proj.store.model import Model
@@ -25,6 +24,8 @@ def choose_parsing(
 
     def load() -> Parser:
         if name != READER and (name or suits_spacy):
+            from ubiu_proj.parsing.spacy_parser import SpacyParser
+
             return SpacyParser(language, name)
         from ubiu_proj.reader.parser import ReaderParser
         from ubiu_proj.reader.reading import Reader

@@ -39,11 +39,12 @@ def model_bytes(model: Model) -> bytes:
             entry.create_system = 3
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
         archive.comment = bytes(_DIGEST_LENGTH)
-    return _sealed(packed.getvalue())
+    data = packed.getvalue()
+    return data[:-_DIGEST_LENGTH] + _seal(data)
 
 
-def _sealed(data: bytes) -> bytes:
-    return data[:-_DIGEST_LENGTH] + hashlib.sha256(data[:-_DIGEST_LENGTH]).hexdigest().encode()
+def _seal(data: bytes) -> bytes:
+    return hashlib.sha256(memoryview(data)[:-_DIGEST_LENGTH]).hexdigest().encode()
 
 
 def model_from_bytes(data: bytes, source: str) -> Model:
@@ -59,7 +60,7 @@ def model_from_bytes(data: bytes, source: str) -> Model:
                 raise UbiuError(
                     f"{source}: the model has format {manifest.format}, which is newer than this UBIU; upgrade UBIU"
                 )
-            if _sealed(data) != data:
+            if not data.endswith(_seal(data)):
                 raise UbiuError(damaged)
             for migrate in STEPS[manifest.format - 1 :]:
                 migrate(manifest.model)

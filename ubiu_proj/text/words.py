@@ -91,7 +91,7 @@ class Words:
             table = self.parent
         else:
             table = self._namesake if direction == "namesake" else self._adjacent[direction]
-        return np.where(nodes >= 0, table[nodes], NOWHERE)
+        return np.where(nodes >= 0, table.take(nodes), NOWHERE)
 
     def first_child(self, wanted: Array) -> Array:
         """For each node, its first child among the wanted nodes."""
@@ -198,9 +198,9 @@ class Words:
             rows = self.step(direction, rows)
         matches = condition.matches
         if condition.field == FLAG and isinstance(matches, frozenset):
-            holds, missing = reduce(np.logical_or, (self.flag(flag)[rows] for flag in matches)), False
+            holds, missing = reduce(np.logical_or, (self.flag(flag).take(rows) for flag in matches)), False
         else:
-            holds = self._outcome(condition, self.column(condition.field).codes[rows])
+            holds = self._outcome(condition, self.column(condition.field).codes.take(rows))
             missing = bool(condition.steps) and bool("" in matches if isinstance(matches, frozenset) else matches(""))
         if condition.steps:
             holds = holds | (rows < 0) if missing else holds & (rows >= 0)
