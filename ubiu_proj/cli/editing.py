@@ -1,6 +1,7 @@
 """edit."""
 
 import logging
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,28 +9,19 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.overwriting import guarding
 from ubiu_proj.cli import options
 
+if TYPE_CHECKING:
+    from ubiu_proj.resolve.loading import Resolvers
+
 log = logging.getLogger(__name__)
 
 
 @click.command()
 @click.argument("input")
-@options.model
+@options.resolvers
 @options.output("The CoNLL-U file that every edit is saved to. If it exists, work goes on from it.", required=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Without it, any free port.")
 @options.corpus
-@options.parser
-@options.device
-def edit(
-    input: str,
-    model: str | None,
-    lang: str | None,
-    force: bool,
-    output: str,
-    port: int,
-    corpus: tuple[str, ...],
-    parser: str | None,
-    device: str | None,
-) -> None:
+def edit(input: str, resolvers: "Resolvers", output: str, port: int, corpus: tuple[str, ...]) -> None:
     """Correct chains in a browser, and let the model learn from them.
 
     INPUT is a file or a folder. Plain text and documents without mentions are resolved first; annotated ones open as
@@ -42,7 +34,6 @@ def edit(
 
     from ubiu_proj.formats import read_corpus
     from ubiu_proj.parsing.inputs import opened
-    from ubiu_proj.resolve.loading import Resolvers
     from ubiu_proj.text.document import Document
     from ubiu_proj.web.app import LOOPBACK, create_app
     from ubiu_proj.web.opening import read_sources
@@ -53,10 +44,7 @@ def edit(
     except OSError as error:
         raise UbiuError(f"cannot listen on port {port}: {error.strerror}; give another --port, or none") from None
     with listener:
-        resolvers, sources = (
-            Resolvers(model, lang, force=force, parser=parser, device=device),
-            read_sources(input, output),
-        )
+        sources = read_sources(input, output)
         first = opened(sources.given[0])
         resolver = resolvers.for_corrected([first]) if isinstance(first, Document) else resolvers.for_input(first)
         session, token = Session(resolver, sources, read_corpus(corpus) if corpus else ()), secrets.token_hex(16)

@@ -71,13 +71,10 @@ def new(code: str, text: str | None, device: str | None) -> None:
 
 
 def _sources(path: str, columns: str = "gold") -> "list[RawDocument | Document]":
-    from ubiu_proj.formats import input_files, split_documents
+    from ubiu_proj.formats import raw_documents
     from ubiu_proj.parsing.inputs import opened, split_file
 
-    files = input_files(split_file(path, "train") or path, plain_text=True)
-    if sources := [opened(raw) for file in files for raw in split_documents(file, columns)]:
-        return sources
-    raise UbiuError(f"{path}: no documents found; the input is empty")
+    return list(map(opened, raw_documents(split_file(path, "train") or path, columns)))
 
 
 def _gaps(sources: "list[RawDocument | Document]", lang: str, parser: str | None, device: str | None) -> "list[Gap]":

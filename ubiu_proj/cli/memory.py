@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import click
 
 from ubiu_proj.base.files import atomic_output
 from ubiu_proj.cli import options
+
+if TYPE_CHECKING:
+    from ubiu_proj.configuration.settings import Config
 
 
 def _write_lines(path: str, lines: Iterable[str]) -> None:
@@ -25,9 +29,7 @@ def _write_lines(path: str, lines: Iterable[str]) -> None:
 @click.option("-m", "--model", metavar="MODEL", help="Write the pairs that this model would classify.")
 @options.columns
 @options.output("The instances.", required=True)
-def instances(
-    data: str, lang: str, config_name: str, settings: tuple[str, ...], model: str | None, columns: str, output: str
-) -> None:
+def instances(data: str, lang: str, config: "Config", model: str | None, columns: str, output: str) -> None:
     """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
     from ubiu_proj.memory.instances import tabbed_lines
     from ubiu_proj.parsing.inputs import annotated_corpora
@@ -39,7 +41,7 @@ def instances(
     if model:
         found = labelled_instances(load_resolver(model, lang), corpora[0][0])
     else:
-        found = prepare(corpora, options.chosen_config(config_name, settings)).instances
+        found = prepare(corpora, config).instances
     _write_lines(output, tabbed_lines([*found.columns, found.labels]))
 
 

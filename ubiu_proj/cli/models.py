@@ -2,11 +2,15 @@
 
 import json
 import logging
+from typing import TYPE_CHECKING
 
 import click
 
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.cli import options
+
+if TYPE_CHECKING:
+    from ubiu_proj.configuration.settings import Config
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +31,7 @@ log = logging.getLogger(__name__)
 def train(
     data: tuple[str, ...],
     langs: tuple[str, ...],
-    config_name: str,
-    settings: tuple[str, ...],
+    config: "Config",
     start: str | None,
     keep_sentences: bool,
     engine: str,
@@ -43,7 +46,6 @@ def train(
     from ubiu_proj.store.model_file import save_model
     from ubiu_proj.training import fitting as training
 
-    config = options.chosen_config(config_name, settings)
     if start and config.scorer.kind != "neural":
         raise UsageError("--from needs --config accurate; to add to another model, use 'ubiu learn'")
     if start:

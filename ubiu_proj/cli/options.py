@@ -1,15 +1,19 @@
 """Options that several commands share."""
 
+import inspect
 from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ubiu_proj.base.files import STANDARD_STREAM
 from ubiu_proj.base.overwriting import note_output
+from ubiu_proj.base.parallel import Workers
 
 if TYPE_CHECKING:
     from ubiu_proj.configuration.settings import Config
+    from ubiu_proj.resolve.loading import Resolvers
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 ANNOTATED_FORMATS = ["conllu", "semeval", "conll2012", "jsonl", "webanno", "sacr"]
@@ -22,6 +26,35 @@ def _together(*decorators: Decorator) -> Decorator:
         return function
 
     return apply
+
+
+def gathered(name: str, make: Callable[..., Any]) -> Decorator:
+    """In place of the options that `make` takes, the command gets what it makes of them, as the argument `name`."""
+    taken = inspect.signature(make).parameters
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def call(**given: Any) -> Any:
+            made = make(**{key: given.pop(key) for key in taken if key in given})
+            return command(**given, **{name: made})
+
+        return call
+
+    return decorate
+
+
+def _resolvers(
+    model: str | None, lang: str | None, force: bool, parser: str | None, device: str | None, engine: str = "native"
+) -> "Resolvers":
+    from ubiu_proj.resolve.loading import Resolvers
+
+    return Resolvers(model, lang, engine, force, parser, device)
+
+
+def _config(config_name: str, settings: Iterable[str]) -> "Config":
+    from ubiu_proj.configuration.loading import load_config, parse_settings, with_values
+
+    return with_values(load_config(config_name), parse_settings(settings))
 
 
 def _announce(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -59,11 +92,13 @@ model = _together(
     click.option("--lang", metavar="L", help=f"{LANGUAGE} By default it is identified."),
     force,
 )
+resolvers = _together(model, parser, device, gathered("resolvers", _resolvers))
 config = _together(
     click.option("--config", "config_name", metavar="NAME|FILE", default="default", show_default=True),
     click.option(
         "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting of the configuration."
     ),
+    gathered("config", _config),
 )
 scoring = _together(
     click.option("--match", type=click.Choice(["head", "exact", "partial"]), default="head", show_default=True),
@@ -72,10 +107,5 @@ scoring = _together(
 workers = _together(
     click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Use N processes of one thread each."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster."),
+    gathered("workers", Workers),
 )
-
-
-def chosen_config(name: str, settings: Iterable[str]) -> "Config":
-    from ubiu_proj.configuration.loading import load_config, parse_settings, with_values
-
-    return with_values(load_config(name), parse_settings(settings))

@@ -7,16 +7,18 @@ import click
 
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import document_name
+from ubiu_proj.base.parallel import Workers
 from ubiu_proj.cli import options
 
 if TYPE_CHECKING:
+    from ubiu_proj.configuration.settings import Config
     from ubiu_proj.projection.projector import Plan
     from ubiu_proj.text.document import Document
 
 
 def _read(input: str, plan: "Plan") -> "list[Document]":
     """Setting 1 uses no tools. Setting 2 parses what has no parse, unless the mentions are given and no model runs."""
-    from ubiu_proj.formats import input_files, read_corpus, split_documents
+    from ubiu_proj.formats import raw_documents, read_corpus
     from ubiu_proj.parsing.inputs import opened
     from ubiu_proj.parsing.tokenising import tokenised
     from ubiu_proj.resolve.parsers import choose_parsing
@@ -28,7 +30,7 @@ def _read(input: str, plan: "Plan") -> "list[Document]":
             raise UbiuError(f"{input}: there are no chains to carry across; --from-english takes annotated English")
         return documents
     parsing = choose_parsing(plan.parser, plan.language, plan.model, plan.device)
-    sources = [opened(raw) for file in input_files(input, plain_text=True) for raw in split_documents(file)]
+    sources = list(map(opened, raw_documents(input)))
     for number, raw in enumerate(sources):
         if isinstance(raw, Document):
             continue
@@ -37,8 +39,6 @@ def _read(input: str, plan: "Plan") -> "list[Document]":
             sources[number] = tokenised(raw.text, name, raw.source, by_line=not plan.translator)
         elif plan.translation or plan.english_chains:
             sources[number] = parsing.parser().lines(list(filter(str.strip, raw.text.splitlines())), name)
-    if not sources:
-        raise UbiuError(f"{input}: no documents found; the input is empty")
     if plan.setting == 1 or (plan.gold_mentions and not plan.model and not plan.parser):
         return [source for source in sources if isinstance(source, Document)]
     return [document for document in parsing.documents(sources) if len(document)]
@@ -72,8 +72,7 @@ def project(
     input: str,
     lang: str,
     setting: int,
-    config_name: str,
-    settings: tuple[str, ...],
+    config: "Config",
     model: str | None,
     from_english: bool,
     translator: str | None,
@@ -86,8 +85,7 @@ def project(
     gold_mentions: bool,
     parser: str | None,
     device: str | None,
-    jobs: int | None,
-    scheduler: str | None,
+    workers: Workers,
     output: str,
     as_json: bool,
 ) -> None:
@@ -99,7 +97,6 @@ def project(
     from tabulate import tabulate
 
     from ubiu_proj.base.files import STANDARD_STREAM
-    from ubiu_proj.base.parallel import Workers
     from ubiu_proj.formats import WRITERS, format_of_name, write_documents
     from ubiu_proj.language.module import load_language
     from ubiu_proj.projection import projector
@@ -116,10 +113,7 @@ def project(
         raise UsageError(
             "with --from-english the chains come from INPUT; leave out --gold-mentions and --english-chains"
         )
-    language, config = (
-        load_language(lang, quietly=config_name == "default"),
-        options.chosen_config(config_name, settings),
-    )
+    language = load_language(lang, quietly=config.name == "default")
     native = None
     if setting == 2 and config.projection.combine:
         native = load_model(model_path(model or ACCURATE, lang))
@@ -143,7 +137,7 @@ def project(
         device=device,
         from_english=from_english,
     )
-    result = projector.project(_read(input, plan), plan, Workers(jobs, scheduler))
+    result = projector.project(_read(input, plan), plan, workers)
     for path, documents in ((output, result.documents), (save_english, result.english)):
         if path:
             named = format_of_name(path) or ""

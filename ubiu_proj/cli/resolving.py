@@ -4,13 +4,18 @@ import json
 import logging
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ubiu_proj import __version__
 from ubiu_proj.base.files import STANDARD_STREAM, shipped
+from ubiu_proj.base.parallel import Workers
 from ubiu_proj.cli import options
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, RewriteSettings, parse_chunking
+
+if TYPE_CHECKING:
+    from ubiu_proj.resolve.loading import Resolvers
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +33,7 @@ def demo() -> None:
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@options.model
+@options.resolvers
 @options.output("A file, or a folder for one output an input.", default=STANDARD_STREAM)
 @click.option("--to", type=click.Choice([*options.ANNOTATED_FORMATS, "text", "html"]), help="The output's format.")
 @click.option(
@@ -46,41 +51,27 @@ def demo() -> None:
     multiple=True,
     metavar="SIZE|START-END,...",
     help="Name each entity once a chunk: of up to SIZE characters, of a sentence if SIZE is 1, or of these ranges.",
+    callback=lambda context, option, given: parse_chunking(given),
 )
+@options.gathered("rewriting", RewriteSettings)
 @click.option("--text-key", default="text", metavar="KEY", help="The key of jsonlines that holds the text.")
-@options.parser
-@options.device
 @options.columns
 @options.engine
 @options.workers
 def resolve(
     inputs: tuple[str, ...],
-    model: str | None,
-    lang: str | None,
-    force: bool,
+    resolvers: "Resolvers",
     output: str,
     to: str | None,
-    min_confidence: float,
-    only_distant: bool,
-    pronouns_only: bool,
-    chunk: tuple[str, ...],
+    rewriting: RewriteSettings,
     text_key: str,
-    parser: str | None,
-    device: str | None,
     columns: str,
-    engine: str,
-    jobs: int | None,
-    scheduler: str | None,
+    workers: Workers,
 ) -> int:
     """Find the chains in files, folders or standard input (-): parsed documents or plain text."""
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
-    from ubiu_proj.base.parallel import Workers
-    from ubiu_proj.resolve.loading import Resolvers
 
-    rewriting = RewriteSettings(min_confidence, only_distant, parse_chunking(chunk), pronouns_only)
-    resolvers = Resolvers(model, lang, engine, force, parser, device)
     job = Job(resolvers, to, columns, rewriting=rewriting, text_key=text_key)
-    workers = Workers(jobs, scheduler)
     several = len(inputs) > 1 or Path(inputs[0]).is_dir()
     unnamed = output != STANDARD_STREAM and not Path(output).suffix and not Path(output).exists()
     if output.endswith("/") or Path(output).is_dir() or (several and unnamed):

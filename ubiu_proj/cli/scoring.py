@@ -1,13 +1,16 @@
 """test and score."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ubiu_proj import __version__
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.cli import options
+
+if TYPE_CHECKING:
+    from ubiu_proj.resolve.loading import Resolvers
 
 _VERDICT = "second less first: {difference:+.2f} (95% interval {interval[0]:+.2f} to {interval[1]:+.2f}), p = {p:.3f}"
 
@@ -64,30 +67,23 @@ def score(key: str, response: str, other: str | None, match: str, singletons: bo
 
 @click.command()
 @click.argument("data")
-@options.model
+@options.resolvers
 @options.gold_mentions
 @options.output("Write the predicted chains. A name that ends in .html gets a page with the differences from the key.")
 @options.scoring
 @click.option("--errors", is_flag=True, help="Add the error breakdown to the JSON.")
-@options.parser
-@options.device
 @options.columns
 @options.engine
 @options.as_json
 def test(
     data: str,
-    model: str | None,
-    lang: str | None,
-    force: bool,
+    resolvers: "Resolvers",
     gold_mentions: bool,
     output: str | None,
     match: str,
     singletons: bool,
     errors: bool,
-    parser: str | None,
-    device: str | None,
     columns: str,
-    engine: str,
     as_json: bool,
 ) -> None:
     """Resolve annotated data with its answers hidden, and score the result."""
@@ -98,9 +94,7 @@ def test(
     from ubiu_proj.evaluation.scorer import score as score_documents
     from ubiu_proj.formats import WRITERS, output_format, read_corpus, write_documents
     from ubiu_proj.parsing.inputs import split_file
-    from ubiu_proj.resolve.loading import Resolvers
 
-    resolvers = Resolvers(model, lang, engine, force, parser, device)
     key = read_corpus([split_file(data, "dev") or data], columns)
     format, match = output_format(output or "", key[0].format), usable_match(key, match)
     if format not in (*WRITERS, "html"):
@@ -124,7 +118,7 @@ def test(
         # Identification asks which mentions were found, so it must not depend on which of them were linked.
         scores["mentions"] = score_documents(key, response, match, singletons=True)["mentions"]
     breakdown = error_breakdown(key, response, resolver.language, match, singletons) if errors or not as_json else {}
-    signed = signature(match, singletons, gold_mentions, parser, columns)
+    signed = signature(match, singletons, gold_mentions, resolvers.parser, columns)
     if as_json:
         click.echo(json.dumps({**scores, "errors": breakdown} if errors else scores))
         click.echo(signed, err=True)

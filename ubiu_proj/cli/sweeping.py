@@ -1,11 +1,16 @@
 """sweep."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from ubiu_proj.base.parallel import Workers
 from ubiu_proj.cli import options
 from ubiu_proj.cli.scoring import signature
+
+if TYPE_CHECKING:
+    from ubiu_proj.configuration.settings import Config
 
 
 @click.command()
@@ -26,8 +31,7 @@ from ubiu_proj.cli.scoring import signature
 @options.as_json
 def sweep(
     corpora: tuple[str, ...],
-    config_name: str,
-    settings: tuple[str, ...],
+    config: "Config",
     vary: tuple[str, ...],
     langs: tuple[str, ...],
     folds: int | None,
@@ -35,8 +39,7 @@ def sweep(
     match: str,
     singletons: bool,
     engine: str,
-    jobs: int | None,
-    scheduler: str | None,
+    workers: Workers,
     output: str | None,
     as_json: bool,
     **named: str | None,
@@ -45,15 +48,13 @@ def sweep(
 
     An interrupted sweep resumes when it is run again.
     """
-    from ubiu_proj.base.parallel import Workers
     from ubiu_proj.sweep import grid, ranking
     from ubiu_proj.sweep.running import Sweep, run_sweep
 
-    config = options.chosen_config(config_name, settings)
     given = [f"learner.{key}={named[key]}" for key in ("k", "metric", "weighting", "voting") if named[key]]
     tried = grid.settings_of(config, grid.parse_axes([*given, *vary]) or grid.default_axes(config))
     plan = Sweep(grid.load_splits(corpora, langs, folds), engine, match, singletons, gold_mentions)
-    rows = ranking.rank(tried, run_sweep(plan, tried, Workers(jobs, scheduler)))
+    rows = ranking.rank(tried, run_sweep(plan, tried, workers))
     signed = f"{signature(match, singletons)}|config:{config.name}|on:{f'{folds} folds' if folds else 'dev'}"
     click.echo(ranking.as_json(rows, signed) if as_json else ranking.as_table(rows, signed))
     if output:

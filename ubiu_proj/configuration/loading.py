@@ -4,22 +4,17 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
+from msgspec.inspect import BoolType, FloatType, IntType, LiteralType, StrType, StructType, VarTupleType, type_info
 from msgspec.structs import fields, replace
 
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.base.files import read_text, shipped
 from ubiu_proj.configuration.settings import Config
 
-_EXPECTED = {
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
-    "str": "a string",
-    "array": "a list",
-}
+_EXPECTED = {BoolType: "true or false", StrType: "a string", VarTupleType: "a list", StructType: "a table"}
 
 
 def load_config(name: str) -> Config:
@@ -61,7 +56,7 @@ def config_from(data: Mapping[str, Any]) -> Config:
     try:
         return msgspec.convert(with_scorer(data), Config)
     except msgspec.ValidationError as error:
-        raise UsageError(_in_users_terms(str(error))) from None
+        raise UsageError(_in_users_terms(str(error), data)) from None
 
 
 def with_scorer(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,18 +66,23 @@ def with_scorer(data: Mapping[str, Any]) -> dict[str, Any]:
     return {"scorer": {"kind": "trees" if trees else "none"}, **data}
 
 
-def _in_users_terms(message: str) -> str:
+def _in_users_terms(message: str, given: Any) -> str:
     problem, _, place = message.partition(" - at `$.")
+    wanted: Any = type_info(Config)
+    for step in re.findall(r"\w+", place):
+        wanted = wanted.item_type if step.isdigit() else next(f.type for f in wanted.fields if f.name == step)
+        given = given[int(step) if step.isdigit() else step]
     path = re.sub(r"\[\d+\]|`", "", place)
     if unknown := re.fullmatch("Object contains unknown field `(.*)`", problem):
-        table: Any = Config
-        for name in filter(None, path.split(".")):
-            table = next(field.type for field in fields(table) if field.name == name)
-            table = next(iter(get_args(table)), table)
-        choices = ", ".join(field.name for field in fields(table))
+        choices = ", ".join(field.name for field in wanted.fields)
         return f"unknown setting '{f'{path}.{unknown[1]}'.lstrip('.')}'; choose from {choices}"
-    expected = re.match(r"Expected `(\w+)`", problem)
-    return f"{path} must be {_EXPECTED.get(expected[1], 'a table')}" if expected else message
+    if isinstance(wanted, LiteralType):
+        return f"{path} is {given!r}; choose from {', '.join(map(str, wanted.values))}"
+    if isinstance(wanted, IntType | FloatType):
+        number = "a whole number" if isinstance(wanted, IntType) else "a number"
+        bounds = "" if wanted.le is None else f" from {wanted.ge} to {wanted.le:,}"
+        return f"{path} must be {number}{bounds}, not {given!r}"
+    return f"{path} must be {_EXPECTED[type(wanted)]}, not {given!r}"
 
 
 def with_values(config: Config, values: Mapping[str, Any]) -> Config:
@@ -100,9 +100,9 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
 
 def full_key(key: str) -> str:
     keys = [f"{s.name}.{f.name}" for s in fields(Config) if s.type is not str for f in fields(s.type)]
-    matches = [known for known in keys if key in (known, known.partition(".")[2])]
-    if key == "kind":
+    if key == "kind":  # format 1 had no scorer.kind
         return "learner.kind"
+    matches = [known for known in keys if key in (known, known.partition(".")[2])]
     if len(matches) != 1:
         raise UsageError(f"'{key}' names no single setting; choose from {', '.join(matches or keys)}")
     return matches[0]

@@ -13,31 +13,10 @@ from ubiu_proj.base.files import PathLike, atomic_output, checked, display_name,
 from ubiu_proj.formats import conll2012, conllu, corefud, jsonl, sacr, semeval, tabular, webanno
 from ubiu_proj.formats.losses import dropped_layers
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.formats.recognition import (
-    SUFFIXES,
-    format_of_name,
-    head_of,
-    input_files,
-    is_sacr_text,
-    output_format,
-    recognise,
-)
+from ubiu_proj.formats.recognition import SUFFIXES, head_of, input_files, is_sacr_text, recognise
+from ubiu_proj.formats.recognition import format_of_name as format_of_name
+from ubiu_proj.formats.recognition import output_format as output_format
 from ubiu_proj.text.document import Document
-
-__all__ = [
-    "ONE_DOCUMENT",
-    "SUFFIXES",
-    "WRITERS",
-    "format_of_name",
-    "input_files",
-    "output_format",
-    "parse_document",
-    "read_corpus",
-    "read_documents",
-    "split_documents",
-    "write_documents",
-    "write_folder",
-]
 
 log = logging.getLogger(__name__)
 _PARSERS = {"conllu": conllu.parse, "semeval": semeval.parse, "conll2012": conll2012.parse, "jsonl": jsonl.parse}
@@ -79,6 +58,13 @@ def split_documents(
         clean = (line.rstrip("\r\n") + "\n" if "\r" in line else line for line in lines)
         raws = jsonl.split(clean, source, text_key) if format == "jsonl" else tabular.split(clean, source, format)
     yield from (replace(raw, columns=columns, use=use) for raw in raws)
+
+
+def raw_documents(path: PathLike, columns: str = "gold", use: str = "any") -> list[RawDocument]:
+    """Those of a file or a folder, plain text included. Having none is an error."""
+    if raws := [raw for file in input_files(path, plain_text=True) for raw in split_documents(file, columns, use)]:
+        return raws
+    raise UbiuError(f"{path}: no documents found; the input is empty")
 
 
 def parse_document(raw: RawDocument) -> Document:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import STANDARD_STREAM
 from ubiu_proj.base.overwriting import replaceable
-from ubiu_proj.formats import conllu, format_of_name, input_files, parse_document, split_documents
+from ubiu_proj.formats import conllu, format_of_name, parse_document, raw_documents, split_documents
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import Language
+from ubiu_proj.parsing.restoring import fill_deps
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.layout import with_spacing
@@ -47,10 +48,7 @@ def read_sources(input: str, output: str) -> Sources:
     if any(raw.format != "conllu" for raw in saved):
         raise UsageError(f"{output} is not CoNLL-U, and would be lost; give -o another name")
     with replaceable(output) if any("\n# checked = " in raw.text for raw in saved) else nullcontext():
-        given = [raw for file in input_files(input, plain_text=True) for raw in split_documents(file, use="editing")]
-    if not given:
-        raise UbiuError(f"{input}: no documents found; the input is empty")
-    return Sources(input, output, given, saved)
+        return Sources(input, output, raw_documents(input, use="editing"), saved)
 
 
 def open_sheets(sources: Sources, resolver: Resolver) -> tuple[list[Sheet], list[Sheet]]:
@@ -137,10 +135,8 @@ def _prepared(raw: RawDocument, document: Document, name: str) -> Document:
     if raw.format != "text":
         return document
     comments.insert(1, f"# {_SOURCE} = {_key(raw)}")
-    # The user may add a zero, which hangs in DEPS, and CoNLL-U wants that column filled for all nodes or for none.
-    for node in (node for node, deps in enumerate(document.deps) if deps == EMPTY):
-        parent = document.parent[node]
-        document.deps[node] = f"{document.id[parent] if parent >= 0 else 0}:{document.deprel[node]}"
+    if EMPTY in document.deps:  # the user may add a zero
+        fill_deps(document, {})
     return with_spacing(document)
 
 
