@@ -32,7 +32,7 @@ def test_a_folder_gives_what_can_be_read_and_names_the_rest(tmp_path, caplog):
         (tmp_path / name).write_text(text)
     assert {file.name for file in input_files(tmp_path, plain_text=True)} == {*prose, *annotated}
     assert caplog.messages[0].endswith(": binary, f.py")
-    assert {file.name for file in input_files(tmp_path, quiet=True)} == {*annotated}
+    assert {file.name for file in input_files(tmp_path)} == {*annotated}
     assert len(caplog.messages) == 1
 
 

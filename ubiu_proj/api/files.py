@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -27,6 +27,7 @@ from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.rewriting.settings import RewriteSettings
+from ubiu_proj.text.batch import batches
 from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
@@ -141,37 +142,30 @@ def _documents(job: Job, file: Path) -> Iterator[RawDocument]:
     return raws
 
 
-def _tasks(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[list[_Piece]]:
-    def pieces() -> Iterator[_Piece]:
-        number = 0
-        for index, file in enumerate(files):
-            number *= one_output
-            try:
-                for raw in _documents(job, file):
-                    if index in failed:
-                        break
-                    yield _Piece(index, number := number + 1, raw)
-                yield _Piece(index, 0, None)
-            except UsageError:
-                raise
-            except UbiuError as error:
-                yield _Piece(index, 0, None, str(error))
+def _pieces(job: Job, files: Sequence[Path], one_output: bool, failed: set[int]) -> Iterator[_Piece]:
+    numbers = count(1)
+    for index, file in enumerate(files):
+        numbers = numbers if one_output else count(1)
+        try:
+            for raw in _documents(job, file):
+                if index in failed:
+                    break
+                yield _Piece(index, next(numbers), raw)
+            yield _Piece(index, 0, None)
+        except UsageError:
+            raise
+        except UbiuError as error:
+            yield _Piece(index, 0, None, str(error))
 
-    task, size = [], 0
-    for piece in pieces():
-        task.append(piece)
-        if piece.raw:
-            size += len(piece.raw.text) * (_PLAIN_TEXT_WEIGHT if piece.raw.format == "text" else 1)
-        if size >= _TASK_CHARACTERS:
-            yield task
-            task, size = [], 0
-    yield task
+
+def _effort(piece: _Piece) -> int:
+    return len(piece.raw.text) * (_PLAIN_TEXT_WEIGHT if piece.raw.format == "text" else 1) if piece.raw else 0
 
 
 def _resolved_files(job: Job, files: Sequence[Path], workers: Workers, one_output: bool) -> Iterator[_Output]:
     """The whole output of each good file. A bad file is reported and gives nothing."""
     failed: set[int] = set()
-    tasks = _tasks(job, files, one_output, failed)
+    tasks = batches(_pieces(job, files, one_output, failed), _effort, _TASK_CHARACTERS)
     results = workers.map(_resolve, job, tasks)
     stream = progress((done for task in results for done in task), "resolving", unit=" documents")
     last_error = ""

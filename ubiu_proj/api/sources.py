@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any, NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
@@ -14,7 +14,7 @@ from ubiu_proj.language.module import load_language
 from ubiu_proj.parsing.given_words import from_tokens
 from ubiu_proj.parsing.spacy_parser import from_doc
 from ubiu_proj.resolve.loading import Resolvers
-from ubiu_proj.text.batch import BATCH_WORDS
+from ubiu_proj.text.batch import batches
 from ubiu_proj.text.document import Document
 
 #: A text, a Document, a spaCy Doc, sentences of tokens, or a dict with "text" or with "sentences" and "speakers".
@@ -31,20 +31,21 @@ class Given(NamedTuple):
 
 def in_batches(sources: Iterable[Source], resolvers: Resolvers) -> Iterator[list[Given]]:
     """Lazily and in order."""
-    batch: list[Given] = []
-    words = 0
-    for number, source in enumerate(sources, 1):
+
+    def given(number: int, source: Source) -> Given:
         try:
-            given = _accepted(source, f"text{number}", resolvers)
-            words += len(given) if isinstance(given, Document) else len(given.text) // _CHARACTERS_A_WORD
-            batch.append(Given(source, given))
+            return Given(source, _accepted(source, f"text{number}", resolvers))
         except UbiuError as error:
-            batch.append(Given(source, error))
-        if words + len(batch) >= BATCH_WORDS:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch
+            return Given(source, error)
+
+    return batches(map(given, count(1), sources), _words)
+
+
+def _words(given: Given) -> int:
+    """About so many, and at least one."""
+    if isinstance(given.accepted, RawDocument):
+        return 1 + len(given.accepted.text) // _CHARACTERS_A_WORD
+    return 1 + len(given.accepted) if isinstance(given.accepted, Document) else 1
 
 
 def _accepted(source: Source, name: str, resolvers: Resolvers) -> Document | RawDocument:

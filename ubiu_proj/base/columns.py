@@ -1,7 +1,7 @@
 """Columns of symbols, stored as integer codes so that whole columns are compared and combined at once."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any
@@ -138,6 +138,12 @@ def row_keys(columns: Iterable[Array], rows: int) -> Array:
 def group_numbers(*columns: Array) -> Array:
     """Numbers from 0, which are equal for rows that are equal in all these non-negative columns."""
     return distinct(row_keys(columns, len(columns[0])))[1]
+
+
+def commonest(groups: Iterable[int], values: Iterable[str]) -> dict[int, str]:
+    """Each group's commonest value. Of equals, the first."""
+    counts = Counter(zip(groups, values, strict=True))
+    return dict(pair for pair, _ in reversed(counts.most_common()))
 
 
 def run_starts(keys: Array) -> Array:

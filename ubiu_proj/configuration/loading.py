@@ -14,7 +14,12 @@ from ubiu_proj.base.errors import UsageError
 from ubiu_proj.base.files import read_text, shipped
 from ubiu_proj.configuration.settings import Config
 
-_EXPECTED = {BoolType: "true or false", StrType: "a string", VarTupleType: "a list", StructType: "a table"}
+_EXPECTED: dict[type, str] = {
+    BoolType: "true or false",
+    StrType: "a string",
+    VarTupleType: "a list",
+    StructType: "a table",
+}
 
 
 def load_config(name: str) -> Config:

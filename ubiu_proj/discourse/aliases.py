@@ -75,18 +75,17 @@ def name_variants(roles: Roles) -> list[Variant]:
     variants = [Variant(title, words, np.array(rows)) for (_, title, words), rows in grouped.items()]
     led = link_variants(variants, roles)
     # A title outweighs all else, and the pronouns that lead to a name outweigh the list of first names.
-    pronouns = np.bincount(
-        led.label, led.chance * (roles.sex * (roles.is_pronoun & ~roles.is_quoted))[led.row], len(variants)
-    )
+    narrated_sex = roles.sex * (roles.is_pronoun & ~roles.is_quoted)
+    pronouns = np.bincount(led.label, led.chance * narrated_sex[led.row], len(variants))
     for variant, by_pronouns in zip(variants, pronouns.tolist(), strict=True):
         row, count = variant.rows[0], len(variant.rows)
         if variant.title:
             variant.honorific = batch.column("honorific").at(roles.title[row])
             variant.is_sole_title = bool(batch.flag("sole_title")[roles.title[row]])
-        is_titled = bool(variant.title) and batch.column("title_sex").at(roles.title[row]) != UNKNOWN
-        variant.sex = (
-            roles.sex[row] * count if is_titled else (roles.sex[row] + np.clip(by_pronouns, -count, count)) / 2
-        )
+        if variant.title and batch.column("title_sex").at(roles.title[row]) != UNKNOWN:
+            variant.sex = roles.sex[row] * count
+        else:
+            variant.sex = (roles.sex[row] + np.clip(by_pronouns, -count, count)) / 2
     return variants
 
 
@@ -145,11 +144,7 @@ def of_people(variants: list[Variant], roles: Roles, antecedent: Array, weights:
         "it or they": pronouns((roles.sex == 0) & ~roles.is_participant),
     }
     odds = weights.score("person", evidence, [node[variant.rows] for variant in variants])
-    return [
-        variant
-        for variant, is_person in zip(variants, (odds > 0) & (share(roles.is_single) > 0.5), strict=True)
-        if is_person
-    ]
+    return list(compress(variants, (odds > 0) & (share(roles.is_single) > 0.5)))
 
 
 class People:
@@ -171,9 +166,8 @@ class People:
     def given(self, variant: Variant) -> Person | None:
         """Who has this alias, with or without an article, in the user's cast."""
         name = variant.title + "".join(variant.words)
-        before = self._roles.batch.column("word").at(
-            self._roles.first[variant.rows[0]] - self._roles.is_named[variant.rows[0]]
-        )
+        roles, row = self._roles, variant.rows[0]
+        before = roles.batch.column("word").at(roles.first[row] - roles.is_named[row])
         return self._given.get(spelling(name)) or self._given.get(spelling(before + name))
 
     def place(self, variants: list[Variant], personal: Container[Variant]) -> None:
@@ -212,19 +206,15 @@ class People:
                 self.by_word[word][person] = None
 
     def _bearer(self, variant: Variant) -> Person:
-        linked = (
-            self.person_of[other]
-            for other, count in variant.links.items()
-            if count > _FEW_LINKS and other in self.person_of
-        )
+        others = (other for other, count in variant.links.items() if count > _FEW_LINKS)
+        linked = (self.person_of[other] for other in others if other in self.person_of)
         namesakes = (person for word in self._words(variant) for person in self.by_word[word])
         if not (candidates := [*dict.fromkeys([*namesakes, *linked])]):
             return Person([])
         signs = [self._signs(variant, person) for person in candidates]
         evidence = {name: np.array([[sign.get(name, 0) for sign in signs]]) for name in sorted(set().union(*signs))}
-        sizes = np.array(
-            [[len(p.rows) * (not s.get("no shared word")) for p, s in zip(candidates, signs, strict=True)]]
-        )
+        is_namesake = [not sign.get("no shared word") for sign in signs]
+        sizes = np.array([[len(person.rows) for person in candidates]]) * is_namesake
         evidence["rarer than a namesake"] = (np.log1p(sizes.max()) - np.log1p(sizes)) * (sizes > 0)
         about = self._roles.node[variant.rows], [self._roles.node[person.rows] for person in candidates]
         odds = self._weights.score("alias", evidence, about)[0]
@@ -248,20 +238,17 @@ class People:
         by_first_name = sum(len(v.rows) for v, name in names if len(name) == 1 and not v.title and name != words) / size
         narrated = 1 - self._roles.is_quoted[variant.rows].mean()
         titles = [other for other in person.variants if other.title]
-        signs = compared(variant, person, self._roles)
-        return signs | {
+        sole_titles = [other for other in titles if other.is_sole_title]
+        has_title = any(abbreviates(v.title, variant.title) or abbreviates(variant.title, v.title) for v in titles)
+        return compared(variant, person, self._roles) | {
             fit: 1,
             "begins the full name": fit == "full name" and any(name[0] == words[0] for name in nested),
             f"{fit}, {variant.honorific if variant.title else 'no title'}": 1,
             "last name of one who goes by another name": by_first_name * (fit == "last name") * narrated,
             "only by a nickname": fit != "no shared word" and not any({*variant.words} & {*v.words} for v, _ in names),
-            "same title": any(
-                abbreviates(v.title, variant.title) or abbreviates(variant.title, v.title) for v in titles
-            ),
-            "other title": variant.is_sole_title
-            and any(v.is_sole_title and v.honorific != variant.honorific for v in titles),
-            f"{fit}, title dropped": not variant.title
-            and sum(len(v.rows) for v in titles if v.is_sole_title) / (size + _RARER),
+            "same title": has_title,
+            "other title": variant.is_sole_title and any(v.honorific != variant.honorific for v in sole_titles),
+            f"{fit}, title dropped": not variant.title and sum(len(v.rows) for v in sole_titles) / (size + _RARER),
             "woman without her title": not variant.title and fit == "last name" and len(titles) > 0 and person.sex < 0,
             "only bearer": fit == "last name" and len(self.by_word[words[0]]) == 1,
             "more often than the person": max(0, np.log(len(variant.rows) / size)),

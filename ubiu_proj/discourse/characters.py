@@ -6,13 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.discourse.aliases import (
-    People,
-    Person,
-    link_variants,
-    name_variants,
-    of_people,
-)
+from ubiu_proj.discourse.aliases import People, Person, link_variants, name_variants, of_people
 from ubiu_proj.discourse.descriptions import Descriptions
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
 from ubiu_proj.discourse.roles import Roles
@@ -57,11 +51,8 @@ def follow_names(revision: Revision, roles: Roles, characters: Characters) -> No
     # What no name leads up to, such as "a stranger", goes with the next name in its entity,
     # unless that one is only spoken of.
     next_name = nearest(entities.entity, named >= 0, backward=False)
-    is_absent = (
-        (roles.is_quoted & ~roles.is_call)[next_name]
-        & ~roles.is_quoted
-        & (roles.heads.sentence[next_name] > roles.heads.sentence + 1)
-    )
+    is_far = roles.heads.sentence[next_name] > roles.heads.sentence + 1
+    is_absent = is_far & (roles.is_quoted & ~roles.is_call)[next_name] & ~roles.is_quoted
     following = np.where(is_absent, NOWHERE, looked_up(named, next_name))
     person = np.where((named < 0) & (entities.antecedent < 0) & ~roles.is_named, following, named)
     sex = np.array([*(each.sex for each in characters.people), 0])

@@ -14,6 +14,10 @@ _MOST_TURNS, _MOST_SPEAKERS = 80, 10
 STRANGERS = 2
 #: In words: the distance at which a mention counts half.
 NEARBY = 40
+#: How much a title tells of someone's sex, where any other sign counts 1.
+_TITLE_WEIGHT = 3
+#: How much a mention in a quotation counts towards being present, and what a call adds. One in the narration counts 1.
+_SPOKEN_OF, _CALLED = 0.2, 2
 
 
 class Conversations:
@@ -36,15 +40,13 @@ class Conversations:
         self.conversation = _numbered(np.where(self.before == self.start, PAGE + 1, self.first - self.before))
         #: By entity.
         self.has_name, self.has_noun = self.total(roles.is_named) > 0, self.total(~roles.is_pronoun) > 0
-        self.sex = np.sign(self.total(roles.sex * np.where(roles.title >= 0, 3, 1)))
+        self.sex = np.sign(self.total(roles.sex * np.where(roles.title >= 0, _TITLE_WEIGHT, 1)))
         self.is_narrator = self.total(roles.says_i) > self.total(roles.is_pronoun & ~roles.is_quoted & (roles.sex != 0))
         is_person = (roles.is_person | (roles.sex != 0)) & roles.is_single & ~roles.is_named
-        is_alive = (
-            (3 * self.total(is_person) >= self.total(roles.is_whole)) & ~self.has_name & (self.total(is_person) > 0)
-        )
-        is_alive |= self.is_narrator | (
-            self.total(is_character | (roles.is_tag & (~roles.is_pronoun | ~self.has_name[entity]))) > 0
-        )
+        as_person = self.total(is_person)
+        is_alive = (as_person > 0) & (3 * as_person >= self.total(roles.is_whole)) & ~self.has_name
+        speaks = roles.is_tag & (~roles.is_pronoun | ~self.has_name[entity])
+        is_alive |= self.is_narrator | (self.total(is_character | speaks) > 0)
         #: By head.
         self.may_speak = is_alive[entity] & roles.is_whole & (roles.is_mention | roles.is_tag | roles.is_named)
         self.may_speak &= ~(roles.is_participant & roles.is_quoted)
@@ -57,9 +59,8 @@ class Conversations:
 
     def total(self, values: Array) -> Array:
         """By entity. The I and you of quotations do not count, since they are what is to be decided."""
-        return np.bincount(
-            self.entity, values * (self.roles.is_whole & ~(self.roles.is_participant & self.roles.is_quoted))
-        )
+        counts = self.roles.is_whole & ~(self.roles.is_participant & self.roles.is_quoted)
+        return np.bincount(self.entity, values * counts)
 
     def first_by_turn(self, turns: Array, rows: Array) -> Array:
         found, wanted = np.full(len(self.turns), NOWHERE), np.flatnonzero(rows >= 0)[::-1]
@@ -91,7 +92,8 @@ class Conversations:
     def shifted(self, values: Array, by: int) -> Array:
         """The values of the turn so many before, within the conversation."""
         source = np.clip(self.turns - by, 0, len(self.turns) - 1)
-        return (values[source].T * ((self.conversation[source] == self.conversation) & (source == self.turns - by))).T
+        is_within = (self.conversation[source] == self.conversation) & (source == self.turns - by)
+        return (values[source].T * is_within).T
 
     def elsewhere(self, values: Array) -> Array:
         """The sum over the conversation's other turns."""
@@ -104,7 +106,7 @@ class Conversations:
         reach = np.maximum(first - 2 * PAGE, self.start[starts]), np.minimum(last + PAGE // 2, self.end[starts])
         owner, rows = self.between(self.may_speak, *reach)
         outside = np.maximum(first[owner] - roles.node[rows], roles.node[rows] - last[owner]).clip(0)
-        weight = np.where(roles.is_quoted[rows], 0.2 + 2 * roles.is_call[rows], 1 + roles.is_subject[rows])
+        weight = np.where(roles.is_quoted[rows], _SPOKEN_OF + _CALLED * roles.is_call[rows], 1 + roles.is_subject[rows])
         weight = weight / (1 + outside / NEARBY) + _MOST_TURNS * (roles.is_tag[rows] & (outside < NEARBY))
         (owner, entity), index = np.unique([owner, self.entity[rows]], axis=1, return_inverse=True)
         order = np.lexsort((-np.bincount(index, weight, len(owner)), owner))

@@ -10,6 +10,9 @@ from ubiu_proj.discourse.roles import CHAPTER, PAGE
 from ubiu_proj.discourse.turn_taking import MOVES
 from ubiu_proj.text.words import NOWHERE
 
+#: Whom a mention in a turn stands for. Two of one side multiply to 1, and two of different sides to -1.
+_SPEAKER, _HEARER = 1, -1
+
 
 class Cues:
     def __init__(self, talk: Conversations) -> None:
@@ -83,16 +86,11 @@ class Cues:
     def _narration(self) -> dict[str, Array]:
         talk, roles, batch, node = self.talk, self.roles, self.batch, self.roles.node
         printed, others = roles.dialogue.printed, self.narrated & ~roles.is_tag
-        subjects, is_main = (
-            others & roles.is_subject,
-            (batch.parent < 0) | (batch.flag("conjunct") & (batch.depth == 1)),
-        )
+        subjects = others & roles.is_subject
+        is_main = (batch.parent < 0) | (batch.flag("conjunct") & (batch.depth == 1))
+        kinds = {"main subject": subjects & is_main[batch.parent[node]], "subject": subjects, "mention": others}
         paragraph, cues = printed.paragraph * printed.has_paragraphs, {}
-        for name, wanted in {
-            "main subject": subjects & is_main[batch.parent[node]],
-            "subject": subjects,
-            "mention": others,
-        }.items():
+        for name, wanted in kinds.items():
             for side, start, end, edge in (
                 ("before", np.maximum(talk.before, talk.first - PAGE), talk.first, talk.first),
                 ("after", talk.first, np.minimum(talk.after, talk.last + NEARBY), talk.last),
@@ -109,15 +107,11 @@ class Cues:
         leading = talk.first_by_turn(*(column[::-1] for column in talk.between(subjects, talk.before, talk.first)))
         cues["same sex as the subject"] = self._agreement(leading) > 0
         nouns = self.narrated & (~roles.is_pronoun | roles.is_participant)
-        for name, wanted in {
-            "speaks": roles.is_tag,
-            "acts": nouns & roles.is_subject,
-            "is there": self.narrated,
-        }.items():
+        kinds = {"speaks": roles.is_tag, "acts": nouns & roles.is_subject, "is there": self.narrated}
+        for name, wanted in kinds.items():
             before, after = talk.distances(wanted)
-            cues[f"{name} just before"], cues[f"{name} on the page before"] = (
-                1 / (1 + before / n) for n in (NEARBY, PAGE)
-            )
+            cues[f"{name} just before"] = 1 / (1 + before / NEARBY)
+            cues[f"{name} on the page before"] = 1 / (1 + before / PAGE)
             cues[f"{name} later"] = 1 / (1 + after / PAGE)
         return cues
 
@@ -182,7 +176,10 @@ class Cues:
         }
         # The model's links between turns tell who is who, even where they lead to no name.
         (later, earlier, chance), turn = roles.options, np.maximum(roles.turn, roles.tagged_turn[:-1])
-        side = np.select([roles.is_tag, ~roles.is_quoted, roles.says_i, roles.says_you | roles.is_call], [1, 0, 1, -1])
+        side = np.select(
+            [roles.is_tag, ~roles.is_quoted, roles.says_i, roles.says_you | roles.is_call],
+            [_SPEAKER, 0, _SPEAKER, _HEARER],
+        )
         for back in (1, 2):
             for name, product in (("the same side", 1), ("the other side", -1)):
                 wanted = (side[later] * side[earlier] == product) & (turn[later] - turn[earlier] == back)

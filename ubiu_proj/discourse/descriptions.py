@@ -127,8 +127,7 @@ class Descriptions:
         names = self._people[owner].variants if owner >= 0 and title != UNKNOWN else []
         for name in sorted(names, key=lambda name: (len(name.words) == 1, -len(name.rows))):
             for person in people.by_word.get(name.words[-1], ()):
-                if person.index != owner and any(
-                    v.honorific == title and v.words == name.words[-1:] for v in person.variants
-                ):
+                bears_it = any(v.honorific == title and v.words == name.words[-1:] for v in person.variants)
+                if bears_it and person.index != owner:
                     return person.index
         return NOWHERE

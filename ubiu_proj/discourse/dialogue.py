@@ -18,10 +18,8 @@ class Dialogue:
         tag, sureness = find_tags(self.printed, spans, weights)
         is_spoken = weights.score("speech", self._signs_of_speech(spans, tag), spans) > 0
         # What goes on after a tag inside the marks is whatever came before it.
-        is_opened = (
-            batch.flag("quote_mark") | self.printed.is_dash | self.printed.begins_paragraph | batch.flag("turn")
-        )[spans.first]
-        is_spoken = is_spoken[np.maximum.accumulate(np.where(is_opened, np.arange(len(tag)), 0))]
+        is_opened = batch.flag("quote_mark") | batch.flag("turn") | self.printed.is_dash | self.printed.begins_paragraph
+        is_spoken = is_spoken[np.maximum.accumulate(np.where(is_opened[spans.first], np.arange(len(tag)), 0))]
         #: By quotation: its nodes, the word that names its speaker in its tag or NOWHERE, and how likely it does.
         self.first, self.last, self.tag, self.sureness = (each[is_spoken] for each in (*spans, tag, sureness))
         #: By node: its quotation or NOWHERE; whether it stands between any marks; and whether between inner ones.
@@ -56,6 +54,7 @@ class Dialogue:
 
         words, begins = count(printed.is_word), printed.begins_paragraph[first]
         is_dashed, after = ~flag("quote_mark")[first], np.minimum(last + 1, len(batch) - 1)
+        is_capitalised = 2 * count(printed.is_title) > words + 1
         dashed_and_lively = np.bincount(batch.document[first], is_dashed & (count(printed.is_lively) > 0))
         return {
             "any": np.ones(len(first)),
@@ -72,11 +71,7 @@ class Dialogue:
             "ends in a word": printed.is_word[last - 1] & flag("quote_mark")[last],
             "begins in lower case": printed.is_lower[np.minimum(first + 1, last)],
             "capitals as in a title": (words > 1) * np.maximum(count(printed.is_title) - 1, 0) / (words + 1),
-            "shaped like a title": (2 * count(printed.is_title) > words + 1)
-            & printed.is_word[last - 1]
-            & (tag < last)
-            & ~begins
-            & ~is_dashed,
+            "shaped like a title": is_capitalised & printed.is_word[last - 1] & (tag < last) & ~begins & ~is_dashed,
             "lively": count(printed.is_lively) > 0,
             "has a verb": count(flag("verb")) > 0,
             "dash": is_dashed,

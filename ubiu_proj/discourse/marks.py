@@ -146,11 +146,8 @@ def _without_tags(printed: Print, spans: Spans, turn: Array, nested: Spans) -> S
     inverted, loose = _tag_starts(printed)
     is_dashed = np.append(False, turn[spans.first])[spans.numbers(len(batch))]
     starts = (inverted | (loose & is_dashed)) & (nested.numbers(len(batch)) == 0)
-    ends = (
-        printed.is_stop
-        | printed.matches("[:;]")
-        | (printed.form.equals(",") & ~np.roll(batch.flag("tag_extension"), -1))
-    )
+    is_last_comma = printed.form.equals(",") & ~np.roll(batch.flag("tag_extension"), -1)
+    ends = printed.is_stop | printed.matches("[:;]") | is_last_comma
     pieces = []
     for first, last in zip(spans.first.tolist(), spans.last.tolist(), strict=True):
         if may_hold[first] and len(found := np.flatnonzero(starts[first + 2 : last + 1])):

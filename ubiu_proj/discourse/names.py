@@ -61,9 +61,8 @@ def _proper_words(batch: Batch, tags: Array) -> Array:
     is_inner = form.test(lambda form: form[-1:].isalpha() or form == ",")[capital - 1]
     is_inner &= (batch.sentence[capital - 1] == batch.sentence[capital]) & form[capital].test(str.istitle)
     proper = batch.flag("proper")[capital]
-    is_usual = (
-        2 * np.bincount(kind, is_inner & proper, len(kinds)) > np.bincount(kind, is_inner & ~proper, len(kinds))
-    )[kind]
+    as_name, as_other = (np.bincount(kind, is_inner & tagged, len(kinds)) for tagged in (proper, ~proper))
+    is_usual = (2 * as_name > as_other)[kind]
     # Whatever the tagger says, so is one that stands alone in a tag.
     is_alone = ~(batch.flag("noun") | batch.flag("pronoun")) & (batch.first_child(batch.flag("determiner")) < 0)
     is_usual |= np.isin(kind, kind[is_inner & is_alone[capital] & np.isin(capital, tags)])

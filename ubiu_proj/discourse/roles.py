@@ -51,9 +51,8 @@ class Roles:
             np.where(self.is_named, looked_up(edge, run[node]), batch.phrases.core[side, node])
             for edge, side in zip(runs, (0, 0, 1), strict=True)
         )
-        self.is_pronoun = (flag("pronoun") | flag("speaker_word") | flag("stand_in") | batch.is_zero)[
-            node
-        ] & ~self.is_named
+        is_pronoun = flag("pronoun") | flag("speaker_word") | flag("stand_in") | batch.is_zero
+        self.is_pronoun = is_pronoun[node] & ~self.is_named
         self.is_noun = ~self.is_pronoun & ~self.is_named
         self.is_participant = self.is_pronoun & (dialogue.printed.is_personal | flag("speaker_word"))[node]
         # Corpora differ in whether a clitic or a reflexive is a mention, so the model has the last word on those.

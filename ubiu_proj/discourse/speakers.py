@@ -37,9 +37,8 @@ def follow_quotations(revision: Revision, roles: Roles, is_character: Array) -> 
     called = talk.marks(talk.turns, np.where(roles.is_noun[cues.addressed] & (cues.told < 0), NOWHERE, cues.addressed))
     called[talk.turns, speaker.place] = 0
     sure = revision.weights.tables["rules"][Rule.CALLED.name]
-    addressee = _likeliest(
-        talk, np.where(called.any(1, keepdims=True), sure * called, chances * speaker.confidence[:, None])
-    )
+    chances = np.where(called.any(1, keepdims=True), sure * called, chances * speaker.confidence[:, None])
+    addressee = _likeliest(talk, chances)
     is_said = roles.is_quoted & ~roles.dialogue.is_nested[roles.node]
     _follow(revision, Rule.SPEAKER, talk, roles.says_i & is_said, speaker, talk.tag)
     _follow(revision, Rule.ADDRESSEE, talk, roles.says_you & is_said, addressee, cues.addressed)

@@ -34,10 +34,7 @@ def revise(entities: Entities, settings: Linking, weights: Weights, options: Opt
         follow_narrators(revision, roles)
         if len(roles.dialogue):
             speaker, addressee = follow_quotations(revision, roles, characters.named >= 0)
-    found = (
-        stories(roles, entities.entity, characters, speaker, addressee)
-        if settings.characters and settings.speakers
-        else []
-    )
+    is_whole_step = settings.characters and settings.speakers
+    found = stories(roles, entities.entity, characters, speaker, addressee) if is_whole_step else []
     revision.finish()
     return found

@@ -19,9 +19,8 @@ def find_tags(printed: Print, spans: Spans, weights: Weights) -> tuple[Array, Ar
     batch, flag, (first, last) = printed.batch, printed.batch.flag, spans
     outside, size = spans.numbers(len(batch)) == 0, len(batch)
     announces = printed.announces
-    clause = (
-        np.cumsum(printed.is_stop | ~outside | (printed.begins_paragraph & ~np.roll(announces, 1))) + batch.document
-    )
+    is_break = printed.is_stop | ~outside | (printed.begins_paragraph & ~np.roll(announces, 1))
+    clause = np.cumsum(is_break) + batch.document
     verbs = np.flatnonzero(outside & (flag("speech_verb") | (flag("verb") & ~flag("auxiliary"))))
     subjects = subjects_of(batch, verbs, outside & ~printed.is_stop, clause)
     # As in "she heard him say".
@@ -33,9 +32,8 @@ def find_tags(printed: Print, spans: Spans, weights: Weights) -> tuple[Array, Ar
         return np.full(len(first), NOWHERE), np.zeros(len(first))
     places, is_after = np.searchsorted(nodes, last)[:, None] + _PLACES, _PLACES >= 0
     node, first, last = nodes[places % len(nodes)], first[:, None], last[:, None]
-    is_there = np.where(is_after, node > last, node < first) & (
-        clause[node] == clause[np.where(is_after, last, first - 1)]
-    )
+    is_there = np.where(is_after, node > last, node < first)
+    is_there &= clause[node] == clause[np.where(is_after, last, first - 1)]
     is_there &= batch.document[node] == batch.document[first]
     start, end = np.where(is_after, last + 1, node + 1), np.where(is_after, node, first)
     of_words = {
@@ -65,9 +63,8 @@ def find_tags(printed: Print, spans: Spans, weights: Weights) -> tuple[Array, Ar
         "next one announced": announces[clause_end - 1] & ~outside[clause_end] & ~printed.form.equals(",")[closing],
     }
     # Whoever just acts beside a quotation is no tag.
-    is_unfinished = (
-        of_quotations["ends in a comma"] | of_quotations["lower case follows"] | of_quotations["one sentence"]
-    )
+    is_unfinished = of_quotations["ends in a comma"] | of_quotations["lower case follows"]
+    is_unfinished = is_unfinished | of_quotations["one sentence"]
     is_there &= speaks[node] | np.where(is_after, is_unfinished, of_quotations["announced"])
     signs = of_words | of_quotations | {f"speaks, {name}": speaks[node] & each for name, each in of_quotations.items()}
     sides = {"after": is_after & is_there, "before": ~is_after & is_there}

@@ -26,13 +26,11 @@ def marginals(fit: Array, moves: Array, conversation: Array) -> Marginals:
     stay, answer, join = moves.T[:, :, None, None]
     forward, backward, scale = np.empty(pairs.shape), np.ones(pairs.shape), np.empty((len(fit), 1, 1))
     for step, turns in enumerate(steps):
-        last = forward[turns - 1]
-        state = (
-            stay[turns] * last + (answer - join)[turns] * last.swapaxes(1, 2) + join[turns] * last.sum(2)[:, None]
-            if step
-            else 1
-        )
-        state = state * pairs[turns] * fit[turns, :, None]
+        state = pairs[turns] * fit[turns, :, None]
+        if step:
+            last = forward[turns - 1]
+            answered, joined = (answer - join)[turns] * last.swapaxes(1, 2), join[turns] * last.sum(2)[:, None]
+            state *= stay[turns] * last + answered + joined
         scale[turns] = state.sum((1, 2), keepdims=True)
         forward[turns] = state / scale[turns]
     made = np.zeros(moves.shape)

@@ -29,25 +29,22 @@ def follow_labels(revision: Revision, roles: Roles) -> None:
     for codes in (speaker, after, before):
         voice = np.where(is_name & names_person(batch, node, Symbols(codes, speech.speaker.names)), codes, voice)
     called = looked_up(voice, _call_for(roles, roles.is_call & (voice >= 0) & (voice != speaker)))
-    is_clear = (
-        (before == after) | (before == nobody) | (after == nobody) | ~batch.by_sentence("addressee").equals("")[node]
-    )
+    is_given = ~batch.by_sentence("addressee").equals("")[node]
+    is_clear = is_given | (before == after) | (before == nobody) | (after == nobody)
     asks = np.bincount(batch.sentence, roles.dialogue.printed.asks)[roles.heads.sentence] > 0
     is_personal = asks | (np.bincount(speech.turn)[speech.turn[node]] <= _SHORT_TURN)
     is_personal |= np.bincount(revision.entities.entity, ~roles.says_you)[revision.entities.entity] > 0
-    hearer = np.where(
-        called >= 0, called, np.where(is_clear & is_personal, np.where(before != nobody, before, after), nobody)
-    )
+    partner = np.where(before != nobody, before, after)
+    hearer = np.select([called >= 0, is_clear & is_personal], [called, partner], nobody)
     voice = np.where(is_labelled & roles.says_you & (hearer != nobody) & (hearer != speaker), hearer, voice)
     # All that was known of a name comes along with it.
     entity = revision.entities.entity
     by_name = np.full(entity.max() + 1, NOWHERE)
     by_name[entity[(voice >= 0) & roles.is_named]] = voice[(voice >= 0) & roles.is_named]
     follows = np.where(roles.is_participant | (voice >= 0), NOWHERE, by_name[entity])
-    is_predicate = roles.is_noun & (
-        looked_up(roles.heads.sentence, revision.entities.antecedent) == roles.heads.sentence
-    )
-    follows = np.where(is_predicate & (follows < 0), looked_up(voice, revision.entities.antecedent), follows)
+    antecedent, sentence = revision.entities.antecedent, roles.heads.sentence
+    is_predicate = roles.is_noun & (looked_up(sentence, antecedent) == sentence)
+    follows = np.where(is_predicate & (follows < 0), looked_up(voice, antecedent), follows)
     voice = np.where(voice >= 0, voice, follows)
     revision.gather(Rule.LABEL, voice >= 0, by=voice)
 
@@ -94,9 +91,8 @@ def follow_narrators(revision: Revision, roles: Roles) -> None:
         return
     # As in "I, Tobias" and "call me Tobias".
     before = roles.row_of(roles.first - 1 - roles.dialogue.printed.form.equals(",")[roles.first - 1])
-    is_linked = (
-        (looked_up(narrates, before) > 0) & ~roles.is_subject & ~roles.batch.flag("possessive")[roles.node[before]]
-    )
+    is_owner = roles.batch.flag("possessive")[roles.node[before]]
+    is_linked = (looked_up(narrates, before) > 0) & ~roles.is_subject & ~is_owner
     is_linked |= looked_up(narrates, entities.antecedent) > 0
     revision.gather(Rule.NARRATOR, narrates, by=document)
 
@@ -105,16 +101,14 @@ def follow_narrators(revision: Revision, roles: Roles) -> None:
 
     turns = roles.tagged_turn[np.flatnonzero(narrates & roles.is_tag)]
     is_answered = np.isin(roles.turn, np.add.outer(turns, (-1, 1))) & ~np.isin(roles.turn, turns) & roles.is_quoted
-    votes = (
-        total(roles.is_call & is_answered) + 2 * total(is_linked) - total(roles.is_call & np.isin(roles.turn, turns))
-    )
+    is_called_by_them = roles.is_call & np.isin(roles.turn, turns)
+    votes = total(roles.is_call & is_answered) + 2 * total(is_linked) - total(is_called_by_them)
     acts = total(roles.is_subject & ~roles.is_quoted & ~roles.is_call)
-    votes[
-        (acts > _NARRATORS_SHARE * total(roles.is_named))
-        | (total(roles.is_call | is_linked) < _CALLS * total(roles.is_named))
-    ] = 0
+    uses = total(roles.is_named)
+    votes[(acts > _NARRATORS_SHARE * uses) | (total(roles.is_call | is_linked) < _CALLS * uses)] = 0
     into = np.full(len(narrates), NOWHERE)
     for rows in np.split(np.arange(len(document)), np.flatnonzero(np.diff(document)) + 1):
-        if narrates[rows].any() and votes[best := rows[votes[rows].argmax()]] > 1:
-            into[rows[entities.entity[rows] == entities.entity[best]]] = entities.entity[rows[narrates[rows]][0]]
+        best, narrators = rows[votes[rows].argmax()], rows[narrates[rows]]
+        if len(narrators) and votes[best] > 1:
+            into[rows[entities.entity[rows] == entities.entity[best]]] = entities.entity[narrators[0]]
     revision.merge(Rule.NARRATORS_NAME, into)

@@ -9,10 +9,8 @@ from ubiu_proj.language.module import Language
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.words import Words
 
-MISSED_MENTION, SPURIOUS_MENTION, MISSED_LINK, WRONG_LINK = ERRORS = (
-    *("missed mention", "spurious mention"),
-    *("missed link", "wrong link"),
-)
+ERRORS = ("missed mention", "spurious mention", "missed link", "wrong link")
+MISSED_MENTION, SPURIOUS_MENTION, MISSED_LINK, WRONG_LINK = ERRORS
 RIGHT = "right"
 
 

@@ -1,7 +1,6 @@
 """Which response mention stands for which key mention, by the rules of the official CorefUD scorer."""
 
 import logging
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
@@ -12,6 +11,9 @@ from ubiu_proj.formats.conll2012 import document_key, plain_word
 from ubiu_proj.text.document import Document, Entity, Mention
 
 log = logging.getLogger(__name__)
+_ZERO_STEP = 1e-5
+#: The official scorer weighs a zero's parents with their relations so many times as much as its parents alone.
+_LABELLED_WEIGHT = 10
 
 
 class Placed(NamedTuple):
@@ -29,11 +31,9 @@ class Placed(NamedTuple):
 def in_key_order(key: Sequence[Document], response: Sequence[Document]) -> Sequence[Document]:
     """Documents pair up by name if both sides have the same names, and else by position."""
     names, by_name = list(map(document_key, key)), {document_key(document): document for document in response}
-    return (
-        [by_name[name] for name in names]
-        if len(by_name) == len(response) and sorted(by_name) == sorted(names)
-        else response
-    )
+    if len(by_name) == len(response) and sorted(by_name) == sorted(names):
+        return [by_name[name] for name in names]
+    return response
 
 
 def check_same_words(key: Sequence[Document], response: Sequence[Document]) -> None:
@@ -61,22 +61,23 @@ def check_same_words(key: Sequence[Document], response: Sequence[Document]) -> N
 def _describe(document: Document, node: int | None) -> str:
     if node is None:
         return f"the document ends in {document.source}"
-    sentence = document.sentences[document.sentence_numbers()[node]]
+    sentence = document.sentences[document.sentence_at(node)]
     return f"'{document.form[node]}' is word {document.id[node]} of the sentence at {document.source}:{sentence.line}"
+
+
+def _positions(ids: list[str]) -> list[float]:
+    """Overt words count from 0. A zero stands just after its word, or half a word before its sentence."""
+    positions, overt = list[float](), -1
+    for id_ in ids:
+        word, _, rank = id_.partition(".")
+        overt += not rank
+        positions.append(overt + (0.5 if word == "0" else 0) + int(rank) * _ZERO_STEP if rank else overt)
+    return positions
 
 
 def place(document: Document, entities: Sequence[Entity], sentence_at: list[int] | None = None) -> list[Placed]:
     """`sentence_at` gives each overt word's sentence in the key, for a document that is divided otherwise."""
-    position: list[float] | None = None
-    if "." in "".join(document.id):
-        position, overt = [], -1
-        for id_ in document.id:
-            if "." in id_:
-                word, _, rank = id_.partition(".")
-                position.append(overt + (0.5 if word == "0" else 0) + float(rank) / 1e5)
-            else:
-                position.append(overt := overt + 1)
-    starts = [sentence.start for sentence in document.sentences]
+    position = _positions(document.id) if document.has_zeros else None
     placed = []
     for number, entity in enumerate(entities):
         for mention in entity.mentions:
@@ -88,11 +89,10 @@ def place(document: Document, entities: Sequence[Entity], sentence_at: list[int]
                 if document.is_zero(mention.head):
                     parts = (arc.partition(":") for arc in document.deps[mention.head].split("|") if ":" in arc)
                     arcs = frozenset((parent, relation) for parent, _, relation in parts)
-            sentence = (
-                sentence_at[min(max(0, round(head)), len(sentence_at) - 1)]
-                if sentence_at
-                else bisect(starts, mention.head) - 1
-            )
+            if sentence_at:
+                sentence = sentence_at[min(max(0, round(head)), len(sentence_at) - 1)]
+            else:
+                sentence = document.sentence_at(mention.head)
             placed.append(Placed(words, head, sentence, arcs, number, mention))
     return placed
 
@@ -116,10 +116,9 @@ def match_mentions(key: list[Placed], response: list[Placed], mode: str) -> list
         for keys, responses in groups.values():
             if not (keys and responses):
                 continue
-            pairs = _best_assignment(key, response, keys, responses, score)
-            for ours, theirs in pairs:
+            for ours, theirs in _best_assignment(key, response, keys, responses, score):
                 del free_key[ours], free_response[theirs]
-            matched.extend(pairs)
+                matched.append((ours, theirs))
 
     assign(lambda mention: None if mention.arcs is None else mention.sentence, _zero_score)
     identical = {identity(mention, mode): index for index, mention in free_response.items()}
@@ -183,4 +182,4 @@ def _zero_score(key: Placed, response: Placed) -> float:
 
     ours, theirs = key.arcs or frozenset(), response.arcs or frozenset()
     parents = (frozenset(parent for parent, _ in arcs) for arcs in (ours, theirs))
-    return 10 * f_score(ours, theirs) + f_score(*parents)
+    return _LABELLED_WEIGHT * f_score(ours, theirs) + f_score(*parents)

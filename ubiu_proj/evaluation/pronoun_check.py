@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, commonest
 from ubiu_proj.evaluation.module_check import in_context
 from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import Language
@@ -92,9 +92,10 @@ def _missing_value(batch: Batch, nodes: Array, tag: str, of_partners: Array) -> 
 
 def _entity_values(found: GoldMentions, tag: str) -> Array:
     """By mention, the commonest known value in its entity."""
-    pairs = zip(found.entity.tolist(), symbols(found.mentions, tag).strings(), strict=True)
-    commonest = dict(pair for pair, _ in reversed(Counter(pair for pair in pairs if pair[1] != UNKNOWN).most_common()))
-    return np.array([commonest.get(entity, UNKNOWN) for entity in found.entity.tolist()])
+    values = symbols(found.mentions, tag)
+    known = ~values.equals(UNKNOWN)
+    by_entity = commonest(found.entity[known].tolist(), values[known].strings())
+    return np.array([by_entity.get(entity, UNKNOWN) for entity in found.entity.tolist()])
 
 
 def drafted_rules(gaps: Sequence[Gap]) -> dict[str, dict[str, str | list[str]]]:

@@ -55,10 +55,8 @@ def compare(
         sentence_at = None
         if len(ours.sentences) != len(theirs.sentences):
             sentence_at = [n for n, sentence in enumerate(ours.sentences) for _ in ours.overt_nodes(sentence)]
-        left, right = (
-            _scored_mentions(ours, match, singletons),
-            _scored_mentions(theirs, match, singletons, sentence_at),
-        )
+        left = _scored_mentions(ours, match, singletons)
+        right = _scored_mentions(theirs, match, singletons, sentence_at)
         yield _with_copies_paired(left, right, match_mentions([c[0] for c in left], [c[0] for c in right], match))
 
 

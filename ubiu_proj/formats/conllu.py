@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, repeat
+from itertools import islice
 
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import document_name
@@ -156,9 +156,8 @@ class _Reader:
             problem = f"HEAD is {error}, and this sentence has no such word; give an ID, or 0"
             raise self._error(start + heads.index(error.args[0]), problem) from None
         for zero in zeros:
-            document.parent[start + zero] = lookup.get(
-                cells[zero * step + _TEXT_COLUMNS["deps"]].partition(":")[0], UNPARSED
-            )
+            first_head = cells[zero * step + _TEXT_COLUMNS["deps"]].partition(":")[0]
+            document.parent[start + zero] = lookup.get(first_head, UNPARSED)
         document.sentences.append(Sentence(start, start + len(ids), comments, self._lines[0]))
         document.id += ids
         share = self._shared.setdefault
@@ -187,9 +186,8 @@ class _Reader:
             elif row + 1 == len(lines):
                 raise self._raw.error(lines[row], "the sentence ends after a multiword token; add its words")
             else:
-                self._document.multiword[self._start + row - len(tokens)] = "\t".join(
-                    cells[row * step : (row + 1) * step - 1]
-                )
+                node = self._start + row - len(tokens)
+                self._document.multiword[node] = "\t".join(cells[row * step : row * step + _WIDTH])
                 tokens.append(row)
         if word == 1:
             raise self._raw.error(lines[0], "this sentence has only empty nodes; join them to the one they belong to")
@@ -228,9 +226,8 @@ def write(document: Document, number: int) -> str:
             misc[node] = _with_attribute(misc[node], link)
     # UNPARSED and ROOT count from the end.
     heads = list(map([*document.id, EMPTY, "0"].__getitem__, document.parent))
-    if "." in "".join(document.id):
-        for zero in compress(range(len(heads)), map(str.__contains__, document.id, repeat("."))):
-            heads[zero] = EMPTY
+    if document.has_zeros:
+        heads = [EMPTY if "." in id_ else head for id_, head in zip(document.id, heads, strict=True)]
     columns = (document.id, document.form, document.lemma, document.upos, document.xpos, document.feats)
     rows = list(map("\t".join, zip(*columns, heads, document.deprel, document.deps, misc, strict=True)))
     for node, line in document.multiword.items():

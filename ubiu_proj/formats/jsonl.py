@@ -181,7 +181,7 @@ def record_of(document: Document) -> Record:
     record = {key: value for key, value in given.items() if not (is_annotated and key in _OF_CLUSTERS)}
     if not has_words:
         record.setdefault("doc_key", document_key(document))
-        record["sentences"] = [[document.form[node] for node in document.overt_nodes(s)] for s in document.sentences]
+        record["sentences"] = list(map(document.overt_forms, document.sentences))
         record["speakers"] = [speakers_of(document, sentence) for sentence in document.sentences]
     record["clusters"] = clusters
     if any(types):

@@ -39,7 +39,7 @@ _LAYERS: dict[str, tuple[Callable[[Document], object], tuple[str, ...]]] = {
     "features": (lambda d: _filled(d.feats), ("semeval",)),
     "dependencies": (lambda d: d.is_parsed, ("semeval",)),
     "enhanced dependencies": (lambda d: _filled(d.deps), ()),
-    "empty nodes": (lambda d: len(d.overt_nodes()) < len(d), ()),
+    "empty nodes": (lambda d: d.has_zeros, ()),
     "multiword tokens": (lambda d: d.multiword, ()),
     "named entities": (lambda d: "NER" in _misc_names(d), ("semeval", "conll2012")),
     "spacing": (lambda d: "SpaceAfter" in _misc_names(d), ("webanno", "sacr")),

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ubiu_proj.base import converting
-from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError, some_of
 from ubiu_proj.base.files import PathLike, read_lines, read_text
 from ubiu_proj.formats import sacr, semeval, tabular, webanno
 
@@ -103,8 +103,8 @@ def _is_conllu_row(row: list[str], has_tabs: bool) -> bool:
     return has_tabs or (is_first and (row[6].isdigit() or row[6] == "_") and ("_" in row or "=" in row[5]))
 
 
-def input_files(path: PathLike, plain_text: bool = False, quiet: bool = False) -> list[Path]:
-    """The path itself or, for a folder, the files below it that can be read. The others are named, unless `quiet`."""
+def input_files(path: PathLike, plain_text: bool = False) -> list[Path]:
+    """The path itself or, for a folder, the files below it that can be read. The others are named."""
     folder = Path(path)
     if not folder.is_dir():
         return [folder]
@@ -113,11 +113,10 @@ def input_files(path: PathLike, plain_text: bool = False, quiet: bool = False) -
     for file in sorted(folder.rglob("*")):
         if not file.is_dir() and not any(part.startswith(".") for part in file.relative_to(folder).parts):
             (readable if _is_readable(file, plain_text) else skipped).append(file)
-    if skipped and not quiet:
-        names = ", ".join(str(file.relative_to(folder)) for file in skipped[:_MOST_NAMED])
-        more = f" and {len(skipped) - _MOST_NAMED:,} more" if len(skipped) > _MOST_NAMED else ""
+    if skipped:
+        names = some_of([str(file.relative_to(folder)) for file in skipped], _MOST_NAMED)
         wanted = "plain or annotated text" if plain_text else "annotated text"
-        log.warning("%s: skipped as not %s: %s%s", folder, wanted, names, more)
+        log.warning("%s: skipped as not %s: %s", folder, wanted, names)
     return readable
 
 

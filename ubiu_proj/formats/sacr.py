@@ -31,6 +31,8 @@ _COMMENT, _SETTINGS = "# sacr = ", ("#COLOR", "#DEFAULTCOLOR", "#TOKENIZATION-TY
 #: Over `_shape`: a word, which takes the apostrophe before a vowel (*l'eau*) and else leaves it to the next (*Ann's*).
 _WORD = re.compile(r"(?:(?<=[av])')?[av0]+(?:(?:-|(?<=0)[.,](?=0))[av0]+)*(?:'(?=v|\Z))?|\.+|-+|\S")
 _SENTENCE_END = re.compile(r"[.!?…。！？।؟]+")
+_RESERVED = re.compile(r"[{}]|\\(?=n)|^[#*]", re.MULTILINE)
+_TO_WIDE = ord("＃") - ord("#")
 
 
 class _Marked(NamedTuple):
@@ -51,7 +53,8 @@ def parse(raw: RawDocument) -> Document:
     comments, names, heads = list[str](), set[str](), 0
     for line, paragraph in _paragraphs(raw.text):
         if re.match(r"#|\*+$", paragraph):
-            comments += [] if paragraph.startswith(_SETTINGS) else [_COMMENT + paragraph]
+            if not paragraph.startswith(_SETTINGS):
+                comments.append(_COMMENT + paragraph)
             if given := re.match(r"#text_?id\s*:\s*(.+)", paragraph):
                 document.name = given[1]
             continue
@@ -117,13 +120,9 @@ def _shape(character: str) -> str:
     """`v` for a vowel or h, `a` for another letter or an accent, and `0` for a digit. An ideograph is a word."""
     if unicodedata.category(character)[0] in "LM" and unicodedata.east_asian_width(character) != "W":
         return "v" if unicodedata.normalize("NFD", character.lower())[0] in "aeiouyhœ" else "a"
-    return (
-        "0"
-        if character.isdigit()
-        else "a"
-        if "HANGUL" in unicodedata.name(character, "")
-        else character.replace("’", "'")
-    )
+    if "HANGUL" in unicodedata.name(character, ""):
+        return "a"
+    return "0" if character.isdigit() else character.replace("’", "'")
 
 
 def _words(text: str, cuts: set[int]) -> list[Range]:
@@ -139,7 +138,8 @@ def _sentence_starts(text: str, words: list[Range], mentions: list[range]) -> li
     for number, (before, form) in enumerate(pairwise(["", *forms])):
         closes = number and words[number - 1][1] == words[number][0] and not form[0].isalnum()
         if has_ended and not closes and form not in "»)":
-            starts += [number] * (number not in inside and not form[0].islower())
+            if number not in inside and not form[0].islower():
+                starts.append(number)
             has_ended = False
         is_abbreviated = before.istitle() and before.isascii() and not re.search("[aeiouy]", before) and form == "."
         has_ended |= bool(_SENTENCE_END.fullmatch(form)) and not is_abbreviated
@@ -152,7 +152,7 @@ def write(document: Document, number: int) -> str:
         return document.original.text
     text, ranges = running_words(document)
     # Its wide twin stands in for each character that SACR would take for a mark.
-    text, count = re.subn(r"[{}]|\\(?=n)|^[#*]", lambda found: chr(ord(found[0]) + 0xFEE0), text, flags=re.MULTILINE)
+    text, count = _RESERVED.subn(lambda found: chr(ord(found[0]) + _TO_WIDE), text)
     report_mentions(document, "wrote the wide form of", {"characters that SACR reserves": count})
     marks = _nested(document, text, ranges)
     # SACR can mark the words of other alphabets only character by character.

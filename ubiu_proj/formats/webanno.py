@@ -92,9 +92,8 @@ class _Reader:
         spans = {chain: [(nodes[0], nodes[-1]) for nodes in links.values()] for chain, links in self._nodes.items()}
         set_chains(document, ((Entity([], chain, types.get(chain, "")), found) for chain, found in spans.items()))
         report_mentions(document, "widened to whole tokens", {"mentions": len(self._partial)})
-        others = (
-            layer.split("|")[0].rpartition(".")[2] for layer in self._header.layers if layer != self._header.chains
-        )
+        layers = [layer for layer in self._header.layers if layer != self._header.chains]
+        others = (layer.split("|")[0].rpartition(".")[2] for layer in layers)
         labels = {"the mentions' types": not are_entity_types, "the links' relations": self._relations - {"*"}}
         unread = [*(f"the layer {name}" for name in others), *(name for name, has in labels.items() if has)]
         document.original = AsRead(self._raw.text, unread)
@@ -180,9 +179,8 @@ def _with_chains(lines: list[str], cells: Iterator[list[str]]) -> Iterator[str]:
     following = header.chains or next((layer for layer in header.layers if layer.startswith("#T_RL=")), None)
     column, replaced = header.column(following), header.chains.count("|") if header.chains else 0
     layers, place = header.layers.copy(), header.layers.index(following) if following else len(header.layers)
-    layers[place : place + bool(replaced)] = [
-        f"{(header.chains or _CHAINS).partition('|')[0]}|{_CHAINS.partition('|')[2]}"
-    ]
+    layer_type = (header.chains or _CHAINS).partition("|")[0]
+    layers[place : place + bool(replaced)] = [f"{layer_type}|{_CHAINS.partition('|')[2]}"]
     for line in lines:
         if row := _ROW.match(line):
             values = line.split("\t")

@@ -87,6 +87,12 @@ class Pairs:
         """The head nodes of the antecedent and of the anaphor."""
         return self.mentions.head[self.antecedent], self.mentions.head[self.anaphor]
 
+    def rows_of(self, some: "Pairs") -> Array:
+        """Where some of these pairs stand among them all."""
+        # Pairs are sorted by anaphor and then by distance, and so are these numbers.
+        every, wanted = (pairs.anaphor * len(self.mentions) - pairs.antecedent for pairs in (self, some))
+        return np.searchsorted(every, wanted)
+
     @cached_property
     def closest(self) -> Array:
         """For each pair, the row of its anaphor's closest candidate."""

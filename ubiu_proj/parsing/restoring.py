@@ -76,7 +76,7 @@ def restore(documents: list[Document], language: Language, clitics: bool) -> lis
 def _restored(documents: list[Document], language: Language, clitics: bool) -> list[Document]:
     if not any(documents):
         return documents
-    overt = [with_zeros(document, {}) if "." in "".join(document.id) else document for document in documents]
+    overt = [with_zeros(document, {}) if document.has_zeros else document for document in documents]
     words = Words(overt, [language] * len(overt))
     old = [node for document in documents for node in document.overt_nodes()]
     finite = words.first_child(words.flag("auxiliary") & ~words.column("Person").equals(""))

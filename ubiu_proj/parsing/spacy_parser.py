@@ -48,19 +48,16 @@ class SpacyParser:
 
 
 def _parses(nlp: Any, items: Iterable[T], tokens: Callable[[T], Any]) -> Iterator[tuple[T, Parse]]:
-    columns, waiting = Columns(nlp.vocab), iter(items)
-    while True:
-        batch, docs, words = [], [], 0
+    def tokenised(item: T) -> tuple[T, Any]:
         with _lock:
-            for item in waiting:
-                batch.append(item)
-                docs.append(tokens(item))
-                if (words := words + len(docs[-1])) >= _WORDS_AT_ONCE:
-                    break
-            if not batch:
-                return
+            return item, tokens(item)
+
+    columns = Columns(nlp.vocab)
+    for batch in batches(map(tokenised, items), lambda pair: len(pair[1]), _WORDS_AT_ONCE):
+        given, docs = zip(*batch, strict=True)
+        with _lock:
             parses = [columns.parse(doc) for doc in nlp.pipe(docs, batch_size=len(docs))]
-        yield from zip(batch, parses, strict=True)
+        yield from zip(given, parses, strict=True)
 
 
 def _finished(documents: list[Document], language: Language, clitics: bool) -> list[Document]:

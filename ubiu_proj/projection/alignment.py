@@ -40,10 +40,7 @@ class Aligner(Protocol):
 
 
 def _sentence_pairs(sources: Sequence[Document], english: Sequence[Document]) -> list[SentencePair]:
-    ours, theirs = (
-        [[d.form[node] for node in d.overt_nodes(sentence)] for d in side for sentence in d.sentences]
-        for side in (sources, english)
-    )
+    ours, theirs = ([d.overt_forms(sentence) for d in side for sentence in d.sentences] for side in (sources, english))
     return list(zip(ours, theirs, strict=True))
 
 

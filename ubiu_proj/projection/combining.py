@@ -31,6 +31,8 @@ from ubiu_proj.text.document import Document, Mention
 
 #: How far the tree moves the log-odds of a relative pronoun's link to its clause's noun.
 _SYNTAX_WEIGHT = 5.0
+#: The chance that a partner is right which the paper's rules chose, and no alignment of heads.
+_MAPPED_BY_SPAN = 0.4
 
 
 class Unannotated:
@@ -95,11 +97,9 @@ def english_entities(mentions: Mentions, bitexts: Sequence[Bitext], report: Coun
                 verb = bitext.source.parent[mention.head]
                 aligned = [(subject[n], chance) for n, chance in bitext.to_english.get(verb, ())]
             direct = [(chance, by_head[n]) for n, chance in aligned if n in by_head]
-            chance, partner = (
-                max(direct, key=lambda option: option[0])
-                if direct and not mentions.coordinated[row]
-                else (0.4, partner)
-            )
+            chance = _MAPPED_BY_SPAN
+            if direct and not mentions.coordinated[row]:
+                chance, partner = max(direct, key=lambda option: option[0])
             if partner is not None and id(partner) in entity_of:
                 entity[row], trust[row] = entity_of[id(partner)], chance * (0.5 + (partner.confidence or 1) / 2)
     return entity, trust
@@ -137,8 +137,5 @@ def combine(
     analysis = resolver.analyse(documents, gold_mentions, overrides)
     share = combined_shares(analysis, resolver.memory.vote(analysis.pairs), overrides, settings)
     tuning = replace(untuned(), thresholds=list(settings.thresholds))
-    return (
-        resolver.with_model(replace(resolver.model, tuning=tuning))
-        .link(documents, analysis, verdicts_from(share))
-        .chains.documents
-    )
+    tuned = resolver.with_model(replace(resolver.model, tuning=tuning))
+    return tuned.link(documents, analysis, verdicts_from(share)).chains.documents

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ubiu_proj.projection.alignment import Links
-from ubiu_proj.text.document import Document, Entity, Mention, mention_order, sort_entities
+from ubiu_proj.text.document import Document, Entity, Mention, cross, mention_order, sort_entities
 
 RULES = ("same right edge", "covering", "overlapping", "added")
 #: What is counted, by setting.
@@ -14,6 +14,8 @@ REPORT = {
     2: ("mentions", "aligned", *RULES, "lost: not aligned", "lost: span taken"),
 }
 Targets = Mapping[int, list[tuple[int, float]]]
+#: Only so many of a chain's latest mentions are checked for crossing.
+_RECENT = 9
 
 
 @dataclass
@@ -52,10 +54,7 @@ def project_chains(bitext: Bitext, report: Counter[str]) -> Document:
         span = covering_span(mention.words, bitext.to_source)
         chain = chains[entity_of[id(mention)]]
         # CorefUD forbids two mentions of one entity to cross.
-        crosses = span and any(
-            m.words[0] < span[0] <= m.words[-1] < span[-1] or span[0] < m.words[0] <= span[-1] < m.words[-1]
-            for m in chain[-9:]
-        )
+        crosses = span and any(cross(span, other.words) for other in chain[-_RECENT:])
         lost = "lost: not aligned" if not span else "lost: span taken" if span in taken or crosses else ""
         report.update(["English mentions", *(["aligned"] if span else []), lost or "projected"])
         if not lost:

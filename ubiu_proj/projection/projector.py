@@ -160,9 +160,10 @@ def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) ->
     batch = [(original, [line or EMPTY for line in lines]) for original, lines in batch]
     if plan.from_english and plan.setting == 1:
         return [tokenised("\n".join(lines), source.name, source.source, by_line=True) for source, lines in batch]
-    parsing = (
-        tools.english.parsing if tools.english else choose_parsing(plan.parser, plan.language, plan.model, plan.device)
-    )
+    if tools.english:
+        parsing = tools.english.parsing
+    else:
+        parsing = choose_parsing(plan.parser, plan.language, plan.model, plan.device)
     for original, lines in batch:
         if plan.pretokenised:
             (document,) = parsing.documents([from_tokens([line.split() for line in lines], [None] * len(lines))])

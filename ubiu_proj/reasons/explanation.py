@@ -95,8 +95,7 @@ class Explanation:
 
 def address_of(document: Document, node: int) -> str:
     """`3:12` is word 12 of the third sentence."""
-    number = next(n for n, sentence in enumerate(document.sentences, 1) if node < sentence.end)
-    return f"{number}:{document.id[node]}"
+    return f"{document.sentence_at(node) + 1}:{document.id[node]}"
 
 
 def node_at(document: Document, address: str) -> int | None:
@@ -167,10 +166,8 @@ class Explainer:
         if mention.confidence is None:
             return "Not linked."
         parts = (part.mentions[0] for part in self.names.entity_of[id(mention)].parts)
-        named = [
-            "'{}' ({})".format(*self._named(document, source))
-            for source in ([mention.antecedent] if mention.antecedent else parts)
-        ]
+        sources = [mention.antecedent] if mention.antecedent else parts
+        named = ["'{}' ({})".format(*self._named(document, source)) for source in sources]
         return f"Linked to {' and '.join(named) or 'its entity'} with confidence {mention.confidence:.0%}."
 
     def explain_mention(self, document: int, words: tuple[int, ...]) -> Explanation:
@@ -191,15 +188,13 @@ class Explainer:
         resolved = self.resolution.chains.documents[document]
         if not self._rows_of_head(document, node) and (learned := [m for m in resolved.mentions() if m.head == node]):
             return [self.explain_mention(document, mention.words) for mention in learned]
-        nothing = Explanation(
-            resolved.form[node], address_of(resolved, node), resolved.name, wording.NOT_A_HEAD, None, []
-        )
         explanations = {row: self.explain(row, cases, votes) for row in self.rows_at(document, node)}
         for row, explanation in explanations.items() if words else ():
             nodes = self.deciding_nodes(row)
             explanation.deciding = [DecidingWord(resolved.form[node], address_of(resolved, node)) for node in nodes]
             explanation.marked = self._marked(document, nodes)
-        return list(explanations.values()) or [nothing]
+        place = resolved.form[node], address_of(resolved, node), resolved.name
+        return list(explanations.values()) or [Explanation(*place, wording.NOT_A_HEAD, None, [])]
 
     def deciding_nodes(self, row: int) -> list[int]:
         """Of its document. There are none where a rule decided, or where no link was made."""
@@ -237,9 +232,8 @@ class Explainer:
     def _candidates(self, row: int) -> list[Candidate]:
         analysis, links = self.resolution.analysis, self.resolution.links
         mention = analysis.paired_rows.searchsorted([row, row + 1])
-        voted, offered = (
-            slice(*table.anaphor.searchsorted(mention)) for table in (analysis.pairs, analysis.candidates)
-        )
+        voted = slice(*analysis.pairs.anaphor.searchsorted(mention))
+        offered = slice(*analysis.candidates.anaphor.searchsorted(mention))
         pair_of = dict(zip(analysis.pairs.antecedent[voted].tolist(), count(voted.start)))
         voters, is_verb = self._voters(analysis.pairs[voted]), symbols(analysis.pairs.mentions, "kind").equals("verb")
         candidates = []
@@ -247,10 +241,8 @@ class Explainer:
             chance = None if analysis.first_pass_probability is None else float(analysis.first_pass_probability[index])
             candidate = Candidate(*self._name(int(analysis.paired_rows[antecedent])), wording.PRUNED, None, chance)
             if (pair := pair_of.get(antecedent)) is not None:
-                candidate.outcome, candidate.score = (
-                    wording.OUTCOMES[Outcome(int(links.outcome[pair]))],
-                    float(links.share[pair]),
-                )
+                candidate.outcome = wording.OUTCOMES[Outcome(int(links.outcome[pair]))]
+                candidate.score = float(links.share[pair])
                 candidate.voters = voters[pair - voted.start]
             if pair is not None or not is_verb[antecedent]:
                 candidates.append(candidate)
@@ -265,10 +257,8 @@ class Explainer:
         columns, word = instance_columns(pairs, self.resolver.model.config.learner), self._heads.batch.column("word")
         voters = []
         for number, near in enumerate(self.resolver.memory.neighbours(pairs)):
-            values, (earlier, later) = (
-                [c.at(number) for c in columns],
-                (word.at(heads[number]) for heads in pairs.heads),
-            )
+            values = [column.at(number) for column in columns]
+            earlier, later = (word.at(heads[number]) for heads in pairs.heads)
             rows = zip(near.rows.tolist(), near.distances.tolist(), near.votes.tolist(), strict=True)
             examples = [self._precedent(self._memory, *voter, values) for voter in rows]
             # Of examples that are equally near, those that share a head word tell the reader most.

@@ -18,7 +18,8 @@ from ubiu_proj.reasons.weighing import Group
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.text.words import UNKNOWN
 
-_LOOK_BACK = 12
+#: In mentions of an entity, and in heads.
+_LOOK_BACK, _FURTHEST_BYSTANDER = 12, 144
 
 
 class Contest(NamedTuple):
@@ -28,6 +29,10 @@ class Contest(NamedTuple):
     winner: int
     rival: int
     syntax: tuple[str, str]
+
+    @property
+    def rows(self) -> tuple[int, int, int]:
+        return self.mention, self.winner, self.rival
 
 
 class Fact(NamedTuple):
@@ -61,7 +66,9 @@ class Facts:
 
     def bystander(self, mention: int) -> int | None:
         """The nearest earlier mention of another entity."""
-        earlier = (row for row in range(mention - 1, max(-1, mention - _LOOK_BACK**2), -1) if row in self._written)
+        earlier = (
+            row for row in range(mention - 1, max(-1, mention - _FURTHEST_BYSTANDER), -1) if row in self._written
+        )
         row = next((row for row in earlier if self._entity[row] != self._entity[mention]), None)
         return row if row is not None and self._names.document(row) == self._names.document(mention) else None
 
@@ -135,17 +142,17 @@ class Facts:
         return [] if self._heads.coordinated[row] else list(filter(None, known))
 
     def _agreement(self, contest: Contest) -> Fact | None:
-        mention, winner, rival = contest[:3]
-        traits = [[self._genders(row) for row in contest[:3]]] if self.value("is_pronoun", mention) else []
+        mention, winner, rival = contest.rows
+        traits = [[self._genders(row) for row in contest.rows]] if self.value("is_pronoun", mention) else []
         for name, words in (("number", wording.NUMBERS), ("person", wording.PERSONS)):
-            values = (None if self._is_unparsed_list(row) else words.get(self.value(name, row)) for row in contest[:3])
+            values = (None if self._is_unparsed_list(row) else words.get(self.value(name, row)) for row in contest.rows)
             traits.append([[value] if value else [] for value in values])
         for wanted, won, lost in traits:
             if wanted and lost and not {*wanted} & {*lost} and (not won or wanted[0] in won):
                 return Fact(f"is {wanted[0]}" if won else "", f"is {lost[0]}")
         if self.value("is_pronoun", mention) and (wanted := self._genders(mention)) and not self._genders(rival):
             pronouns = (row for row in self._so_far(rival, mention) if self.value("is_personal", row))
-            called = next((row for row in pronouns if self._genders(row) and not self._is_zero(row)), None)
+            called = next((row for row in pronouns if self._genders(row) and not self.value("is_zero", row)), None)
             if called is not None and not {*wanted} & {*self._genders(called)}:
                 fits = wanted[0] in self._genders(winner)
                 return Fact(f"is {wanted[0]}" * fits, f"was called “{self._words('word')[self._head[called]]}” before")
@@ -153,12 +160,8 @@ class Facts:
 
     def _is_unparsed_list(self, row: int) -> bool:
         """A reader may take for a list what its parse does not."""
-        return self._heads.coordinated[row] and not self._names.surface(self._names.document(row)).conjuncts(
-            self._names.mention(row)
-        )
-
-    def _is_zero(self, row: int) -> bool:
-        return bool(self._batch.is_zero[self._head[row]])
+        surface = self._names.surface(self._names.document(row))
+        return self._heads.coordinated[row] and not surface.conjuncts(self._names.mention(row))
 
     def _kind(self, rows: list[int]) -> str:
         signs = (self.value(name, row) for name in ("type", "being", "entity_class") for row in rows)
@@ -178,10 +181,10 @@ class Facts:
     def _wording(self, contest: Contest) -> Fact | None:
         if self.value("is_pronoun", contest.mention):
             return self._same_pronoun(contest)
-        (mention, winner, rival), word, form = contest[:3], self._words("word"), self._words("form")
+        (mention, winner, rival), word, form = contest.rows, self._words("word"), self._words("form")
         ours, theirs = (self._content(self._nodes(row, short=True)) for row in (mention, winner))
         rivals, what = {word[node] for node in self._nodes(rival)}, "name" if self.value("is_name", mention) else "word"
-        spelt = [[word[node] for node in self._nodes(row, short=True)] for row in contest[:3]]
+        spelt = [[word[node] for node in self._nodes(row, short=True)] for row in contest.rows]
         if spelt[0] == spelt[1] != spelt[2] and (what == "name" or len(self._nodes(mention)) == len(spelt[0])):
             is_one = what == "name" or len(spelt[0]) == 1
             return Fact(f"is the same {what}", "is not") if is_one else Fact("has the same words", "does not")
@@ -189,19 +192,17 @@ class Facts:
             before = theirs if row == winner else self._content(self._nodes(row, short=True))
             if shared := [form[node] for key, node in ours.items() if key in before and key not in rivals][:2]:
                 words = f"the word{'s' * (len(shared) > 1)} " + " and ".join(f"“{text}”" for text in shared)
-                return (
-                    Fact(f"has {words} too", "does not")
-                    if row == winner
-                    else Fact(f"was mentioned with {words} before")
-                )
+                if row == winner:
+                    return Fact(f"has {words} too", "does not")
+                return Fact(f"was mentioned with {words} before")
         known = {word[node] for row in (mention, winner) for node in self._nodes(row)}
         extra = [node for key, node in self._content(self._nodes(rival, short=True)).items() if key not in known]
         if extra and (shared := [form[node] for key, node in ours.items() if key in theirs]):
             return Fact(f"has the word “{shared[-1]}” too", f"adds “{form[extra[0]]}”", is_weak=True)
-        lemmas = [self._words("lemma")[self._head[row]] for row in contest[:3]]
+        lemmas = [self._words("lemma")[self._head[row]] for row in contest.rows]
         if lemmas[0] == lemmas[1] != lemmas[2] and word[self._head[mention]] != word[self._head[winner]]:
             return Fact("has another form of the same word")
-        initials = [self.value("initials", row) for row in contest[:3]]
+        initials = [self.value("initials", row) for row in contest.rows]
         is_acronym = any(form[self._head[row]].isupper() for row in (mention, winner)) and len(initials[0]) > 1
         is_acronym &= not self.value("is_pronoun", winner) and max(len(ours), len(theirs)) > 1
         return Fact("has the same initials") if is_acronym and initials[0] == initials[1] != initials[2] else None
@@ -212,12 +213,12 @@ class Facts:
         return {word[node]: node for node in nodes if is_content[node] and any(map(str.isalnum, word[node]))}
 
     def _same_pronoun(self, contest: Contest) -> Fact | None:
-        if any(map(self._is_zero, contest[:2])) or not self.value("is_pronoun", contest.winner):
+        has_zero = self.value("is_zero", contest.mention) or self.value("is_zero", contest.winner)
+        if has_zero or not self.value("is_pronoun", contest.winner):
             return None
-        words = [self._words("word")[self._head[row]] for row in contest[:3]]
-        traits = [
-            [self.value(name, row) for name in ("nominative", "number", "gender", "person")] for row in contest[:3]
-        ]
+        words = [self._words("word")[self._head[row]] for row in contest.rows]
+        names = ("nominative", "number", "gender", "person")
+        traits = [[self.value(name, row) for name in names] for row in contest.rows]
         if traits[0][0] == traits[2][0] or words[0] == words[2]:
             return None
         if words[0] == words[1]:
@@ -225,9 +226,9 @@ class Facts:
         return Fact("is a form of the same pronoun", "is not") if traits[0] == traits[1] else None
 
     def _speech(self, contest: Contest) -> Fact | None:
-        talk, nodes = self._batch.speech, [self._head[row] for row in contest[:3]]
+        talk, nodes = self._batch.speech, [self._head[row] for row in contest.rows]
         ours, won, lost = talk.quotation[nodes].tolist()
-        persons = [self.value("person", row) for row in contest[:2]]
+        persons = [self.value("person", row) for row in (contest.mention, contest.winner)]
         if ours and talk.quoted_by[nodes[0]] == nodes[1] and persons[0] == "1":
             return Fact("is taken for the speaker of this quotation")
         if ours and ours == won != lost:
@@ -242,16 +243,14 @@ class Facts:
 
     def _role(self, contest: Contest) -> Fact | None:
         won, lost = (wording.SYNTAX.get(relation, "") for relation in contest.syntax)
-        ours, winners, rivals = (self.value("function", row) for row in contest[:3])
-        is_apart = ours in ("object", "indirect") and self.value("kind", contest.mention) not in (
-            "reflexive",
-            "possessive",
-        )
+        ours, winners, rivals = (self.value("function", row) for row in contest.rows)
+        kind = self.value("kind", contest.mention)
+        is_apart = ours in ("object", "indirect") and kind not in ("reflexive", "possessive")
         if won and won != lost and not (is_apart and contest.syntax[0] == "subject beside it"):
-            return Fact(won, is_weak="subject of the" in won and self.value("kind", contest.mention) != "reflexive")
+            return Fact(won, is_weak="subject of the" in won and kind != "reflexive")
         if is_apart and contest.syntax[1] == "subject beside it":
             return Fact("", lost)
-        mention, winner, rival = (set(self._nodes(row)) for row in contest[:3])
+        mention, winner, rival = (set(self._nodes(row)) for row in contest.rows)
         if mention.isdisjoint(winner) and (mention < rival or rival < mention):
             return Fact("", "contains it" if mention < rival else "is a part of it")
         if winners != rivals and winners in wording.FUNCTIONS and winners in (ours, "subject"):
@@ -261,7 +260,7 @@ class Facts:
 
     def _nearness(self, contest: Contest) -> Fact | None:
         """The rival counts as near as its entity's last mention, or as its word where that was left unlinked."""
-        mention, winner, rival = contest[:3]
+        mention, winner, rival = contest.rows
         won, lost = (max(self._so_far(row, mention)) for row in (winner, rival))
         (places, count), reached = self._repeats(rival, mention), max(self._nodes(rival)[-1], self._nodes(lost)[-1])
         if count and places[count - 1] not in (*self._nodes(winner), *self._nodes(won)):
@@ -273,10 +272,15 @@ class Facts:
         return Fact("is nearer", distant, is_weak=True)
 
     def _prominence(self, contest: Contest) -> Fact | None:
-        won, lost = (self.count_before(row, contest.mention) for row in contest[1:3])
+        won, lost = (self.count_before(row, contest.mention) for row in (contest.winner, contest.rival))
         if won > max(lost, 1) and lost >= max(1, self._repeats(contest.rival, contest.mention)[1]):
             return Fact(f"has been mentioned {wording.times(won)}", f"has been mentioned {wording.times(lost)}", True)
-        won, lost = (self.value("family", row) for row in contest[1:3])
-        if won != lost and won in ("name", "pronoun") and lost != "pronoun" and not self._is_zero(contest.winner):
+        won, lost = (self.value("family", row) for row in (contest.winner, contest.rival))
+        if (
+            won != lost
+            and won in ("name", "pronoun")
+            and lost != "pronoun"
+            and not self.value("is_zero", contest.winner)
+        ):
             return Fact(f"is a {won}", "is not", is_weak=True)
         return None

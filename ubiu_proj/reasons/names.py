@@ -43,19 +43,14 @@ class Names:
     @cached_property
     def entity_of(self) -> dict[int, Entity]:
         """By the `id` of a mention."""
-        return {
-            id(m): entity
-            for document in self._chains.documents
-            for entity in document.entities
-            for m in entity.mentions
-        }
+        entities = (entity for document in self._chains.documents for entity in document.entities)
+        return {id(mention): entity for entity in entities for mention in entity.mentions}
 
     def entity(self, row: int) -> str:
         """Empty for an entity that has only pronouns."""
         entity, document = self.entity_of.get(id(self._chains.written.get(row))), self.document(row)
         if entity and id(entity) not in self._entity_names:
             best = self.surface(document).representative(entity)
-            self._entity_names[id(entity)] = (
-                "" if self.surface(document).is_pronoun(best) else self._short(document, best)
-            )
+            is_pronoun = self.surface(document).is_pronoun(best)
+            self._entity_names[id(entity)] = "" if is_pronoun else self._short(document, best)
         return self._entity_names.get(id(entity), "")

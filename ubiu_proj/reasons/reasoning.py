@@ -57,12 +57,8 @@ class Reasoner:
         for place, number in enumerate(contested):
             account, (winner, rival) = accounts[number], choices[number][:2]
             account.weights = dict(zip(Group, weights.by_group[place].tolist(), strict=True))
-            contest = Contest(
-                rows[number],
-                winner.row,
-                rival.row,
-                (self._syntax.at(winner.candidate), self._syntax.at(rival.candidate)),
-            )
+            syntax = self._syntax.at(winner.candidate), self._syntax.at(rival.candidate)
+            contest = Contest(rows[number], winner.row, rival.row, syntax)
             if weights.margin[place] > 0:
                 account.reason, account.stated = self._compare(contest, account.weights)
             account.reason = account.reason or self._against_margin(rows[number], winner, rival)

@@ -14,7 +14,6 @@ import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
-from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.reader.network import Places, pair_features
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.scorers.boosting import stages
@@ -125,7 +124,7 @@ class Scales:
         spared = np.zeros(len(candidates), bool)
         short = stages.shortlist(candidates, probability, spared, self._scorer.settings).pairs
         place = np.full(len(candidates), -1)
-        place[np.searchsorted(_keys(candidates), _keys(short))] = np.arange(len(short))
+        place[candidates.rows_of(short)] = np.arange(len(short))
         return place, self._second.matrix(short)
 
     def _first_matrices(self, booster: Booster, winners: Array, rivals: Array) -> tuple[Array, Array]:
@@ -160,10 +159,8 @@ class Scales:
         exchanged = score(bare, lost, won) - score(bare, won, lost)
         by_group = np.zeros((len(rows), len(Group)))
         by_group[:, Group.WORDING], by_group[:, Group.SPEECH] = -np.diff(margins, axis=0)
-        by_group[:, Group.NEARNESS], by_group[:, Group.CONTEXT] = (
-            (margins[2] - exchanged) / 2,
-            (margins[2] + exchanged) / 2,
-        )
+        by_group[:, Group.NEARNESS] = (margins[2] - exchanged) / 2
+        by_group[:, Group.CONTEXT] = (margins[2] + exchanged) / 2
         scale = scorer.reader.stored.calibration[0]
         return Weights(scale * margins[0], scale * by_group)
 
@@ -182,7 +179,3 @@ class Scales:
 
         codes = (np.array([column.codes[rows] for column in self._columns]) for rows in (winners, rivals))
         return _weigh(score, features, *codes)
-
-
-def _keys(pairs: Pairs) -> Array:
-    return pairs.anaphor * len(pairs.mentions) - pairs.antecedent

@@ -1,13 +1,13 @@
 """The last stage: linked heads get their spans and become the documents' entities."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Symbols, commonest
 from ubiu_proj.discourse.steps import revise
 from ubiu_proj.discourse.walks import Options
 from ubiu_proj.discourse.weights import Tables, Weights, shipped_tables
@@ -72,22 +72,15 @@ def build_chains(
         if antecedents[row] >= 0 or row in entities.parts:
             mention.antecedent, mention.confidence = written.get(antecedents[row]), confidences[row]
     if isinstance(types := heads.learned.get("type"), Symbols):
-        for label, name in _entity_types(entity[rows], types[rows]).items():
+        for label, name in commonest(entity[rows].tolist(), types[rows].strings()).items():
             if found := members[heads.document[label]].get(label):
                 found.type = name
     for group, parts in entities.parts.items():
-        own = members[heads.document[group]]
+        by_label = members[heads.document[group]]
         if written.keys() >= {group, *parts}:
-            own[labels[group]].parts = [own[label] for label in dict.fromkeys(labels[row] for row in parts)]
-    resolved = [
-        document.with_entities(sort_entities(own.values())) for document, own in zip(documents, members, strict=True)
-    ]
+            by_label[labels[group]].parts = [by_label[label] for label in dict.fromkeys(labels[row] for row in parts)]
+    entities_of = (sort_entities(by_label.values()) for by_label in members)
+    resolved = list(map(Document.with_entities, documents, entities_of))
     for document, story in zip_longest(resolved, stories):
         document.reading, document.story = None, story
     return Chains(resolved, entities, written)
-
-
-def _entity_types(entity: Array, types: Symbols) -> dict[int, str]:
-    """The commonest among each entity's mentions."""
-    counts = Counter(zip(entity.tolist(), types.strings(), strict=True))
-    return dict(pair for pair, _ in reversed(counts.most_common()))

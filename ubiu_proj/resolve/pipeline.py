@@ -39,10 +39,8 @@ class Analysis:
     @cached_property
     def pruned(self) -> Array:
         """For each candidate, whether it did not reach the memory."""
-        # Pairs are sorted by anaphor and then by distance, and so are these numbers.
-        offered, voted = (p.anaphor * len(p.mentions) - p.antecedent for p in (self.candidates, self.pairs))
-        pruned = np.ones(len(offered), bool)
-        pruned[np.searchsorted(offered, voted)] = False
+        pruned = np.ones(len(self.candidates), bool)
+        pruned[self.candidates.rows_of(self.pairs)] = False
         return pruned
 
 

@@ -1,6 +1,7 @@
 """What a model keeps of a corrected document. None of it is a word of the text."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -17,9 +18,8 @@ _SKETCH_BYTES = 256
 def _places(document: Document) -> list[int]:
     """A number for each node that does not depend on which zeros a parse has elsewhere."""
     overt = np.cumsum([not document.is_zero(node) for node in range(len(document))], dtype=np.int64)
-    return (
-        overt * _MOST_ZEROS_IN_A_ROW + np.minimum(rank_in_run(overt) + (overt == 0), _MOST_ZEROS_IN_A_ROW - 1)
-    ).tolist()
+    rank = np.minimum(rank_in_run(overt) + (overt == 0), _MOST_ZEROS_IN_A_ROW - 1)
+    return (overt * _MOST_ZEROS_IN_A_ROW + rank).tolist()
 
 
 @dataclass
@@ -41,9 +41,8 @@ class Lessons:
     coreferent: Array
 
     def __post_init__(self) -> None:
-        if self.evidence.ndim != 2 or {self.score.shape, self.anaphor.shape, self.coreferent.shape} != {
-            self.evidence.shape[1:]
-        }:
+        shapes = {self.score.shape, self.anaphor.shape, self.coreferent.shape}
+        if self.evidence.ndim != 2 or shapes != {self.evidence.shape[1:]}:
             raise ValueError("a learned document's pairs are malformed")
 
 
@@ -81,18 +80,14 @@ class LearnedDocument:
     def chains_for(self, document: Document) -> list[Entity]:
         """The corrected entities on a document with the same words."""
         node_at = {place: node for node, place in enumerate(_places(document))}
-        entities = [
-            Entity(
-                [
-                    Mention(
-                        tuple(sorted({node_at[place] for place in (head, *words) if place in node_at})), node_at[head]
-                    )
-                    for head, *words in filter(None, entity.mentions)
-                    if head in node_at
-                ]
-            )
-            for entity in self.entities
-        ]
+
+        def mentions(entity: KeyEntity) -> Iterator[Mention]:
+            for places in entity.mentions:
+                if places and places[0] in node_at:
+                    words = sorted({node_at[place] for place in places if place in node_at})
+                    yield Mention(tuple(words), node_at[places[0]])
+
+        entities = [Entity(list(mentions(entity))) for entity in self.entities]
         for entity, stored in zip(entities, self.entities, strict=True):
             entity.parts = [entities[part] for part in stored.parts if 0 <= part < len(entities)]
         return sort_entities(entities)
@@ -111,7 +106,7 @@ def key_of(document: Document) -> list[KeyEntity]:
 
 def sketch_of(document: Document) -> bytes:
     """A b-bit MinHash (Li and König 2010): two texts agree in as many bytes as they share pairs of adjacent words."""
-    words = ["", *(document.form[node].lower() for node in document.overt_nodes()), ""]
+    words = ["", *map(str.lower, document.overt_forms()), ""]
     hashes = np.array([zlib.crc32(" ".join(pair).encode()) for pair in pairwise(words)], np.uint32)
     multipliers = (np.uint32(zlib.crc32(str(number).encode()) | 1) for number in range(_SKETCH_BYTES))
     return bytes(int(hashes[np.argmin(hashes * multiplier)]) % 256 for multiplier in multipliers)

@@ -73,9 +73,8 @@ class Model:
         ):
             if features and not booster and not self.reader:
                 raise ValueError("a stage lacks its trees")
-        if not (self.svm and len(self.svm.values) == width) and not (
-            self.memory and len(self.memory.instances.columns) == width
-        ):
+        svm_fits = self.svm and len(self.svm.values) == width
+        if not (svm_fits or (self.memory and len(self.memory.instances.columns) == width)):
             raise ValueError("the learner does not have the configuration's features")
         if (config.scorer.kind == "frozen", config.scorer.kind == "neural") != (bool(self.networks), bool(self.reader)):
             raise ValueError("the networks do not fit the scorer")

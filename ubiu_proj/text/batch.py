@@ -1,8 +1,8 @@
 """The pipeline's input: passages that are resolved together. It has no place for their entities."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ubiu_proj.base.columns import Array, Column
 from ubiu_proj.language.module import Language
@@ -13,7 +13,7 @@ from ubiu_proj.text.words import Words
 
 #: Short documents are resolved together, since each array operation has a fixed cost.
 BATCH_WORDS = 25_000
-AnyPassage = TypeVar("AnyPassage", bound=Passage)
+T = TypeVar("T")
 
 
 class Batch(Words):
@@ -36,13 +36,14 @@ class Batch(Words):
         return Speech(self)
 
 
-def batches(documents: Iterable[AnyPassage]) -> Iterator[list[AnyPassage]]:
-    batch, words = [], 0
-    for document in documents:
-        batch.append(document)
-        words += len(document)
-        if words >= BATCH_WORDS:
+def batches(items: Iterable[T], size: Callable[[Any], int] = len, most: int = BATCH_WORDS) -> Iterator[list[T]]:
+    """Lazily and in order. Each batch ends with the item that brings its size to `most`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= most:
             yield batch
-            batch, words = [], 0
+            batch, total = [], 0
     if batch:
         yield batch

@@ -80,14 +80,10 @@ def _headings(text: str, lines: list[re.Match[str]], language: Language) -> list
             # As in "Drittes Kapitel".
             is_heading = is_bare and len(words) == 2 and is_chapter(words[1].lower()) and not words[1].islower()
         if line[1].startswith("#") or (is_heading and _follows_a_break(text, line)):
-            has_title_below = is_bare and below and _is_title(below[1]) and _stands_alone(text, below, before=False)
-            if (
-                below
-                and has_title_below
-                and not is_chapter(below[1].split()[0].lower())
-                and not _NUMBER.fullmatch(below[1].strip())
-            ):
-                title = f"{title.rstrip('.')}. {below[1].strip()}"
+            if is_bare and below and _is_title(below[1]) and _stands_alone(text, below, before=False):
+                subtitle = below[1].strip()
+                if not is_chapter(subtitle.split()[0].lower()) and not _NUMBER.fullmatch(subtitle):
+                    title = f"{title.rstrip('.')}. {subtitle}"
             found.append(_Heading(*line.span(), title, True))
     return found
 
@@ -95,9 +91,8 @@ def _headings(text: str, lines: list[re.Match[str]], language: Language) -> list
 def _is_title(line: str) -> bool:
     """Short, and not ended as a sentence or a quotation is."""
     line = line.strip()
-    return (
-        2 * len(line) < _LONGEST_HEADING and (line[-1].isalnum() or line[-1] == ")") and line[0] not in "\"“‘'—–-«„(["
-    )
+    is_short = 2 * len(line) < _LONGEST_HEADING
+    return is_short and (line[-1].isalnum() or line[-1] == ")") and line[0] not in "\"“‘'—–-«„(["
 
 
 def _follows_a_break(text: str, line: re.Match[str]) -> bool:
@@ -108,9 +103,8 @@ def _follows_a_break(text: str, line: re.Match[str]) -> bool:
 
 def _stands_alone(text: str, line: re.Match[str], before: bool = True) -> bool:
     below = text[line.end() + 1 : line.end() + _LONGEST_HEADING].partition("\n")[0].strip()
-    return (not before or _follows_a_break(text, line)) and (
-        not below or (len(below) > 2 * len(line[1]) and below[0].isupper())
-    )
+    is_apart_below = not below or (len(below) > 2 * len(line[1]) and below[0].isupper())
+    return is_apart_below and (not before or _follows_a_break(text, line))
 
 
 def _without_contents(headings: list[_Heading], size: int) -> list[_Heading]:

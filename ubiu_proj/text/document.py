@@ -1,7 +1,7 @@
 """A document: a passage with its entities. A mention is a list of nodes plus a head."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
@@ -12,6 +12,7 @@ MAX_NESTING = 500
 ENTITY_FIELDS = "eid-etype-head-other"
 #: The comments in which the editor says what a user has decided about a document's chains.
 EDITORS_COMMENT = re.compile(r"#\s*(checked|entity_name|confirmed|unedited)\s*=")
+_ID_START = re.compile(r"(?<=[=,<])(?=[^=,<])")
 
 
 @dataclass(slots=True)
@@ -83,13 +84,9 @@ class Document(Passage):
 
     def with_prefixed_ids(self, prefix: str) -> "Document":
         """A copy whose entity ids, in bridging and split-antecedent links too, start with `prefix`."""
-        return replace(
-            self.with_each_entity(lambda entity: replace(entity, id=entity.id and prefix + entity.id)),
-            links={
-                node: [re.sub(r"(?<=[=,<])(?=[^=,<])", prefix, link) for link in links]
-                for node, links in self.links.items()
-            },
-        )
+        renamed = self.with_each_entity(lambda entity: replace(entity, id=entity.id and prefix + entity.id))
+        links = {node: [_ID_START.sub(prefix, link) for link in cells] for node, cells in self.links.items()}
+        return replace(renamed, links=links)
 
 
 def spans_only(document: Document) -> Document:
@@ -101,6 +98,12 @@ def spans_only(document: Document) -> Document:
 def mention_order(mention: Mention) -> tuple[int, int]:
     """Text order, the longer of two mentions with one start first."""
     return mention.words[0], -mention.words[-1]
+
+
+def cross(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether two runs of nodes overlap, with neither inside the other."""
+    (start, end), (later_start, later_end) = sorted((words[0], words[-1]) for words in (one, other))
+    return start < later_start <= end < later_end
 
 
 def sort_entities(entities: Iterable[Entity]) -> list[Entity]:

@@ -44,12 +44,8 @@ def best_name(counts: Counter[Written], doubtful: Container[str] = ()) -> str:
         return str(plain)
     fuller = Counter[Written]()
     for form, count in counts.items():
-        if (
-            plain.name in form.name.split()
-            and form.name != plain.name
-            and form.name.isupper() == plain.name.isupper()
-            and form.name not in doubtful
-        ):
+        is_fuller = plain.name in form.name.split() and form.name != plain.name
+        if is_fuller and form.name.isupper() == plain.name.isupper() and form.name not in doubtful:
             fuller[form._replace(title="")] += count
     if fuller and (full := fuller.most_common(1)[0])[1] >= min(2, _USUAL_FULL_NAME * counts[plain]):
         return str(full[0])
@@ -82,11 +78,8 @@ def names_of(figure: Figure, surface: Surface) -> list[str]:
         usual = [words for words, count in tags.most_common(_DESCRIPTIONS) if count > 1]
         # "Massa Stubb" is only said, and begins with no first name.
         told = {written(name).name for name in names if not name.is_quoted or surface.tag("sex")[name.core] != UNKNOWN}
-        return [
-            best_name(counts, {form.name for form in counts} - told),
-            *(str(form) for form, _ in counts.most_common()),
-            *usual,
-        ]
+        best = best_name(counts, doubtful={form.name for form in counts} - told)
+        return [best, *(str(form) for form, _ in counts.most_common()), *usual]
     narrated = [pronoun for pronoun in pronouns if not pronoun.is_quoted]
     if figure.narrates:
         return [NARRATOR, *(text(pronoun.head, pronoun.head) for pronoun in narrated[:1] if pronoun.is_tag)]

@@ -5,6 +5,7 @@ its row number.
 """
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import islice
@@ -97,6 +98,10 @@ class Passage:
         """The reader finds none. A speaker's name or a piece of code is its own lemma with any parser."""
         return 2 * self.lemma.count(EMPTY) < len(self)
 
+    @property
+    def has_zeros(self) -> bool:
+        return "." in "".join(self.id)
+
     def is_zero(self, node: int) -> bool:
         return "." in self.id[node]
 
@@ -118,13 +123,19 @@ class Passage:
         """For each node, the index of its sentence."""
         return [n for n, sentence in enumerate(self.sentences) for _ in range(sentence.start, sentence.end)]
 
+    def sentence_at(self, node: int) -> int:
+        """The index of the node's sentence."""
+        return bisect_right(self.sentences, node, key=lambda sentence: sentence.end)
+
     def sentence_id(self, number: int) -> str:
         return self.sentences[number].comment("sent_id") or f"{self.name}-{number + 1}"
 
+    def overt_forms(self, sentence: Sentence | None = None) -> list[str]:
+        return [self.form[node] for node in self.overt_nodes(sentence)]
+
     def fingerprint(self) -> str:
         """Equal for documents with the same words."""
-        words = "\n".join(self.form[node] for node in self.overt_nodes())
-        return hashlib.sha256(words.encode()).hexdigest()[:16]
+        return hashlib.sha256("\n".join(self.overt_forms()).encode()).hexdigest()[:16]
 
     def add_sentence(self, forms: Sequence[str], comments: Iterable[str] = (), line: int = 0) -> Sentence:
         """Append a sentence of bare words, whose other columns the caller may then fill."""

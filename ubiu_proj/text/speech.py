@@ -9,6 +9,8 @@ from ubiu_proj.text.words import NOWHERE, Words
 _LONGEST_QUOTATION = 300
 #: How far from its quotation a tag's subject may stand, and its verb.
 _SUBJECT_REACH, _VERB_REACH = 4, 8
+#: A subject is shared over at most so many clauses. A paragraph of more quotations than this has several speakers.
+_CLAUSES_UP, _MOST_OF_ONE_SPEAKER = 3, 4
 
 
 def _turns(words: Words, speaker: Array, nobody: int) -> tuple[Array, Array, Array]:
@@ -97,18 +99,14 @@ def subjects_of(words: Words, verbs: Array, allowed: Array, clause: Array) -> Ar
     is_inverted = ~allowed[verbs - 1] | flag("punctuation")[verbs - 1]
     # Whatever the parser says, a name or a pronoun right after such a verb is its subject.
     following = np.minimum(verbs + 1, len(words) - 1)
-    found = np.where(is_inverted & nominal[following] & flag("name")[following], following, found)
-    found = np.where(
-        is_inverted & flag("speaker_word")[following] & ~flag("object")[following] & ~flag("possessive")[following],
-        following,
-        found,
-    )
-    for offset in (1, 2, 3, 4, -1):
+    is_subject = (nominal & flag("name")) | (flag("speaker_word") & ~flag("object") & ~flag("possessive"))
+    found = np.where(is_inverted & is_subject[following], following, found)
+    for offset in (*range(1, _SUBJECT_REACH + 1), -1):
         nodes = np.clip(verbs + offset, 0, len(words) - 1)
         fits = nominal[nodes] & (clause[nodes] == clause[verbs]) & (is_inverted == (offset > 0))
         found = np.where((found < 0) & fits & ~flag("shares_subject")[verbs], nodes, found)
     above = verbs
-    for _ in range(3):
+    for _ in range(_CLAUSES_UP):
         above = np.where(flag("shares_subject")[above] & (words.parent[above] >= 0), words.parent[above], above)
         found = np.where(found < 0, subject[above], found)
     return found
@@ -118,7 +116,7 @@ def _carried_on(speakers: Array, paragraph: Array) -> Array:
     """The speaker of the paragraph's last tagged quotation goes on speaking."""
     latest = np.maximum.accumulate(np.where(speakers >= 0, np.arange(len(speakers)), 0))
     is_near = (paragraph[latest] == paragraph) & (np.arange(len(speakers)) - latest <= 1)
-    return np.where(is_near & (np.bincount(paragraph)[paragraph] <= 4), speakers[latest], NOWHERE)
+    return np.where(is_near & (np.bincount(paragraph)[paragraph] <= _MOST_OF_ONE_SPEAKER), speakers[latest], NOWHERE)
 
 
 def _adjacent_subject(words: Words, spans: Spans, quotation: Array) -> Array:

@@ -16,6 +16,8 @@ from ubiu_proj.text.words import NOWHERE, UNKNOWN
 _BEINGS = {"PER": "person", "ORG": "group", "LOC": "place", "TIME": "time"}
 #: The types that a corpus or the reader gives, where they have another name here.
 _TYPES = {"organization": "group", "object": "thing", "plant": "thing", "substance": "thing", "event": "abstract"}
+#: What each word of an entity's mentions tells of its type.
+_GUESS_VOTES, _PRONOUN_VOTES, _NOUN_VOTES = 1, 2, 5
 
 
 def running_text(document: Document) -> tuple[str, list[tuple[int, int]]]:
@@ -194,7 +196,9 @@ class Surface:
             return _TYPES.get(entity.type, entity.type)
         votes: Counter[str] = Counter()
         for head in {self.document.form[mention.head].lower(): mention.head for mention in entity.mentions}.values():
-            is_guess = self.flag("name")[head] or self.tag("person")[head] in ("1", "2")
-            votes[self.being[head]] += 1 if is_guess else 2 if self.flag("pronoun")[head] else 5
+            if self.flag("name")[head] or self.tag("person")[head] in ("1", "2"):
+                votes[self.being[head]] += _GUESS_VOTES
+            else:
+                votes[self.being[head]] += _PRONOUN_VOTES if self.flag("pronoun")[head] else _NOUN_VOTES
         del votes[UNKNOWN]
         return max(votes, key=votes.__getitem__, default=None)

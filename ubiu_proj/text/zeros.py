@@ -85,7 +85,6 @@ def _renamed(deps: str, ids: dict[str, str]) -> str:
 
 def has_dependents(document: Document, zero: int) -> bool:
     """As the stand-in for an elided verb has."""
-    sentence = next(sentence for sentence in document.sentences if zero < sentence.end)
-    return any(
-        document.id[zero] in _ZERO_IN_DEPS.findall(deps) for deps in document.deps[sentence.start : sentence.end]
-    )
+    sentence = document.sentences[document.sentence_at(zero)]
+    cells = document.deps[sentence.start : sentence.end]
+    return any(document.id[zero] in _ZERO_IN_DEPS.findall(deps) for deps in cells)

@@ -1,6 +1,7 @@
 """Carrying corrections over to other documents: a few more trees, fitted to the stored pairs of the learned ones."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
 from ubiu_proj.scorers.targets import Targets, shares
 from ubiu_proj.store.learned import Lessons
+from ubiu_proj.training.holding_out import held_out_folds, is_clear_gain
 
 _MOST_PAIRS, _MOST_TREES = 60_000, 120
 #: One tree for so many links, so that a few documents move the model only a little.
 _LINKS_A_TREE = 8
-_FOLDS = 3
 
 
 def lessons_of(pairs: Pairs, coreferent: Array, rng: np.random.Generator) -> Lessons | None:
@@ -32,16 +33,13 @@ def fit_adapter(lessons: Sequence[Lessons]) -> Forest | None:
 
     It depends on the lessons alone, so forgetting a document gives exactly what there was without it.
     """
-    if len(lessons) < 2:
-        return None
     gains = []
-    for fold in range(min(_FOLDS, len(lessons))):
-        trees = _grown([lesson for number, lesson in enumerate(lessons) if number % _FOLDS != fold])
-        for lesson in lessons[fold::_FOLDS]:
+    for is_held_out in held_out_folds(len(lessons)):
+        trees = _grown(list(compress(lessons, ~is_held_out)))
+        for lesson in compress(lessons, is_held_out):
             before = lesson.score.astype(np.float32)
-            gains.append(_losses(lesson, before) - _losses(lesson, before + trees.scores(lesson.evidence)))
-    gain = np.concatenate(gains)
-    return _grown(lessons) if len(gain) and gain.mean() > gain.std() / np.sqrt(len(gain)) else None
+            gains += (_losses(lesson, before) - _losses(lesson, before + trees.scores(lesson.evidence))).tolist()
+    return _grown(lessons) if is_clear_gain(np.array(gains)) else None
 
 
 def _losses(lesson: Lessons, scores: Array) -> Array:
@@ -62,4 +60,5 @@ def _grown(lessons: Sequence[Lessons]) -> Forest:
     trees = min(_MOST_TREES, len(np.unique(anaphor[rows][coreferent])) // _LINKS_A_TREE + 1)
     evidence = np.concatenate([lesson.evidence for lesson in lessons], 1).take(rows, 1)
     margin = np.concatenate([lesson.score for lesson in lessons])[rows].astype(np.float32)
-    return grow(evidence, targets, margin, TreeSettings("corrections", trees, 12, 0.08, 0.25, _MOST_PAIRS), 0)
+    settings = TreeSettings("corrections", trees, leaves=12, rate=0.08, features=0.25, most_rows=_MOST_PAIRS)
+    return grow(evidence, targets, margin, settings, seed=0)

@@ -19,12 +19,11 @@ from ubiu_proj.scorers.reading.adjustment import (
 )
 from ubiu_proj.scorers.targets import mention_targets, pair_targets
 from ubiu_proj.store.learned import ReaderLessons
+from ubiu_proj.training.holding_out import held_out_folds, is_clear_gain
 
 #: How strongly weights are drawn to 0. The weaker ones are tried for as long as they do better on held-out documents.
 _PENALTIES = (50.0, 20.0)
-_FOLDS, _ITERATIONS = 3, 30
-#: The gain on held-out documents must be so many times its standard error.
-_CONFIDENCE = 1.0
+_ITERATIONS = 30
 #: A pair with a lower score teaches nothing unless it is coreferent.
 _NEGLIGIBLE = -7.0
 #: The bounds on the scale and the shift that calibrate the reader's scores.
@@ -60,16 +59,15 @@ def reader_lessons(pairs: Pairs, gold: GoldMentions, space: KeySpace) -> list[Re
 
 def fit_adjustment(lessons: Sequence[ReaderLessons]) -> Adjustment | None:
     """It depends on the lessons alone, so forgetting a document gives exactly what there was without it."""
-    if len(lessons) < 2:
+    if not (folds := held_out_folds(len(lessons))):
         return None
-    folds = [np.arange(len(lessons)) % _FOLDS == fold for fold in range(min(_FOLDS, len(lessons)))]
     whole = _Problem(lessons)
     unchanged = whole.link_losses(np.zeros(whole.size))
     weights, chosen, best = [np.zeros(whole.size) for _ in folds], None, 0.0
     for penalty in _PENALTIES:
         weights = [whole.fit(penalty, start, ~fold) for start, fold in zip(weights, folds, strict=True)]
         gains = unchanged - sum(whole.link_losses(fitted) * fold for fitted, fold in zip(weights, folds, strict=True))
-        if gains.mean() <= best or gains.mean() < _CONFIDENCE * gains.std(ddof=1) / np.sqrt(len(gains)):
+        if gains.mean() <= best or not is_clear_gain(gains):
             break
         chosen, best = (penalty, np.mean(weights, 0)), gains.mean()
     return chosen and whole.adjustment(whole.fit(*chosen, np.ones(len(lessons), bool)))
@@ -165,6 +163,5 @@ class _Problem:
         by_side[:, AS_MENTION] = is_known * (0.5 + 0.5 * np.tanh(log_odds / 2) - self._is_mention)
         loss = losses @ counted + (np.logaddexp(0, log_odds) - log_odds * self._is_mention) @ is_known
         gradients = [self._codes.T @ by_side, self._numbers.T @ by_side, self._pair_codes.T @ by_pair]
-        return loss + penalty / 2 * weights @ weights, np.concatenate(
-            list(map(np.ravel, gradients))
-        ) + penalty * weights
+        gradient = np.concatenate([part.ravel() for part in gradients])
+        return loss + penalty / 2 * weights @ weights, gradient + penalty * weights

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
-from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.errors import UbiuError, some_of
 from ubiu_proj.memory.examples import Examples, join, select, with_origin
 from ubiu_proj.memory.instances import Instances
 from ubiu_proj.memory.interface import instance_columns, pair_labels
@@ -29,7 +29,6 @@ from ubiu_proj.training.adjusting import fit_adjustment, reader_lessons
 from ubiu_proj.training.withholding import without_rare_words
 
 log = logging.getLogger(__name__)
-_LISTED = 8
 #: The share of word pairs from which a document is a version of a learned one: under the same name, and under another.
 _REVISED, _RENAMED = 0.45, 0.8
 #: A document adds at most this share of the trained examples to the memory of a model with trees.
@@ -126,10 +125,7 @@ def _share_of_stored_words(memory: Examples, fingerprint: str, document: Documen
 
 
 def _sentences(document: Document) -> dict[str, list[str]]:
-    return {
-        document.sentence_id(number): [document.form[node] for node in document.overt_nodes(sentence)]
-        for number, sentence in enumerate(document.sentences)
-    }
+    return {document.sentence_id(n): document.overt_forms(sentence) for n, sentence in enumerate(document.sentences)}
 
 
 def labelled_instances(resolver: Resolver, documents: Sequence[Document]) -> Instances:
@@ -149,15 +145,11 @@ def _checked(documents: Sequence[Document]) -> dict[str, Document]:
             f"{documents[0].source}: no document is marked as checked; mark those that you corrected in 'ubiu edit'"
         )
     if unchecked:
-        log.info("not learned, as they are not marked as checked: %s", _some_of(unchecked))
+        log.info("not learned, as they are not marked as checked: %s", some_of(unchecked))
     checked = [document for document in documents if heading(document, "checked") != "no"]
     if not any(document.entities or heading(document, "checked") for document in checked):
         raise UbiuError(f"{documents[0].source}: there are no mentions to learn from; give the corrected file")
     return {document.fingerprint(): document for document in checked}
-
-
-def _some_of(items: list[str]) -> str:
-    return ", ".join(items[:_LISTED]) + (f" and {len(items) - _LISTED} more" if len(items) > _LISTED else "")
 
 
 def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs: Pairs, coreferent: Array) -> None:
@@ -165,7 +157,7 @@ def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs
     missed = np.setdiff1d(anaphors, gold.rows_for(pairs.mentions)[pairs.anaphor[coreferent]])
     places = zip(missed.tolist(), gold.mentions.document[missed].tolist(), strict=True)
     if links := [f"'{documents[n].words_of(gold.originals[row])}' in {documents[n].name}" for row, n in places]:
-        log.info("these links hold in their own document alone, as the model never considers them: %s", _some_of(links))
+        log.info("these links hold in their own document alone, as the model never considers them: %s", some_of(links))
 
 
 def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -> Examples:
@@ -176,8 +168,8 @@ def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -
     instances = Instances(instance_columns(pairs, learner), pair_labels(coreferent))[rows]
     # Format 1's default has this feature, from which the text could be put together.
     if "placement" in learner.features:
-        column = instances.columns[learner.features.index("placement")]
-        instances.columns[learner.features.index("placement")] = column.map(lambda _: "_")
+        place = learner.features.index("placement")
+        instances.columns[place] = instances.columns[place].map(lambda _: "_")
     examples = with_origin(instances, pairs[rows], learner.words, learned=True)
     if keep_words or not learner.words or model.memory is None:
         return examples

@@ -95,9 +95,9 @@ def create_app(session: Session, token: str) -> Flask:
         sheet = sheet_at(number)
         if mention >= len(sheet.draft.marks):
             abort(404, "There is no such mention.")
-        return (
-            session.reasons(sheet, mention) if asked == "reasons" else {"words": session.deciding_words(sheet, mention)}
-        )
+        if asked == "reasons":
+            return session.reasons(sheet, mention)
+        return {"words": session.deciding_words(sheet, mention)}
 
     @app.post("/documents/<int:number>/edits")
     @in_turn

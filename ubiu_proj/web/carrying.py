@@ -45,9 +45,8 @@ class Revision:
 
         def carried(mark: Mark) -> Mark:
             head = nodes[mark.head][-1]
-            words = sorted(
-                {n for word in mark.words for n in nodes.get(word, ()) if sentence_of[n] == sentence_of[head]}
-            )
+            twins = {twin for word in mark.words for twin in nodes.get(word, ())}
+            words = sorted(twin for twin in twins if sentence_of[twin] == sentence_of[head])
             has_gap = mark.words[-1] - mark.words[0] >= len(mark.words)
             return mark._replace(words=tuple(words if has_gap else range(words[0], words[-1] + 1)), head=head)
 
@@ -68,7 +67,7 @@ class Revision:
         parent, cells = counterparts[old.parent[node]][-1], {name: getattr(old, name)[node] for name in COLUMNS}
         relation = old.deps[node].split("|")[0].partition(":")[2]
         anchor = counterparts.get(beside, [parent])[0 if step > 0 else -1]
-        if any(min(anchor, parent) < sentence.start <= max(anchor, parent) for sentence in self._new.sentences):
+        if self._new.sentence_at(anchor) != self._new.sentence_at(parent):
             return Zero(parent, False, parent, relation, cells)
         return Zero(anchor, step < 0 and beside in counterparts, parent, relation, cells)
 
@@ -76,9 +75,7 @@ class Revision:
 def _differences(old: Document, new: Document) -> Iterator[tuple[str, list[int], list[int]]]:
     """difflib's opcodes, with their nodes. Words are compared only where sentences differ, which keeps a book quick."""
     olds, news = ([document.overt_nodes(sentence) for sentence in document.sentences] for document in (old, new))
-    before_texts, after_texts = [
-        [" ".join(d.form[node] for node in nodes) for nodes in side] for d, side in ((old, olds), (new, news))
-    ]
+    before_texts, after_texts = ([" ".join(d.overt_forms(sentence)) for sentence in d.sentences] for d in (old, new))
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before_texts, after_texts).get_opcodes():
         before, after = list(chain(*olds[start:end])), list(chain(*news[new_start:new_end]))
         if kind == "equal" and len(before) == len(after):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.text.document import cross
 from ubiu_proj.text.layout import Layout
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.web.draft import Draft, Mark
@@ -12,6 +13,7 @@ from ubiu_proj.web.opinion import Standing
 
 #: The language module's flags, from the word that is likeliest to be a head.
 _HEADS = ("noun", "name", "content", "pronoun", "candidate")
+_LONGEST_QUOTE = 49
 
 
 class Change(NamedTuple):
@@ -36,7 +38,7 @@ class Desk:
 
     def quoted(self, mark: Mark) -> str:
         words = self.layout.words(mark.words[0], mark.words[-1])
-        return f"“{words if len(words) < 50 else words[:45] + '…'}”"
+        return f"“{words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + '…'}”"
 
     def moved(self, number: int, moving: Collection[int], entity: str) -> tuple[Draft, tuple[int, ...]]:
         """The links that this cuts are the user's decision, and so no longer in doubt."""
@@ -45,10 +47,8 @@ class Desk:
             draft = draft.renamed({old: entity})
         else:
             inherited = {entity: draft.types[old]} if old in draft.types and not draft.members(entity) else {}
-            marks = (
-                m._replace(entity=entity) if n in moving else m
-                for n, m in enumerate(draft.leaving_parts_behind(moving))
-            )
+            left = draft.leaving_parts_behind(moving)
+            marks = (mark._replace(entity=entity) if n in moving else mark for n, mark in enumerate(left))
             draft = replace(draft, marks=tuple(marks), types={**draft.types, **inherited})
         cut = {draft.marks[n].head for n in moving if self.standings[n].antecedent not in moving}
         return self.as_entity(replace(draft, confirmed=draft.confirmed | cut), entity), draft.marks[number].words
@@ -75,7 +75,7 @@ class Desk:
         around: list[Mark] = []
         for mark in (mark for mark in draft.marks if mark.entity == entity):
             around = [other for other in around if other.words[-1] >= mark.words[0]]
-            if other := next((m for m in around if m.words == mark.words or _cross(m, mark)), None):
+            if other := next((m for m in around if m.words == mark.words or cross(m.words, mark.words)), None):
                 raise UbiuError(f"{self.quoted(other)} and {self.quoted(mark)} overlap, and so cannot be one entity.")
             around.append(mark)
         return draft
@@ -86,16 +86,11 @@ class Desk:
         if not first <= last < len(self.layout.pieces):
             raise UbiuError("There are no such words.")
         words = self.layout.nodes(first, last)
-        if any(words[0] < sentence.start <= words[-1] for sentence in document.sentences):
+        if document.sentence_at(words[0]) != document.sentence_at(words[-1]):
             raise UbiuError("A mention must lie within one sentence.")
         if same := next((other for other in self.draft.marks if other.words == words), None):
             return same
         mark = Mark(words, self.head_of(words), entity)
-        if other := next((m for m in self.draft.marks if m is not instead_of and _cross(m, mark)), None):
+        if other := next((m for m in self.draft.marks if m is not instead_of and cross(m.words, mark.words)), None):
             raise UbiuError(f"That would cross the mention {self.quoted(other)}. Change or remove that one first.")
         return mark
-
-
-def _cross(one: Mark, other: Mark) -> bool:
-    (start, end), (later_start, later_end) = sorted((mark.words[0], mark.words[-1]) for mark in (one, other))
-    return start < later_start <= end < later_end

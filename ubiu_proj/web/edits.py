@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
@@ -142,11 +142,13 @@ class AddZero(Edit):
     """A pronoun that is left unsaid, before the word that it depends on. It becomes a mention."""
 
     word: Number
-    relation: Literal["nsubj", "obj", "nmod:poss"]
+    relation: str
 
     def apply(self, desk: Desk) -> Change:
+        if self.relation not in WRITTEN["agreement"]:
+            raise UbiuError(f"A zero's relation is one of {', '.join(WRITTEN['agreement'])}.")
         document, word = desk.draft.base, desk.head_of(desk.nodes(self.word))
-        sentence = next(sentence for sentence in document.sentences if word < sentence.end)
+        sentence = document.sentences[document.sentence_at(word)]
         token = next((token for token in document.tokens(sentence) if word in token.nodes), None)
         if token is None:
             raise UbiuError("A zero depends on a word. Select that word first.")

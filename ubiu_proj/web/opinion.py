@@ -33,11 +33,8 @@ def standings(draft: Draft, proposed: Sequence[Mention]) -> list[Standing]:
     for number, mark in enumerate(draft.marks):
         standing, resolved = Standing(latest.get(mark.entity)), mention_of.get(number)
         latest[mark.entity] = number
-        if (
-            resolved
-            and resolved.confidence is not None
-            and (target := mark_of.get(id(resolved.antecedent))) not in (None, number)
-        ):
+        target = mark_of.get(id(resolved.antecedent)) if resolved else None
+        if resolved and resolved.confidence is not None and target is not None and target != number:
             decided = draft.checked or mark.head in draft.confirmed
             if draft.marks[target].entity == mark.entity:
                 standing = Standing(target, None if decided else resolved.confidence)

@@ -142,9 +142,8 @@ class Session:
     def consult(self, sheet: Sheet) -> None:
         if sheet.proposed is None:
             explainer = self._explainer(sheet)
-            sheet.proposed = (
-                [] if isinstance(explainer, str) else list(explainer.resolution.chains.documents[0].mentions())
-            )
+            documents = [] if isinstance(explainer, str) else explainer.resolution.chains.documents
+            sheet.proposed = [mention for document in documents for mention in document.mentions()]
 
     def reasons(self, sheet: Sheet, number: int) -> dict[str, Any]:
         explainer, mark = self._explainer(sheet), sheet.draft.marks[number]

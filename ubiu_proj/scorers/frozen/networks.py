@@ -80,10 +80,8 @@ def mention_reader(mentions: Mentions, networks: Networks, settings: Scoring) ->
 
 def pair_scores(pairs: Pairs, networks: Networks, settings: Scoring) -> Array:
     read, attended = mention_reader(pairs.mentions, networks, settings), attention(pairs, networks)
-    features, factors = (
-        _Features(pairs, settings.pair_features, networks.pairs),
-        len(networks.pairs.members[0]["direct"]),
-    )
+    features = _Features(pairs, settings.pair_features, networks.pairs)
+    factors = len(networks.pairs.members[0]["direct"])
 
     def score(weights: Weights, rows: Array) -> Array:
         involved, places = np.unique([pairs.antecedent[rows], pairs.anaphor[rows]], return_inverse=True)
