@@ -14,6 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import tomli_w
 from common import WORK, Corpus, show
+from fit_discourse import Example, fit_tables
 from speaker_keys import UNLABELLED, Key, labelled_texts
 
 from ubiu_proj.base.columns import Array
@@ -31,7 +32,6 @@ from ubiu_proj.resolve.chains import options_of
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Entity, Mention
-from ubiu_proj.training.discourse import Example, fit_tables
 
 TRAIN = (
     "en_litbank.train",

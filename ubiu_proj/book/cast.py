@@ -25,9 +25,8 @@ def cast_of(story: Story, surface: Surface, given: GivenCast) -> dict[int, Chara
         name, *aliases = names_of(figure, surface) or [""]
         if given_name := (figure.narrates and narrator) or figure.given_name:
             character = chosen[given_name]
-            character.aliases = distinct(
-                given_name, [*character.aliases, *([] if name == NARRATOR else [name, *aliases])]
-            )
+            found = [] if name == NARRATOR else [name, *aliases]
+            character.aliases = distinct(given_name, [*character.aliases, *found])
             character.gender = character.gender or figure.gender
             if given.entries[given_name].character:
                 characters[number] = character

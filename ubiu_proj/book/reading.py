@@ -38,26 +38,26 @@ def read_book(document: Document, language: Language, cast: GivenCast | None = N
         return start, end, " ".join(surface.text[start:end].split())
 
     for said in story.quotations:
-        (start, end, text), speaker, hearer = (
-            place(said.first, said.last),
-            *map(names.get, (said.speaker, said.addressee)),
-        )
+        speaker, hearer = names.get(said.speaker), names.get(said.addressee)
+        nodes = said.first, said.last
+        start, end, text = place(*nodes)
         chance, chapter = round(said.confidence, 3) if speaker else 0.0, bisect_right(starts, start) - 1
-        book.quotations.append(
-            Quotation(start, end, text, speaker, hearer if hearer != speaker else None, chance, chapter, said[:2])
-        )
+        hearer = hearer if hearer != speaker else None
+        book.quotations.append(Quotation(start, end, text, speaker, hearer, chance, chapter, nodes))
     # Of two mentions with one head, the longer is a coordination.
     spans = {m.head: (m.words[0], m.words[-1]) for m in sorted(document.mentions(), key=lambda m: -len(m.words))}
     for number, character in characters.items():
         for each in story.figures[number].references:
-            start, end, text = place(*(nodes := spans.get(each.head, (each.first, each.last))))
+            nodes = spans.get(each.head, (each.first, each.last))
+            start, end, text = place(*nodes)
             head, chapter = surface.range(each.head, each.head)[0], bisect_right(starts, start) - 1
             book.mentions.append(
                 Appearance(start, end, text, head, character.name, each.kind, each.is_quoted, chapter, nodes)
             )
     book.mentions.sort(key=lambda mention: mention.head)
     mentioned, spoken = Counter(m.character for m in book.mentions), Counter(q.speaker for q in book.quotations)
-    for character in (by_name := {character.name: character for character in characters.values()}).values():
+    by_name = {character.name: character for character in characters.values()}
+    for character in by_name.values():
         character.mentions, character.quotations = mentioned[character.name], spoken[character.name]
     book.cast = sorted(by_name.values(), key=lambda character: -character.mentions)
     return book

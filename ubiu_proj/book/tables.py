@@ -11,7 +11,7 @@ from ubiu_proj.base.files import atomic_output, write_text
 from ubiu_proj.base.spreadsheets import as_csv
 from ubiu_proj.book.network import network, without_controls
 from ubiu_proj.book.page import READING_PAGE, book_page
-from ubiu_proj.book.records import Book
+from ubiu_proj.book.records import Appearance, Book, Quotation
 from ubiu_proj.page.building import annotated_page
 
 #: The screen shows so many characters, and so many aliases of each.
@@ -33,27 +33,17 @@ _START = 2000
 def cast_table(book: Book) -> str:
     if not book.cast:
         return f"{book.name}: no characters were found"
-    rows = [
-        [
-            character.name,
-            character.gender,
-            character.mentions,
-            character.quotations,
-            ", ".join(character.aliases[:_ALIASES]) + ", …" * (len(character.aliases) > _ALIASES),
-        ]
-        for character in book.cast[:_ROWS]
-    ]
-    header, alignment = (
-        ["character", "gender", "mentions", "quotations", "also called"],
-        ["left", "left", "right", "right", "left"],
-    )
-    lines = [tabulate(rows, header, disable_numparse=True, colalign=alignment)]
+    rows = []
+    for each in book.cast[:_ROWS]:
+        aliases = ", ".join(each.aliases[:_ALIASES]) + (", …" if len(each.aliases) > _ALIASES else "")
+        rows.append([each.name, each.gender, each.mentions, each.quotations, aliases])
+    header = ["character", "gender", "mentions", "quotations", "also called"]
+    lines = [tabulate(rows, header, disable_numparse=True, colalign=["left", "left", "right", "right", "left"])]
     if len(book.cast) > _ROWS:
         lines.append(f"and {len(book.cast) - _ROWS} more, which --json and -o list too")
-    kncharacter = sum(character.quotations for character in book.cast)
-    return "\n".join(
-        [*lines, "", f"{book.name}: {kncharacter:,} of {len(book.quotations):,} quotations have a speaker"]
-    )
+    attributed = sum(character.quotations for character in book.cast)
+    lines += ["", f"{book.name}: {attributed:,} of {len(book.quotations):,} quotations have a speaker"]
+    return "\n".join(lines)
 
 
 def check_folder(folder: Path) -> None:
@@ -69,35 +59,15 @@ def check_folder(folder: Path) -> None:
 
 def write_folder(book: Book, folder: Path) -> None:
     check_folder(folder)
-    chapters = book.chapters
+
+    def row(item: Quotation | Appearance, *cells: object) -> list[object]:
+        chapter = book.chapters[item.chapter]
+        return [chapter.number, item.start, item.end, *cells, item.text, chapter.title]
+
     tables: dict[str, list[list[object]]] = {
         "characters.csv": [[c.name, "; ".join(c.aliases), c.gender, c.mentions, c.quotations] for c in book.cast],
-        "quotations.csv": [
-            [
-                chapters[q.chapter].number,
-                q.start,
-                q.end,
-                q.speaker,
-                q.addressee,
-                q.confidence,
-                q.text,
-                chapters[q.chapter].title,
-            ]
-            for q in book.quotations
-        ],
-        "mentions.csv": [
-            [
-                chapters[m.chapter].number,
-                m.start,
-                m.end,
-                m.character,
-                m.kind,
-                int(m.is_quoted),
-                m.text,
-                chapters[m.chapter].title,
-            ]
-            for m in book.mentions
-        ],
+        "quotations.csv": [row(said, said.speaker, said.addressee, said.confidence) for said in book.quotations],
+        "mentions.csv": [row(each, each.character, each.kind, int(each.is_quoted)) for each in book.mentions],
     }
     for name, rows in tables.items():
         # Without the byte order mark, Excel does not read the file as UTF-8.
