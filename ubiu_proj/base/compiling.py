@@ -1,6 +1,7 @@
 """How kernels are compiled: when first needed, cached on disk, and free of the interpreter's lock."""
 
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
@@ -8,13 +9,14 @@ from typing import Any, TypeVar, cast
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
+_SOONER = 10
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
     """To compile quickly, a kernel loops: assigning whole rows or sorting takes Numba a second or more.
 
-    Loading Numba takes most of a second too. So a kernel that means the same in plain Python may give `from_length`:
-    while its first argument is shorter, it runs as that.
+    Loading Numba takes time too. So a kernel that means the same in plain Python may give `from_length`: while its
+    first argument is shorter, it runs as that. Once another kernel has loaded Numba, it changes over sooner.
     """
     from_length = options.pop("from_length", 0)
     options = {"nogil": True, "no_cfunc_wrapper": True, **options}
@@ -30,7 +32,8 @@ class _Kernel:
         self.py_func, self._from_length, self.targetoptions = function, from_length, options
 
     def __call__(self, *arguments: Any) -> Any:
-        is_small = self._from_length and len(arguments[0]) < self._from_length and "_compiled" not in vars(self)
+        from_length = self._from_length // _SOONER if "numba" in sys.modules else self._from_length
+        is_small = from_length and len(arguments[0]) < from_length and "_compiled" not in vars(self)
         return (self.py_func if is_small else self._compiled)(*arguments)
 
     @property
@@ -42,24 +45,28 @@ class _Kernel:
     def _compiled(self) -> Any:
         dispatcher = _njit()(**self.targetoptions)(self.py_func)
         with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
-            dispatcher._cache = _cache_class()(self.py_func)
+            dispatcher.enable_caching()
+            _load_quickly(dispatcher)
         return dispatcher
 
 
-@cache
-def _cache_class() -> Any:
-    from numba.core.caching import FunctionCache
-    from numba.core.runtime import rtsys
+def _load_quickly(dispatcher: Any) -> None:
+    """Before it reads its cache, Numba imports all of its compiler, which takes a tenth of a short run.
 
-    class QuickCache(FunctionCache):
-        """What `cache=True` gives, except that it does not first import all of Numba's compiler, and SciPy with it."""
+    Only private names lead past that. Where a release of Numba lacks them, kernels are cached all the same.
+    """
+    with suppress(ImportError, AttributeError):
+        from numba.core.runtime import rtsys
 
-        def load_overload(self, signature: Any, context: Any) -> Any:
-            rtsys.initialize(context)
-            with self._guard_against_spurious_io_errors():
-                return self._load_overload(signature, context)
+        stored = dispatcher._cache
+        start_runtime, guarded, load = rtsys.initialize, stored._guard_against_spurious_io_errors, stored._load_overload
 
-    return QuickCache
+        def load_overload(signature: Any, context: Any) -> Any:
+            start_runtime(context)
+            with guarded():
+                return load(signature, context)
+
+        stored.load_overload = load_overload
 
 
 @cache

@@ -9,7 +9,7 @@ from ubiu_proj.base.compiling import compiled
 from ubiu_proj.text.words import Words
 
 
-@compiled(from_length=20_000)
+@compiled(from_length=8000)
 def _edges(parent: Array, deepest_first: Array, counts: Array, joins: Array, whole: Array) -> Array:
     """Each node's first and last word. A child that `joins` brings its extent in `whole`, or else its own."""
     edges = np.empty((2, len(parent)), np.int64)
