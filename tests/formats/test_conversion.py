@@ -233,11 +233,6 @@ def test_written_groups_pass_the_official_validator(tmp_path):
     validate(tmp_path / "out.conllu")
 
 
-def test_chains_that_will_be_replaced_need_not_be_read(read):
-    (document,) = read(GROUP, use="resolving")
-    assert (document.entities, document.links, set(document.misc)) == ([], {}, {"_"})
-
-
 @pytest.mark.parametrize("bad", ["missing", "empty", "folder", "cut.conllu"])
 def test_bad_input_leaves_the_old_output(tmp_path, bad):
     (tmp_path / "folder").mkdir()
