@@ -33,7 +33,7 @@ def test_a_folder_gives_what_can_be_read_and_names_the_rest(tmp_path, caplog):
     assert {file.name for file in input_files(tmp_path, plain_text=True)} == {*prose, *annotated}
     assert caplog.messages[0].endswith(": binary, f.py")
     assert {file.name for file in input_files(tmp_path)} == {*annotated}
-    assert len(caplog.messages) == 1
+    assert caplog.messages[1].endswith("annotated text: a.md, b.text, binary, chapter, chapter.2, f.py")
 
 
 def test_conllu_with_spaces_is_not_taken_for_prose(tmp_path):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ubiu_proj.text.document import Document
 
 _NO_GAPS = "The module finds every pronoun that refers back three times or more in this text."
+_DRAFTED = "\n# Drafted from the chains that the accurate tier finds in a text. Check them before you rely on them.\n"
 
 
 @click.group()
@@ -61,10 +62,7 @@ def new(code: str, text: str | None, device: str | None) -> None:
         from ubiu_proj.language.module import GENERIC
 
         gaps = _gaps(_sources(text), GENERIC, None, device)
-        module += (
-            "\n# Drafted from the chains that the accurate tier finds in a text. Check them before you rely on them.\n"
-        )
-        module += tomli_w.dumps(drafted_rules(gaps))
+        module += _DRAFTED + tomli_w.dumps(drafted_rules(gaps))
         click.echo(f"Drafted rules for {len(gaps)} words.")
     write_text(path, module)
     click.echo(f"Wrote {path}. Next: ubiu lang check {path} {text or 'TEXT'}")

@@ -1,5 +1,9 @@
 """What the step has decided, as each document's story."""
 
+from collections.abc import Iterator
+from itertools import compress, repeat
+from typing import Any
+
 import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
@@ -33,19 +37,21 @@ def stories(roles: Roles, entity: Array, characters: Characters, speaker: Voice,
             figure.given_name = figure.given_name or person.given_name
             figure.gender = _GENDERS[person.sex] if person.sex else figure.gender
     voices = (column[dialogue.turn] for column in (speaker.entity, addressee.entity, speaker.confidence))
-    marked = np.array([dialogue.first, dialogue.last, *voices])[:, batch.speech.speaker.equals("")[dialogue.first]]
-    for first, last, who, to_whom, confidence in sorted(np.hstack([marked, _labelled(roles, entity)]).T.tolist()):
-        start = batch.document_start[number := batch.document[int(first)]]
-        said = Said(int(first - start), int(last - start), index.get(who), index.get(to_whom), confidence)
+    is_unlabelled = batch.speech.speaker.equals("")[dialogue.first]
+    marked = compress(zip(dialogue.first, dialogue.last, *voices, strict=True), is_unlabelled)
+    for first, last, who, to_whom, confidence in sorted([*marked, *_labelled(roles, entity)]):
+        number = batch.document[first]
+        start = batch.document_start[number]
+        said = Said(int(first - start), int(last - start), index.get(who), index.get(to_whom), float(confidence))
         found[number].quotations.append(said)
     return found
 
 
-def _labelled(roles: Roles, entity: Array) -> Array:
-    """In a play or a transcript, all that follows a label is a quotation. The columns are those of `Said`."""
+def _labelled(roles: Roles, entity: Array) -> Iterator[tuple[Any, ...]]:
+    """In a play or a transcript, all that follows a label is a quotation. Each comes as the fields of `Said`."""
     batch, rows = roles.batch, np.flatnonzero(roles.is_label)
     starts = np.union1d(np.append(batch.document_start, roles.first[rows]), run_starts(batch.speech.speaker.codes))
     first = batch.sentence_start[roles.heads.sentence[rows] + 1]
     last = starts[np.searchsorted(starts, roles.first[rows], "right")] - 1
     before = np.where(np.diff(roles.heads.document[rows], prepend=-1) == 0, np.roll(entity[rows], 1), NOWHERE)
-    return np.array([first, last, entity[rows], before, np.ones(len(rows))])[:, first <= last]
+    return compress(zip(first, last, entity[rows], before, repeat(1.0)), first <= last)

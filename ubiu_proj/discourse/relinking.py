@@ -4,7 +4,7 @@ from enum import Enum
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, group_numbers
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.trees import depths
@@ -62,8 +62,8 @@ class Revision:
     def new_entities(self, wanted: Array, *keys: Array) -> Array:
         """An unused entity for the wanted heads of each document that are equal in all keys, and else NOWHERE."""
         rows, entity = np.flatnonzero(wanted), np.full(len(wanted), NOWHERE)
-        columns = np.array([key[rows] for key in (self.entities.heads.document, *keys)])
-        entity[rows] = self.entities.entity.max() + 1 + np.unique(columns, axis=1, return_inverse=True)[1]
+        groups = group_numbers(*(key[rows] for key in (self.entities.heads.document, *keys)))
+        entity[rows] = self.entities.entity.max() + 1 + groups
         return entity
 
     def gather(self, rule: Rule, wanted: Array, by: Array, witness: Array | None = None) -> None:

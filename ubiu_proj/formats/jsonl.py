@@ -196,9 +196,8 @@ def record_of(document: Document) -> Record:
     if offsets or document.text is not None:
         record["char_clusters"] = [[[offsets[first][0], offsets[last][1]] for first, last in c] for _, c in chains]
     if lost := [key for key in given if key not in record]:
-        log.warning(
-            "%s: these keys do not fit the new clusters, and lose their values: %s", document.name, ", ".join(lost)
-        )
+        names = ", ".join(lost)
+        log.warning("%s: these keys do not fit the new clusters, and lose their values: %s", document.name, names)
     return record
 
 

@@ -14,6 +14,14 @@ _BLANK = f" \t\xa0\f{GONE}{TAIL}{BREAK}"
 _FINISHED = re.compile(r"""[.!?…:。！？]["”“’'»«)\]]{0,3}$|["”»]$""")
 _UNBROKEN = re.compile(f"[^{BREAK}]+")
 _VISIBLE = re.compile(f"[^\\s{GONE}{TAIL}{BREAK}]")
+#: Turns run on in a text where this share of the paragraphs begin one.
+_TURN_SHARE = 1 / 4
+#: A text is wrapped if this share of its lines stop in mid-sentence. It has blank lines if this share precede one.
+_WRAPPED_SHARE, _BLANK_SHARE = 1 / 4, 1 / 40
+#: A wrapped line ends a paragraph if, with the next word, it would fill less than this share of the width.
+_FULL_LINE = 0.9
+#: In characters: a word such as "of" or "with", after which no title ends; and a stop with its closing marks.
+_SHORT_WORD, _LONGEST_ENDING = 4, 5
 
 
 @dataclass(slots=True)
@@ -47,7 +55,7 @@ def _turns(masked: str, lines: list[tuple[int, int]], labels: dict[int, Label]) 
     """A turn runs on over blank lines only in a text that consists of turns, and only up to a later one."""
     paragraphs = list(_paragraphs([masked[start:end].rstrip(_BLANK) for start, end in lines], labels))
     turns = [number for number, label in labels.items() if label.speaker]
-    last_turn = max(turns) if turns and 4 * len(turns) >= len(paragraphs) else -1
+    last_turn = max(turns) if turns and len(turns) >= _TURN_SHARE * len(paragraphs) else -1
     speaker, has_spoken, previous = "", True, -1
     for first, last in paragraphs:
         start, end, label = lines[first][0], lines[last][1], labels.get(first)
@@ -66,22 +74,25 @@ def _turns(masked: str, lines: list[tuple[int, int]], labels: dict[int, Label]) 
 def _paragraphs(lines: list[str], labels: dict[int, Label]) -> Iterator[tuple[int, int]]:
     """The first and last line of each. A line end that merely wraps the text ends no paragraph."""
     inner = [(line, below.lstrip(_BLANK)) for line, below in pairwise(lines) if line and below]
-    wrapped = [len(line) for line, below in inner if not _FINISHED.search(line[-5:]) and not below[0].isupper()]
-    is_wrapped = 4 * len(wrapped) > len(inner)
+    wrapped = [len(line) for line, below in inner if not _is_finished(line) and not below[0].isupper()]
+    is_wrapped = len(wrapped) > _WRAPPED_SHARE * len(inner)
     width = sorted(wrapped)[len(wrapped) // 2] if is_wrapped else 0
-    has_blank_lines = sum(bool(line) and not below for line, below in pairwise(lines[:-1])) * 40 >= len(lines)
+    before_blanks = sum(bool(line) and not below for line, below in pairwise(lines[:-1]))
+    has_blank_lines = before_blanks / len(lines) >= _BLANK_SHARE
 
     def ends_paragraph(line: str, below: str, is_first: bool) -> bool:
         following = below.lstrip(_BLANK)
         if following[0].islower():
             return False
-        if not _FINISHED.search(line[-5:]):  # a title, or a line of a note
-            is_open = line[-1] in ",;-" or (line.rpartition(" ")[2].islower() and len(line.rpartition(" ")[2]) < 5)
+        if not _is_finished(line):  # a title, or a line of a note
+            last_word = line.rpartition(" ")[2]
+            is_open = line[-1] in ",;-" or (last_word.islower() and len(last_word) <= _SHORT_WORD)
             return is_first and not is_wrapped and not is_open and 2 * len(line) < len(following)
         if not is_wrapped:
             return True
         is_indented = len(below) - len(following) > len(line) - len(line.lstrip(_BLANK))
-        return not has_blank_lines and (is_indented or len(line) + len(following.partition(" ")[0]) < 0.9 * width)
+        is_short = len(line) + len(following.partition(" ")[0]) < _FULL_LINE * width
+        return not has_blank_lines and (is_indented or is_short)
 
     first = 0
     for number, (line, below) in enumerate(pairwise([*lines, ""])):
@@ -90,6 +101,10 @@ def _paragraphs(lines: list[str], labels: dict[int, Label]) -> Iterator[tuple[in
         elif not below or number + 1 in labels or ends_paragraph(line, below, number == first):
             yield first, number
             first = number + 1
+
+
+def _is_finished(line: str) -> bool:
+    return bool(_FINISHED.search(line[-_LONGEST_ENDING:]))
 
 
 def _cut(masked: str, piece: Piece) -> Iterator[Piece]:

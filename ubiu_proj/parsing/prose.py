@@ -57,7 +57,8 @@ class Prose:
             before = self.text[max(0, start - 20) : start].rstrip().rpartition(" ")[2]
             is_letter = len(short) == 2 and short.isupper()
             if not found["next"]:
-                yield from [start + 1] * (is_letter and before.islower())
+                if is_letter and before.islower():
+                    yield start + 1
             elif (is_opener(found["next"].lower()) and not is_title(short.lower())) or (
                 is_letter and is_lettered(before.lower())
             ):

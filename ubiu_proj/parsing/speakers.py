@@ -24,7 +24,8 @@ _LABEL = (
 _PART = r"(?m)^[ \t\0\2]*+(?<name>\p{Lu}{2,20}+(?:\.? \p{Lu}{2,20}+){0,2})\0*(?<stop>\.)\0*(?=\s+\S)"
 _TIME_LINE = rf"(?m)^(?:\d{{1,5}} ?\n(?=.{{0,20}}-->))?{_TIME}[ \t]*$"
 _compiled = cache(regex.compile)
-_LONGEST_LABEL = 200
+#: In characters. A line that is longer than the second may be wrapped, and go on in the next.
+_LONGEST_LABEL, _WRAPPED_LINE = 200, 50
 _FEWEST_REPEATS = 3
 _LINES_PER_TURN = 12
 
@@ -98,6 +99,8 @@ def _labelled_lines(
             continue
         words = found["name"].split()
         above = text[slice(*lines[number - 1])].rstrip(f" \t{GONE}") if number - 1 > previous else ""
-        continues_a_sentence = len(above) > 50 and (above[-1].islower() or above[-1] in ",;") and not found["time"]
-        if not continues_a_sentence and (len(words) == 1 or all(not w[0].islower() or is_particle(w) for w in words)):
-            yield (previous := number), found
+        is_unfinished = len(above) > _WRAPPED_LINE and (above[-1].islower() or above[-1] in ",;")
+        is_like_a_name = len(words) == 1 or all(not word[0].islower() or is_particle(word) for word in words)
+        if is_like_a_name and (found["time"] or not is_unfinished):
+            previous = number
+            yield number, found

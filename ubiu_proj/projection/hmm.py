@@ -15,6 +15,10 @@ _REACH = 6
 _JUMPS = np.exp(-0.8 * np.abs(np.arange(-_REACH, _REACH + 1) - 1))
 _JUMPS /= _JUMPS.sum()
 _ANYWHERE = 0.1
+#: How strongly the lexical rounds prefer words at the same place in their sentences.
+_DIAGONAL = 6
+#: Counts: of any pair in each round and at the start, and one that keeps a rare word from claiming all its neighbours.
+_SMOOTHING, _FIRST_COUNT, _ADDED_COUNT = 1e-4, 0.01, 0.5
 
 
 @compiled()
@@ -50,7 +54,7 @@ def _posterior(emission: Array, unaligned: Array, sequential: bool) -> Array:
     for word in range(words):
         if not sequential:
             for state in range(states):
-                step[state] = 1 / (1 + 6 * abs((state + 0.5) / states - (word + 0.5) / words))
+                step[state] = 1 / (1 + _DIAGONAL * abs((state + 0.5) / states - (word + 0.5) / words))
         elif word:
             _spread(belief[word - 1], _JUMPS, step)
         else:
@@ -101,13 +105,12 @@ def link_chances(words: tuple[Array, Array], starts: tuple[Array, Array], known_
         return [np.zeros(shape) for shape in zip(np.diff(starts[0]), np.diff(starts[1]), strict=True)]
     cells, pairs = _cells(words[0], starts[0], words[1], starts[1])
     sides = pairs >> 32, pairs & 0xFFFFFFFF
-    prior = 1e-4 + 1.0 * ((sides[0] == sides[1]) | np.isin(pairs, known_pairs))
+    prior = _SMOOTHING + ((sides[0] == sides[1]) | np.isin(pairs, known_pairs))
     ours, theirs = (_UNALIGNED * np.bincount(side)[side] / len(side) for side in words)
-    counts = np.full(len(pairs), 0.01)
+    counts = np.full(len(pairs), _FIRST_COUNT)
     for number in range(_LEXICAL_ROUNDS + _HMM_ROUNDS + 1):
         counts += prior
-        # The added count keeps a rare word from claiming all its neighbours.
-        tables = np.array([counts / (np.bincount(given, counts) + 0.5)[given] for given in sides[::-1]])
+        tables = np.array([counts / (np.bincount(given, counts) + _ADDED_COUNT)[given] for given in sides[::-1]])
         agreed, mean = _round(cells, starts, tables, (ours, theirs), number >= _LEXICAL_ROUNDS)
         counts = np.bincount(cells, agreed if number else mean, len(pairs))
     heights, widths = np.diff(starts[0]), np.diff(starts[1])

@@ -17,6 +17,9 @@ _MERGES = [0.6, 0.7, 0.8, 0.9, 2.0]
 _FEWEST_LINKS = 200
 #: Few documents favour a threshold by luck. So moving one from its untuned value must gain so many points a unit.
 _PRICE_OF_MOVING = 1.5
+#: A family's threshold stays within so much of the common one.
+_FAMILY_REACH = 0.16
+_LINKS_A_BIN, _MOST_BINS = 100, 20
 
 
 class HeadScorer:
@@ -61,7 +64,7 @@ def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking
     tuning = best([replace(tuning, thresholds=[value] * len(FAMILIES)) for value in _THRESHOLDS])
     for family in range(len(FAMILIES)):
         before, now, after = tuning.thresholds[:family], tuning.thresholds[family], tuning.thresholds[family + 1 :]
-        near = [value for value in _THRESHOLDS if abs(value - now) < 0.16]
+        near = [value for value in _THRESHOLDS if abs(value - now) < _FAMILY_REACH]
         tuning = best([replace(tuning, thresholds=[*before, value, *after]) for value in near])
     tuning = best([replace(tuning, merge=value) for value in reversed(_MERGES)], smooth=False)
     chosen = linker.link(tuning).chosen
@@ -71,7 +74,7 @@ def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking
 def _calibrated(tuning: Tuning, share: Array, right: Array) -> Tuning:
     from scipy.optimize import isotonic_regression
 
-    bins = np.array_split(np.argsort(share, kind="stable"), int(np.clip(len(share) // 100, 1, 20)))
+    bins = np.array_split(np.argsort(share, kind="stable"), int(np.clip(len(share) // _LINKS_A_BIN, 1, _MOST_BINS)))
     rates = isotonic_regression([(right[rows].sum() + 0.5) / (len(rows) + 1) for rows in bins]).x
     votes = [round(float(share[rows].mean()), 4) for rows in bins if len(rows)]
     return replace(tuning, votes=votes, confidences=rates.round(4).tolist()) if votes else tuning

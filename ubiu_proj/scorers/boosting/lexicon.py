@@ -19,6 +19,8 @@ _SMOOTHING = 0.7
 #: A trait is looked up by a word's lemma; by its ending, for lemmas that training did not see; and by its place under
 #: its parent, which tells something even about a pronoun or a zero.
 _KEYS = {"": "lemma", "_by_ending": "ending", "_by_context": "context"}
+#: Rates are kept in steps of so many percent. No type is less likely than the second.
+_PERCENT_STEP, _LEAST_PERCENT = 4, 2
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Lexicon:
 def _set_traits(batch: Batch, traits: dict[str, list[Array]]) -> None:
     for name, columns in traits.items():
         batch.features |= {name + suffix: column for suffix, column in zip(_KEYS, columns, strict=True)}
-    percentages = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.float32) + 2  # none may be impossible
+    percentages = np.array([traits[f"type{n}"] for n in range(_TYPES)], np.float32) + _LEAST_PERCENT
     by_lemma, by_ending, by_context = percentages.swapaxes(0, 1)
     blended = np.where(batch.flag("pronoun"), by_context, by_lemma * np.sqrt(by_ending * by_context))
     batch.features["type_shares"] = (blended / blended.sum(0)).T
@@ -95,7 +97,7 @@ def fit_lexicon(gold: GoldMentions, part: Array, words: bool) -> Lexicon:
     held_out: dict[str, list[Array]] = {}
 
     def percent(rate: Array | float) -> Array:
-        return (np.round(np.asarray(rate) * 25) * 4).astype(np.uint8)
+        return (np.round(np.asarray(rate) * (100 // _PERCENT_STEP)) * _PERCENT_STEP).astype(np.uint8)
 
     for name, target, counted in targets:
         for key in keys:

@@ -18,6 +18,8 @@ _CONTEXT_SHARE = 0.65
 _STEPS = 8
 #: The steps, in percent, of what the memory is told. Coarse ones steady the vote and speed the search.
 _ENTITY_STEP, _PAIR_STEP = 3, 10
+#: How much the whole entity's chance and the pair's own count in breaking a tie of the vote.
+_ENTITY_SHARE, _PAIR_SHARE = 0.8, 0.2
 
 
 def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
@@ -79,7 +81,7 @@ def rate_pairs(short: Shortlist, scores: Array, settings: Boosting) -> PairScore
     whole = np.minimum(entity_totals(pairs, short.entity, refined * counted) + refined * ~counted, 1)
     pairs.learned["helper_score"] = _percent(whole, _ENTITY_STEP)
     pairs.learned["pair_score"] = _percent(refined, _PAIR_STEP)
-    pairs.probability, pairs.score = 0.8 * whole + 0.2 * refined, scores
+    pairs.probability, pairs.score = _ENTITY_SHARE * whole + _PAIR_SHARE * refined, scores
     voted = np.flatnonzero((refined >= settings.vote_above) | short.spared)
     return PairScores(pairs[voted], short.first_pass_probability)
 
