@@ -47,7 +47,7 @@ def german(material):
 
 
 def dutch(material):
-    documents = material.mixed("nl_openboek", 90_000) + material.texts("nl", 3)
+    documents = material.mixed("nl_openboek", 90_000) + material.news("nl") + material.texts("nl", 3)
     borrowed = [("es", _spanish_news(material, 40_000)), ("de", _foreign_news(material, "de"))]
     return [("nl", documents), *borrowed, *_short_texts(material, "de")]
 

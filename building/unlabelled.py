@@ -5,7 +5,10 @@ import json
 from itertools import groupby
 
 #: NTREX's file for each language.
-_NEWS = {"en": "src.eng", "ca": "ref.cat", "de": "ref.deu", "fr": "ref.fra", "hu": "ref.hun", "it": "ref.ita"}
+_NEWS = {
+    "en": "src.eng", "ca": "ref.cat", "de": "ref.deu", "fr": "ref.fra", "hu": "ref.hun", "it": "ref.ita",
+    "nl": "ref.nld",
+}  # fmt: skip
 
 
 def lines_of(path):
