@@ -115,7 +115,7 @@ def one_core() -> None:
 
 
 def timed(command: list[object], cores: int = 1) -> tuple[float, float]:
-    """The whole process's wall seconds and peak megabytes."""
+    """The whole process's seconds and peak megabytes. On one core it is processor time, which other load sways less."""
     start = time.perf_counter()
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(
@@ -124,4 +124,5 @@ def timed(command: list[object], cores: int = 1) -> tuple[float, float]:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    seconds = usage.ru_utime + usage.ru_stime if cores == 1 else time.perf_counter() - start
+    return seconds, usage.ru_maxrss / 1024

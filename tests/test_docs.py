@@ -26,10 +26,10 @@ def examples(ubiu):
     "block",
     [
         pytest.param(b, marks=needs_encoder, id=str(n))
-        for n, b in enumerate(blocks("README.md", "console"))
+        for n, b in enumerate(blocks("README.md", "console") + blocks("docs/explaining.md", "console"))
     ],
 )
-def test_commands_print_what_the_readme_shows(ubiu, block):
+def test_commands_print_what_the_manual_shows(ubiu, block):
     for command, shown in re.findall(r"\$ (.*)\n((?:(?!\$).*\n)*)", block):
         assert ubiu(*shlex.split(command)[1:]).out.startswith(shown.removesuffix("...\n"))
 

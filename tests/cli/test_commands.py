@@ -113,6 +113,7 @@ def test_comparing_two_responses(ubiu, paper_model):
     [
         (["resolve", STORY, "--parser", "stanza"], 2, "unknown parser"),
         (["resolve", "missing.conllu", "--lang", "en", "-o", "out"], 1, "missing.conllu: cannot be read"),
+        (["resolve", STORY, "-m", "quick"], 1, "quick: there is no such model; give a model's file, or fast"),
         (["test", TRAIN, "-m", TRAIN], 1, "not a UBIU model"),
         (["train", TRAIN, "--lang", "en", "--set", "kk=1", "-o", "out"], 2, "names no single setting"),
         (["train", TRAIN, "--lang", "en", "--set", "k=many", "-o", "out"], 2, "must be a whole number"),

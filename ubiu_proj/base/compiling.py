@@ -82,7 +82,7 @@ def _njit() -> Any:
         def on_start(self, started: Any) -> None:
             if not self.is_given and started.data["dispatcher"].py_func.__module__.startswith("ubiu_proj."):
                 self.is_given = True
-                log.info("Compiling UBIU's inner loops for this machine. It takes a few seconds, and happens once.")
+                log.info("Compiling UBIU's inner loops for this machine. It takes a few seconds, once for each.")
 
         def on_end(self, ended: Any) -> None:
             pass

@@ -33,7 +33,7 @@ def cast(
     output: str | None,
     workers: Workers,
 ) -> int:
-    """List the characters of books, and find who speaks each quotation."""
+    """List the characters of books, and who says what."""
     from ubiu_proj.book.cast_file import read_cast
     from ubiu_proj.book.shelf import Reader, Shelf
     from ubiu_proj.book.tables import cast_table, check_folder, write_folder

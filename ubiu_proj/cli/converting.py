@@ -22,7 +22,10 @@ from ubiu_proj.cli import options
 )
 @options.columns
 def convert(input: str, output: str, to: str | None, lang: str, columns: str) -> None:
-    """Convert between CoNLL-U, SemEval-2010, CoNLL-2012, jsonlines, WebAnno TSV and SACR, or show chains as a page."""
+    """Convert annotated text to another format, or to a page.
+
+    The formats are CoNLL-U, SemEval-2010, CoNLL-2012, jsonlines, WebAnno TSV and SACR.
+    """
     from ubiu_proj.base.files import display_name, write_text
     from ubiu_proj.formats import (
         ONE_DOCUMENT,

@@ -30,7 +30,7 @@ def _write_lines(path: str, lines: Iterable[str]) -> None:
 @options.columns
 @options.output("The instances.", required=True)
 def instances(data: str, lang: str, config: "Config", model: str | None, columns: str, output: str) -> None:
-    """Write the training instances of DATA in TiMBL's Tabbed format, with the class last."""
+    """Write the training instances of DATA. They are in TiMBL's Tabbed format, with the class last."""
     from ubiu_proj.memory.instances import tabbed_lines
     from ubiu_proj.parsing.inputs import annotated_corpora
     from ubiu_proj.resolve.loading import load_resolver

@@ -61,7 +61,7 @@ def train(
 @click.argument("model")
 @options.as_json
 def info(model: str, as_json: bool) -> None:
-    """Describe a model file, or a bundled model such as en or universal."""
+    """Describe a model. MODEL is a file, or a bundled one such as en or accurate."""
     from ubiu_proj.output.description import describe
     from ubiu_proj.output.terminal import printable
     from ubiu_proj.store.bundled import model_path

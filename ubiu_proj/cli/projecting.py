@@ -89,7 +89,7 @@ def project(
     output: str,
     as_json: bool,
 ) -> None:
-    """Annotate text of a language that has no labels, for 'ubiu train'.
+    """Annotate text of a language that has no labels. 'ubiu train' takes the result.
 
     A multilingual model labels it, with the chains of an English translation as further evidence if you give one.
     With --config rahman_ng2012, or --setting 1, the English alone decides, as in the paper.

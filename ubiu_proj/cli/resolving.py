@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @click.command()
 def demo() -> None:
-    """Train on a small example corpus, resolve a story and show its chains."""
+    """Train on a small corpus, and show a story's chains."""
     from ubiu_proj.api.model import read, train
     from ubiu_proj.output.terminal import coloured_chains
 
@@ -68,7 +68,7 @@ def resolve(
     columns: str,
     workers: Workers,
 ) -> int:
-    """Find the chains in files, folders or standard input (-): parsed documents or plain text."""
+    """Find the chains in plain or parsed text. INPUT is a file, a folder, or - for standard input."""
     from ubiu_proj.api.files import Job, resolve_to_file, resolve_to_folder
 
     job = Job(resolvers, to, columns, rewriting=rewriting, text_key=text_key)

@@ -86,7 +86,7 @@ def test(
     columns: str,
     as_json: bool,
 ) -> None:
-    """Resolve annotated data with its answers hidden, and score the result."""
+    """Score a model on annotated data, with the answers hidden."""
     from ubiu_proj.base.files import write_text
     from ubiu_proj.base.progress import progress
     from ubiu_proj.evaluation.breakdown import error_breakdown

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from ubiu_proj.base.errors import UsageError
+from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.base.files import PathLike
 from ubiu_proj.language.module import language_code
 
@@ -22,6 +22,8 @@ def model_path(model: PathLike | None, lang: str | None = None) -> Path:
     """A model file, a bundled model by name, or else the fast model that suits `lang`."""
     bundled = bundled_models()
     if model is not None and (model != FAST or Path(model).is_file()):
+        if not Path(model).exists() and str(model) not in bundled:
+            raise UbiuError(f"{model}: there is no such model; give a model's file, or {FAST}, {ACCURATE} or large")
         return Path(model) if Path(model).is_file() else bundled.get(str(model), Path(model))
     if lang is None:
         raise UsageError("the fast tier has a model for each language; give --lang")
