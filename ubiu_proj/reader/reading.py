@@ -16,7 +16,7 @@ from ubiu_proj.language.module import Language
 from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.reader.network import Network, Tensor
 from ubiu_proj.reader.scripts import script_of
-from ubiu_proj.reader.stored import StoredReader
+from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader
 from ubiu_proj.text.passage import Passage, Reading
 
 _WORDS_AT_ONCE = 2048
@@ -97,7 +97,7 @@ class Reader:
 
     def scheme_of(self, passage: Passage, language: Language) -> Array:
         schemes = self.stored.schemes
-        return np.array([schemes.get(heading(passage, "scheme"), schemes.get(language.code, 0))])
+        return np.array([schemes.get(heading(passage, "scheme"), schemes.get(language.code, GENERIC_ROW))])
 
     def _has_read(self, passage: Passage) -> bool:
         return passage.reading is not None and passage.reading.reader == self._identity

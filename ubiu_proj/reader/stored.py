@@ -10,6 +10,8 @@ from ubiu_proj.base.files import shipped
 from ubiu_proj.encoding.checkpoint import Checkpoint
 
 Weights = dict[str, Array]
+#: The scheme of plain text, and of any language that has no row of its own.
+GENERIC_ROW = 0
 
 
 @dataclass
@@ -47,7 +49,7 @@ class StoredReader:
     changes: Weights
     weights: Weights
     labels: Labels
-    #: By language, or by a `# scheme` of the training documents: its row of the weights' schemes. Any other has row 0.
+    #: By language, or by a `# scheme` of the training documents: its row of the weights' schemes.
     schemes: dict[str, int] = field(default_factory=dict)
     #: By language: weights that replace some of the others.
     variants: dict[str, Weights] = field(default_factory=dict)

@@ -14,7 +14,6 @@ from ubiu_proj.base.extras import require_extra
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.mention import numbers
-from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Tuning, untuned
 from ubiu_proj.memory.engines import build_engine
 from ubiu_proj.memory.examples import Examples, join, select, with_origin
@@ -44,18 +43,18 @@ from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import require_parse
 from ubiu_proj.training.advising import fit_adviser
 from ubiu_proj.training.reader.starting import new_reader, start_model
-from ubiu_proj.training.sparing import chains_digest, spare
+from ubiu_proj.training.schemes import starting_rows
+from ubiu_proj.training.sparing import Corpus, chains_digest, spare
 from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
 _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
-#: With fewer examples, the model that training goes on from fills the memory up, and lends its thresholds.
+#: With fewer examples, the model that training goes on from lends its own, and its thresholds.
 _ENOUGH_EXAMPLES = 5000
 #: With fewer, the vote is mostly chance.
 _FEWEST_EXAMPLES = 500
 #: Trees from fewer words are too weak to advise a reader.
 _ENOUGH_WORDS = 10_000
-Corpus = tuple[Sequence[Document], Language]
 
 
 @dataclass
@@ -112,7 +111,8 @@ def _trained_reader(
     _require_chains(gold := answers(used))
     digests = [chains_digest(document) for documents, _ in used for document in documents]
     advisers |= _trained_advisers(used, config)
-    return fit_reader(reader, gold, digests, config.scorer, device), advisers, spared
+    rows = starting_rows(corpora, reader, config, device)
+    return fit_reader(reader, gold, digests, rows, config.scorer, device), advisers, spared
 
 
 def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Adviser]:
@@ -141,7 +141,7 @@ def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None
     start = start_model(config.scorer)
     reader, advisers, spared = _trained_reader(corpora, config, start, device)
     training = examples_of(spared, config, reader, advisers, device)
-    inherited = _inherited(start, config, _ENOUGH_EXAMPLES - len(training.stored))
+    inherited = _inherited(start, config) if len(training.stored) < _ENOUGH_EXAMPLES else None
     if spared is not corpora and not inherited and len(training.stored) < _FEWEST_EXAMPLES:
         log.info("the spared documents give too few examples, so all serve, and confidences may be too high")
         training = examples_of(corpora, config, reader, advisers, device)
@@ -181,11 +181,12 @@ def examples_of(
     return Training(analysis, gold, trees, reader, advisers, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
-def _inherited(start: Model | None, config: Config, wanted: int) -> Examples | None:
-    if not (start and start.memory and wanted > 0 and start.config.learner.features == config.learner.features):
+def _inherited(start: Model | None, config: Config) -> Examples | None:
+    if not (start and start.memory and start.config.learner.features == config.learner.features):
         return None
     # They are stored in random order. What was learned from a user's corrections stays in its own model.
-    return select(start.memory, np.flatnonzero(start.memory.origin["learned"].equals(""))[:wanted])
+    rows = np.flatnonzero(start.memory.origin["learned"].equals(""))
+    return select(start.memory, rows[: config.learner.capacity or None])
 
 
 def _rather_gold(pairs: Pairs, rows: Array) -> Array:

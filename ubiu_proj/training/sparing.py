@@ -3,13 +3,13 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from typing import TypeVar
 
+from ubiu_proj.language.module import Language
 from ubiu_proj.mentions.labelling import PROJECTED, heading
 from ubiu_proj.text.document import Document
 
 _SHARE, _MOST_WORDS = 0.1, 30_000
-Language = TypeVar("Language")
+Corpus = tuple[Sequence[Document], Language]
 
 
 def chains_digest(document: Document) -> str:
@@ -20,9 +20,7 @@ def chains_digest(document: Document) -> str:
     return hashlib.sha256(json.dumps(overt).encode()).hexdigest()[:8]
 
 
-def spare(
-    corpora: Sequence[tuple[Sequence[Document], Language]], seen: Collection[str]
-) -> tuple[list[tuple[list[Document], Language]], list[tuple[list[Document], Language]]]:
+def spare(corpora: Sequence[Corpus], seen: Collection[str]) -> tuple[list[Corpus], list[Corpus]]:
     """The corpora to train on, and those to spare. `seen` has the fingerprints of what the reader knows already.
 
     A document's place in the order depends on its words alone, so it stays spared when training goes on later.
@@ -41,7 +39,11 @@ def spare(
             break
         room -= len(document)
         spared.add(key[id(document)])
-    used = [([d for d in documents if key[id(d)] not in spared], language) for documents, language in corpora]
-    held_out = [([d for d in documents if key[id(d)] in spared], language) for documents, language in corpora]
+    used: list[Corpus] = [
+        ([d for d in documents if key[id(d)] not in spared], language) for documents, language in corpora
+    ]
+    held_out: list[Corpus] = [
+        ([d for d in documents if key[id(d)] in spared], language) for documents, language in corpora
+    ]
     # One document alone has to serve for both.
     return used, held_out if spared else used

@@ -1,7 +1,7 @@
 """The training loop."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -15,13 +15,14 @@ from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.encoding.vocabulary import load_vocabulary
 from ubiu_proj.mentions.gold import GoldMentions
-from ubiu_proj.mentions.labelling import Labelled, heading
+from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.reader.network import Network, Tensor
 from ubiu_proj.reader.reading import Reader
-from ubiu_proj.reader.stored import StoredReader, Weights
+from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader, Weights
 from ubiu_proj.training.reader.losses import Losses, Training
 from ubiu_proj.training.reader.texts import Stretch, Text, stretches, texts_of
 from ubiu_proj.training.reader.tunable import TunableEncoder
+from ubiu_proj.training.schemes import scheme_name
 
 log = logging.getLogger(__name__)
 #: The shares of the run in which the learning rate rises, and falls to nothing.
@@ -29,22 +30,28 @@ _WARMING, _COOLING = 0.06, 0.7
 _DECAY, _LARGEST_GRADIENT = 0.01, 2.0
 #: A small corpus is read more often than `epochs` says, up to so many steps and times.
 _FEWEST_STEPS, _MOST_REPEATS = 300, 5
-#: With several schemes, this share of the stretches also teaches row 0, which serves any other language.
+#: With several schemes, this share of the stretches also teaches the generic one.
 _GENERIC_SHARE = 0.3
 #: While the encoder is tuned, this share of the documents is cut short, since people type short texts.
 _SHORT_SHARE, _SHORT = 0.2, 160
 #: A trained network keeps this share of what a corpus changes, which fits new text better than all of it does.
-_KEPT_CHANGE = 0.6
+#: A short run is mostly noise, and keeps less: half as much at so many steps.
+_KEPT_CHANGE, _HALF_TRUSTED_STEPS = 0.6, 50
+#: Training on a smaller share of a corpus, whose rest the reader knows, would only shake what it knows.
+_LEAST_NEW = 0.05
 #: From this share of them on, a corpus links the words that the module leaves out.
 _LINKED_SHARE = 0.15
-#: So many stretches decide which of the known schemes a new one starts from.
-_TRIAL_STRETCHES = 6
 
 
 def fit_reader(
-    start: StoredReader, gold: GoldMentions, digests: Sequence[str], settings: Scoring, device: str | None
+    start: StoredReader,
+    gold: GoldMentions,
+    digests: Sequence[str],
+    rows: dict[str, int],
+    settings: Scoring,
+    device: str | None,
 ) -> StoredReader:
-    """`gold` has the training documents, and `digests` those of their chains."""
+    """`gold` has the training documents, and `digests` those of their chains. `rows` are `starting_rows`."""
     batch, rng = gold.mentions.batch, np.random.default_rng(0)
     codes = list(dict.fromkeys(language.code for language in batch.languages))
     start = replace(
@@ -60,12 +67,10 @@ def fit_reader(
     new = [text for text, (key, digest) in zip(texts, seen, strict=True) if encoder or start.seen.get(key) != digest]
     if len(new) < len(texts):
         log.info("the reader has trained on %d of these documents already", len(texts) - len(new))
-    names = [
-        heading(d, "scheme") or language.code for d, language in zip(batch.documents, batch.languages, strict=True)
-    ]
+    names = list(map(scheme_name, batch.documents, batch.languages))
     trainer = _Trainer(readers[id(batch.languages[0])], encoder, do, settings, rng)
-    schemes = trainer.add_schemes(names, texts)
-    if new:
+    schemes = trainer.add_schemes(names, texts, rows)
+    if sum(len(text.ids) for text in new) > _LEAST_NEW * sum(len(text.ids) for text in texts):
         trainer.train(new)
     for code in set(codes) - set(names):  # its documents all name a scheme, of which it takes the commonest
         used = Counter(name for name, language in zip(names, batch.languages, strict=True) if language.code == code)
@@ -110,18 +115,13 @@ class _Trainer:
         # What a trained reader knows of syntax stays right for as long as its encoder stays as it is.
         self._with_syntax = bool(encoder) or not start.seen
 
-    def add_schemes(self, names: Sequence[str], texts: Sequence[Text]) -> dict[str, int]:
-        """Each name gets a new row, which begins as the known one that suits its texts best."""
-        by_name: dict[str, list[Text]] = defaultdict(list)
+    def add_schemes(self, names: Sequence[str], texts: Sequence[Text], rows: dict[str, int]) -> dict[str, int]:
+        """Each name gets a new row, which begins as a copy of its known one in `rows`."""
+        known = self.weights["scheme"]
+        schemes = {name: row for row, name in enumerate(dict.fromkeys(names), len(known))}
+        self.weights["scheme"] = torch.cat([known, known[[rows[name] for name in schemes]]])
         for name, text in zip(names, texts, strict=True):
-            by_name[name].append(text)
-        known, schemes = self.weights["scheme"], {}
-        rows = [self._best_scheme(members) for members in by_name.values()]
-        self.weights["scheme"] = torch.cat([known, known[rows]])
-        for row, (name, members) in enumerate(by_name.items(), len(known)):
-            schemes[name] = row
-            for text in members:
-                text.scheme = row
+            text.scheme = schemes[name]
         return schemes
 
     def train(self, texts: Sequence[Text]) -> None:
@@ -146,7 +146,7 @@ class _Trainer:
         losses = Losses(Network(self.weights, self._do), self._do, self._start.labels, self._with_syntax)
         for step in progress(islice(self._steps(texts), steps), "training", steps):
             with torch.autocast(self._do.device, torch.bfloat16, enabled=self._do.device != "cpu"):
-                loss = sum(map(losses.of, step, self._states(step, settings.masked)))
+                loss = sum(map(losses.of, step, self._states(step)))
             if loss.requires_grad:  # type: ignore[union-attr]
                 (loss / settings.step_size).backward()  # type: ignore[union-attr]
                 torch.nn.utils.clip_grad_norm_(parameters, _LARGEST_GRADIENT)
@@ -154,20 +154,8 @@ class _Trainer:
             optimiser.zero_grad()
             schedule.step()
         if not self._with_syntax:
-            self.weights |= {name: old.lerp(self.weights[name].detach(), _KEPT_CHANGE) for name, old in before.items()}
-
-    def _best_scheme(self, texts: Sequence[Text]) -> int:
-        labelled = [text for text in texts if text.labelled is not None]
-        rows = [row for row, vector in enumerate(self.weights["scheme"]) if not row or vector.any()]
-        if len(rows) == 1 or not labelled:
-            return 0
-        trial = list(islice(self._stretches(labelled), _TRIAL_STRETCHES))
-        self._encode([stretch.text for stretch in trial])
-        still = Training(self._do.device, None)
-        losses = Losses(Network(self.weights, still), still, self._start.labels, with_syntax=False)
-        with torch.no_grad():
-            states = list(self._states(trial, masked=0))
-            return min(rows, key=lambda row: sum(map(losses.of, (replace(s, scheme=row) for s in trial), states)))
+            kept = _KEPT_CHANGE * steps / (steps + _HALF_TRUSTED_STEPS)
+            self.weights |= {name: old.lerp(self.weights[name].detach(), kept) for name, old in before.items()}
 
     def _encode(self, texts: Sequence[Text]) -> None:
         """An encoder that is not tuned reads each text once, just as it does when resolving."""
@@ -175,11 +163,11 @@ class _Trainer:
             for text, states in zip(unread, self._reader.encoder.read([text.ids for text in unread]), strict=True):
                 text.states = states
 
-    def _states(self, step: list[Stretch], masked: float) -> Iterator[Tensor]:
+    def _states(self, step: list[Stretch]) -> Iterator[Tensor]:
         if not self._encoder:
             return (self._do.tensor(np.asarray(stretch.text.states)[stretch.subwords]) for stretch in step)
         ids = [stretch.text.ids[stretch.subwords] for stretch in step]
-        if masked and (mask := load_vocabulary(self._start.encoder).mask) is not None:
+        if (masked := self._settings.masked) and (mask := load_vocabulary(self._start.encoder).mask) is not None:
             ids = [np.where(self._rng.random(len(part)) < masked, mask, part) for part in ids]
         return self._encoder.read(ids)
 
@@ -200,4 +188,6 @@ class _Trainer:
                 is_short = self._encoder and text.labelled != Labelled.PRONOUNS and rng.random() < _SHORT_SHARE
                 cut += ((text, words) for words in stretches(text, _SHORT if is_short else self._settings.stretch, rng))
             for text, words in map(cut.__getitem__, rng.permutation(len(cut))):
-                yield Stretch(text, words, 0 if has_several and rng.random() < _GENERIC_SHARE else text.scheme)
+                yield Stretch(
+                    text, words, GENERIC_ROW if has_several and rng.random() < _GENERIC_SHARE else text.scheme
+                )
