@@ -30,8 +30,8 @@ READERS = {
     "accurate": ("base.safetensors", "FacebookAI/xlm-roberta-base", 8),
     "large": ("large.safetensors", "FacebookAI/xlm-roberta-large", 20),
 }
-#: The reader whose advisers the other one shares.
-ADVISED_FIRST = "accurate"
+#: The other model shares its advisers, and has it as its second reader.
+BUILT_FIRST = "accurate"
 TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
 #: The sources whose sentences may stand in a precedent.
 CREDITS = {
@@ -101,7 +101,7 @@ def trained_advisers(reader, sources, spared):
 
 def leaning_to_nouns(reader, corpora, config):
     """The weights that add `_NOUN_LEANING` to the pairs of a common noun, as far as its vector shows it to be one."""
-    mentions = fitting.examples_of(corpora, config, replace(reader), {}, None).analysis.heads
+    mentions = fitting.examples_of(corpora, config, replace(reader, second=None), {}, None).analysis.heads
     is_noun = symbols(mentions, "family").equals("noun")
     fitted = Ridge().fit(mentions.learned["vector"].astype(np.float64), is_noun)
     weight, bias = (reader.weights[f"slopes.{part}"].copy() for part in ("weight", "bias"))
@@ -114,8 +114,11 @@ def build(name, sources):
     spared, config = json.loads(sources.file("reader/spared.json").read_bytes()), load_config(name)
     held_out, seen = material(sources, spared)
     reader = stored_reader(name, sources, seen)
-    is_first = name == ADVISED_FIRST
-    advisers = trained_advisers(reader, sources, spared) if is_first else load_model(model_path(ADVISED_FIRST)).advisers
+    if name == BUILT_FIRST:
+        advisers = trained_advisers(reader, sources, spared)
+    else:
+        first = load_model(model_path(BUILT_FIRST))
+        advisers, reader.second = first.advisers, replace(first.reader, seen={}, key_space=None)
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, advisers, None)
     model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])

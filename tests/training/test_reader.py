@@ -17,6 +17,7 @@ from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.document import Entity
+from ubiu_proj.training.schemes import starting_rows
 
 from ..helpers import STORY, TRAIN, chains_of, with_chains, worded_chains
 from ..needs import needs_encoder, needs_neural
@@ -121,3 +122,37 @@ def test_an_adviser_is_grown_from_enough_words_and_heard_on_long_documents(neura
     assert advised[1] == pytest.approx(scores(model, [long])[0], abs=1e-4)
     with pytest.raises(ubiu_proj.UbiuError, match="grows no trees"):
         ubiu_proj.train(known, "en", config="accurate", settings=settings | {"adviser": "ubiu2010"})
+
+
+def test_a_few_new_documents_among_known_ones_leave_the_weights_alone(neural_model, monkeypatch, tmp_path):
+    def weights_after(documents):
+        settings = {"start_from": str(neural_model)}
+        ubiu_proj.train(documents, "en", config="accurate", settings=settings).save(tmp_path / "next.ubiu")
+        return load_model(tmp_path / "next.ubiu").reader.weights["fine.weight"]
+
+    documents, before = ubiu_proj.read(TRAIN), load_model(neural_model).reader.weights["fine.weight"]
+    assert (weights_after(documents) != before).any()
+    monkeypatch.setattr("ubiu_proj.training.reader.fitting._LEAST_NEW", 0.6)
+    assert (weights_after(documents) == before).all()
+
+
+def test_a_scheme_starts_from_the_generic_row_unless_another_is_clearly_better(neural_model):
+    model, corpora = load_model(neural_model), [(ubiu_proj.read(TRAIN)[:9], load_language("en"))]
+    trained = model.reader.weights["scheme"][model.reader.schemes["en"]]
+
+    def start(*rows):
+        reader = replace(model.reader, weights=model.reader.weights | {"scheme": np.array(rows)})
+        return starting_rows(corpora, reader, model.config, None)
+
+    assert start(trained, trained) == {"en": 0}
+    assert start(np.full_like(trained, -100), trained) == {"en": 1}
+
+
+def test_a_second_reader_has_its_share_in_each_score(neural_model):
+    model, documents = load_model(neural_model), ubiu_proj.read(TRAIN)[:3]
+
+    def scores(second):
+        changed = replace(model, reader=replace(model.reader, second=second))
+        return Resolver(changed, load_language("en")).analyse(documents).candidates.score
+
+    assert scores(replace(model.reader, calibration=(1.0, 1.0))) == pytest.approx(scores(None) + 0.4, abs=0.05)

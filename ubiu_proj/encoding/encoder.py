@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 DEVICES = ("cpu", "cuda")
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 #: The most subwords of a window, its two end marks included, and how many of them are only context on either side.
-LONGEST_WINDOW, _BEFORE, _AFTER = 512, 64, 32
+LONGEST_WINDOW, _BEFORE, _AFTER = 512, 32, 8
 #: The window from which eight-bit products take their scales: random ones among the commonest subwords.
 _SAMPLE_LENGTH, _SAMPLE_AMONG = 256, 3000
 

@@ -25,9 +25,9 @@ def describe(model: Model) -> dict[str, str]:
         facts["memory"] = f"{len(labels):,} examples, {labels.equals(COREFERENT).sum():,} of them coreferent"
     facts["features"] = ", ".join(learner.features)
     facts["scorer"] = model.config.scorer.kind
-    if neural := model.reader or model.networks:
-        encoder = neural.encoder
-        facts["encoder"] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
+    readers = {"encoder": model.reader or model.networks, "second encoder": model.reader and model.reader.second}
+    for name, encoder in ((name, reader.encoder) for name, reader in readers.items() if reader):
+        facts[name] = f"{encoder.name}, {encoder.layers} layers, SHA-256 {encoder.digest[:16]}"
     if model.advisers:
         facts["advised by trees in"] = ", ".join(model.advisers)
     if boosters := {stage: part for stage, part in vars(model.trees).items() if isinstance(part, Booster)}:

@@ -40,6 +40,8 @@ class KeySpace:
 
     centre: Array
     directions: Array
+    #: How much meaning counts in a distance.
+    weight: float = 1.0
 
 
 @dataclass
@@ -60,3 +62,5 @@ class StoredReader:
     key_space: KeySpace | None = None
     #: Long training makes a network too sure of itself on new text. This scale and shift correct its pairs' scores.
     calibration: tuple[float, float] = (1.0, 0.0)
+    #: A reader on another encoder, which scores the same pairs. Training leaves it as it is.
+    second: "StoredReader | None" = None

@@ -141,16 +141,20 @@ class Scales:
         """
         scorer, candidates = self._resolver.scorer, self._analysis.candidates
         assert isinstance(scorer, ReaderScorer)
-        mentions, network = candidates.mentions, scorer.reader.network
+        mentions = candidates.mentions
         later, won, lost = candidates.anaphor[winners], candidates.antecedent[winners], candidates.antecedent[rivals]
-        vectors, rows = np.asarray(mentions.learned["vector"]), np.arange(len(later))
+        rows = np.arange(len(later))
 
         def score(places: Places, standing: Array, meant: Array) -> Array:
-            described = vectors[np.concatenate([later, meant])].astype(np.float32)
-            asking, asked, slopes = network.coarse_sides(described)
-            affinity = (asking[rows] * asked[len(rows) + rows]).sum(1)
-            fine = network.fine(described, rows, len(rows) + rows, pair_features(places, later, standing))
-            return network.coarse(affinity, slopes[rows], places, later, standing) + fine
+            total = np.zeros(len(rows))
+            for share, reader, vectors in scorer.readers(mentions):
+                network, described = reader.network, vectors[np.concatenate([later, meant])].astype(np.float32)
+                asking, asked, slopes = network.coarse_sides(described)
+                affinity = (asking[rows] * asked[len(rows) + rows]).sum(1)
+                coarse = network.coarse(affinity, slopes[rows], places, later, standing)
+                fine = network.fine(described, rows, len(rows) + rows, pair_features(places, later, standing))
+                total += share * reader.stored.calibration[0] * (coarse + fine)
+            return total
 
         whole, distinct = places_at(mentions.batch, np.asarray(mentions.learned["anchor"])), np.arange(len(mentions))
         unspelt = replace(whole, spelling=distinct, first_subword=distinct)
@@ -161,8 +165,7 @@ class Scales:
         by_group[:, Group.WORDING], by_group[:, Group.SPEECH] = -np.diff(margins, axis=0)
         by_group[:, Group.NEARNESS] = (margins[2] - exchanged) / 2
         by_group[:, Group.CONTEXT] = (margins[2] + exchanged) / 2
-        scale = scorer.reader.stored.calibration[0]
-        return Weights(scale * margins[0], scale * by_group)
+        return Weights(margins[0], by_group)
 
     @cached_property
     def _columns(self) -> list[Symbols]:

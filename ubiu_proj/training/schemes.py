@@ -46,7 +46,7 @@ def starting_rows(
         labelled = [document for document, its_language in members if document.entities and its_language is language]
         if labelled and len(rows) > 1:
             trial = _trial_documents(labelled, Reader(reader, language, device))
-            readers = (Reader(replace(reader, schemes={name: row}), language, device) for row in rows)
+            readers = (Reader(replace(reader, schemes={name: row}, second=None), language, device) for row in rows)
             scores = [
                 _score(trial, own, config) + _MARGIN * (row == GENERIC_ROW)
                 for row, own in zip(rows, readers, strict=True)

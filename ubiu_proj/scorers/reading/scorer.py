@@ -24,16 +24,19 @@ from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, 
 from ubiu_proj.text.batch import Batch
 
 _OVERT_SLOTS = Slot.COORDINATION + 1
+#: In a pair's score, where there is a second reader. Two encoders make different errors.
+_SECONDS_SHARE = 0.4
 
 
 class ReaderScorer(Scorer):
-    """Its mentions have these `learned` features: anchor, vector, type, mention_score, first_word and last_word."""
+    """Its mentions have these `learned` features: anchor, slot, vector, type, mention_score, first_word and last_word."""
 
     def __init__(
         self, reader: Reader, config: Config, advisers: Mapping[str, Adviser], adjustment: Adjustment | None = None
     ) -> None:
         super().__init__(config)
         self.reader, self._advisers, self._adjustment = reader, advisers, adjustment
+        self._second = reader.stored.second and Reader(reader.stored.second, reader.language, reader.device)
 
     def encode(self, batch: Batch) -> tuple[Array, Array]:
         """A zero gets its parent's."""
@@ -93,13 +96,26 @@ class ReaderScorer(Scorer):
 
     def pair_scores(self, pairs: Pairs) -> Array:
         mentions, scores = pairs.mentions, np.zeros(len(pairs), np.float32)
-        vectors, places = np.asarray(mentions.learned["vector"]), places_at(mentions.batch, _anchors(mentions))
-        for start, end in _by_document(mentions.document[pairs.anaphor]):
-            later, earlier = pairs.anaphor[start:end], pairs.antecedent[start:end]
-            scores[start:end] = pair_scores(self.reader.network, vectors, places, later, earlier)
-        scale, shift = self.reader.stored.calibration
-        scores = advised(pairs, scale * scores + shift, self._advisers)
+        places = places_at(mentions.batch, _anchors(mentions))
+        for share, reader, vectors in self.readers(mentions):
+            scale, shift = reader.stored.calibration
+            for start, end in _by_document(mentions.document[pairs.anaphor]):
+                later, earlier = pairs.anaphor[start:end], pairs.antecedent[start:end]
+                scores[start:end] += share * (
+                    scale * pair_scores(reader.network, vectors, places, later, earlier) + shift
+                )
+        scores = advised(pairs, scores, self._advisers)
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
+
+    def readers(self, mentions: Mentions) -> list[tuple[float, Reader, Array]]:
+        """Each that scores pairs: its share in a score, itself, and its vectors for the mentions."""
+        vectors = np.asarray(mentions.learned["vector"])
+        if not self._second:
+            return [(1.0, self.reader, vectors)]
+        if "second_vector" not in mentions.learned:
+            mentions.learned["second_vector"] = _vectors_by(self._second, mentions)
+        seconds = np.asarray(mentions.learned["second_vector"])
+        return [(1 - _SECONDS_SHARE, self.reader, vectors), (_SECONDS_SHARE, self._second, seconds)]
 
     def spans(self, mentions: Mentions) -> Array:
         return np.array([mentions.learned["first_word"], mentions.learned["last_word"]])
@@ -141,11 +157,25 @@ class ReaderScorer(Scorer):
         span[1] -= batch.flag("trailing")[span[1]] & (span[1] > np.maximum(anchor, mentions.head))
         mentions.learned |= {
             "anchor": anchor,
+            "slot": slot,
             "vector": vectors,
             "type": Symbols(types, self.reader.labels.types),
             "first_word": span[0],
             "last_word": span[1],
         }
+
+
+def _vectors_by(reader: Reader, mentions: Mentions) -> Array:
+    """For mentions that another reader has found."""
+    batch, network, slot = mentions.batch, reader.network, np.asarray(mentions.learned["slot"])
+    vectors, readings = np.zeros((len(mentions), network.size), np.float16), reader.readings(batch.documents)
+    for start, end in _by_document(mentions.document):
+        number = mentions.document[start]
+        document = DocumentWords(batch, number)
+        anchors = readings[number].vectors[document.word_at(_anchors(mentions)[start:end])]
+        words = network.in_scheme(anchors, reader.scheme_of(document.passage, batch.languages[number]))
+        vectors[start:end] = network.mentions(words, np.arange(end - start), slot[start:end])
+    return vectors
 
 
 def _anchors(mentions: Mentions) -> Array:
