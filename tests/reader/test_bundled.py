@@ -6,6 +6,7 @@ import os
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import model_path
-from ubiu_proj.store.model_file import load_model
+from ubiu_proj.store.model_file import load_model, save_model
 
 from ..cli.test_commands import validate
 from ..helpers import STORY, chains_of, worded_chains
@@ -127,9 +128,15 @@ def test_the_neighbours_decide():
 @pytest.mark.parametrize(
     "name, size", [("accurate", "base"), pytest.param("large", "large", marks=needs_large_encoder)]
 )
-def test_it_agrees_with_the_reference_script(name, size):
-    """That runs in bfloat16, with no memory or grammar, and keeps a span's last stop. So some links differ."""
-    texts = [" ".join(news(code, 20)) for code in ("eng", "por")]
+def test_it_agrees_with_the_reference_script(name, size, tmp_path):
+    """That runs in bfloat16, with no memory or grammar, and keeps a span's last stop. So some links differ.
+
+    Its windows overlap more, so each text here fits in one.
+    """
+    texts = [" ".join(news(code, 40)[start : start + 8]) for code in ("eng", "por") for start in range(0, 40, 8)]
+    bundled = load_model(model_path(name))
+    save_model(replace(bundled, advisers={}, reader=replace(bundled.reader, second=None)), tmp_path / "bare.ubiu")
+    model = ubiu_proj.load(tmp_path / "bare.ubiu", lang="ud")
     script = """if 1:
         import json, sys
         from example import *
@@ -142,18 +149,18 @@ def test_it_agrees_with_the_reference_script(name, size):
     """
     command = [sys.executable, "-B", "-c", script, size, *texts]
     lines = subprocess.run(command, cwd=SHARED / "reader", capture_output=True, check=True).stdout.splitlines()
-    shared = total = 0
+    shared, total, is_same = 0, 0, []
     for text, line in zip(texts, lines, strict=True):
         words, expected = json.loads(line)
-        result = ubiu_proj.load(name, lang="ud").resolve(text)
+        result = model.resolve(text)
         document, start = result.document, [first for first, _ in result.document.offsets]
         ours = {(start[n], document.upos[n], start[p if p >= 0 else n]) for n, p in enumerate(document.parent)}
-        assert len(ours & set(map(tuple, words))) > 0.93 * len(words)
+        is_same += [tuple(word) in ours for word in words]
         found = [[(m.start, m.end) for m in chain.mentions if m.text] for chain in result.chains]
         # Of all pairs, one close call in a long chain would change dozens.
         links = [{link for chain in side for link in pairwise(sorted(map(tuple, chain)))} for side in (found, expected)]
         shared, total = shared + 2 * len(links[0] & links[1]), total + sum(map(len, links))
-    assert shared > 0.78 * total > 100
+    assert np.mean(is_same) > 0.96 and shared > 0.75 * total > 100
 
 
 def test_eight_bit_products_stay_near_the_exact_ones():

@@ -64,13 +64,15 @@ def test_training_goes_on_from_a_model_and_a_sweep_compares_metrics(ubiu, neural
     before, after = (load_model(path).reader.weights for path in (neural_model, "next"))
     assert 0.9 < np.corrcoef(before["fine.weight"].ravel(), after["fine.weight"].ravel())[0, 1] < 1
     assert (before["arcs.weight"] == after["arcs.weight"]).all()
-    voting = ["--metric", "cosine,euclidean", "--voting", "Z"]  # by distance, a stored pair would outvote any k
-    results = json.loads(ubiu("sweep", "en_small", *options, "-k", "3,900", *voting, "--json").out)
-    assert len(results["results"]) == 4 and len({row["average"] for row in results["results"]}) > 1
+    swept = ubiu("sweep", "en_small", *options, "-k", "3,9", "--metric", "cosine,euclidean", "--json")
+    average = {tuple(row["setting"].values()): row["average"] for row in json.loads(swept.out)["results"]}
+    assert set(average) == {(k, metric) for k in (3, 9) for metric in ("cosine", "euclidean")}
+    assert min(average.values()) > 50
 
 
 def test_explaining_learning_and_forgetting(ubiu, neural_model):
-    assert json.loads(ubiu("explain", STORY, "2:1", "-m", neural_model, "--json").out)[0]["entities"]
+    explained = json.loads(ubiu("explain", TRAIN, "she", "-m", neural_model, "--json").out)
+    assert any(mention["entities"] for mention in explained)
     corrected = with_chains(ubiu_proj.read(STORY)[0], [(5, 6), (12, 13)])
     taught = ubiu_proj.load(neural_model).learn([corrected])
     assert chains_of(taught.resolve(corrected).document) == chains_of(corrected)

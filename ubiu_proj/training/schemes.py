@@ -1,8 +1,10 @@
 """Which of the schemes that a reader knows a new one starts from."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -58,7 +60,7 @@ def starting_rows(
 def _trial_documents(documents: Sequence[Document], reader: Reader) -> list[Document]:
     """With their vectors. Those that the reader has seen would flatter the row that it saw them in."""
     documents = [document for document in documents if document.fingerprint() not in reader.stored.seen] or documents
-    documents = documents[: 1 + np.searchsorted(np.cumsum(list(map(len, documents))), _TRIAL_WORDS)]
+    documents = documents[: 1 + bisect(list(accumulate(map(len, documents))), _TRIAL_WORDS)]
     readings = reader.readings(documents)
     return [replace(document, reading=reading) for document, reading in zip(documents, readings, strict=True)]
 
