@@ -14,8 +14,10 @@ import numpy as np
 import pytest
 
 import ubiu_proj
+from ubiu_proj.configuration.loading import with_values
 from ubiu_proj.encoding.encoder import Encoder
 from ubiu_proj.language.module import load_language
+from ubiu_proj.memory.vectors import VectorMemory
 from ubiu_proj.reader.parser import ReaderParser
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.resolve.resolver import Resolver
@@ -121,6 +123,17 @@ def test_the_neighbours_decide():
         assert near.distances == pytest.approx(distances[near.rows])
         coreferent = stored.instances.labels[near.rows].equals("yes")
         assert share == pytest.approx(near.votes[coreferent].sum() / near.votes.sum())
+
+
+def test_under_the_cosine_only_a_keys_direction_counts():
+    resolver = Resolver(load_model(model_path("accurate")), load_language("en"))
+    stored, pairs = resolver.model.memory, resolver.analyse(ubiu_proj.read(STORY)).pairs
+
+    def votes(metric, length):
+        learner = with_values(resolver.model.config, {"metric": metric}).learner
+        return VectorMemory(stored.instances, stored.keys.astype(int) * length, learner).vote(pairs).votes
+
+    assert (votes("cosine", 1) == votes("cosine", 2)).all() and (votes("euclidean", 1) != votes("euclidean", 2)).any()
 
 
 @needs_shared

@@ -29,7 +29,7 @@ _SECONDS_SHARE = 0.4
 
 
 class ReaderScorer(Scorer):
-    """Its mentions have these `learned` features: anchor, slot, vector, type, mention_score, first_word and last_word."""
+    """Its mentions' `learned` features are anchor, slot, vector, type, mention_score, first_word and last_word."""
 
     def __init__(
         self, reader: Reader, config: Config, advisers: Mapping[str, Adviser], adjustment: Adjustment | None = None
