@@ -12,6 +12,7 @@ from ubiu_proj.formats.jsonl import is_plain_text
 from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.module import load_language
 from ubiu_proj.parsing.given_words import from_tokens
+from ubiu_proj.parsing.inputs import opened
 from ubiu_proj.parsing.spacy_parser import from_doc
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.text.batch import batches
@@ -50,7 +51,7 @@ def _words(given: Given) -> int:
 
 def _accepted(source: Source, name: str, resolvers: Resolvers) -> Document | RawDocument:
     if isinstance(source, Document | RawDocument):
-        return source
+        return opened(source)  # only then is it known how many words a file's lines hold
     if hasattr(source, "has_annotation"):
         if source.has_annotation("DEP") and not resolvers.parser:
             return from_doc(source, _module(resolvers.lang or source.lang_))

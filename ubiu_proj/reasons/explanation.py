@@ -117,7 +117,7 @@ class Explainer:
     def __init__(self, resolver: Resolver, resolution: Resolution, corpus: Sequence[Document] = ()) -> None:
         self.resolver, self.resolution, self._memory = resolver, resolution, resolver.model.memory
         self._heads, self._written = resolution.analysis.heads, resolution.chains.written
-        self._sentences, self.names = Sentences(resolver, corpus), Names(resolution.chains, resolver.language)
+        self._sentences, self.names = Sentences(resolver, corpus), Names(resolution.chains)
 
     @cached_property
     def reasoner(self) -> Reasoner:

@@ -2,7 +2,6 @@
 
 from functools import cache, cached_property
 
-from ubiu_proj.language.module import Language
 from ubiu_proj.resolve.chains import Chains
 from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.layout import Layout
@@ -12,11 +11,11 @@ _SHORT = 6
 
 
 class Names:
-    def __init__(self, chains: Chains, language: Language) -> None:
+    def __init__(self, chains: Chains) -> None:
         self._chains, self._heads = chains, chains.entities.heads
         #: By the number of a document.
         self.layout = cache(lambda number: Layout(chains.documents[number]))
-        self.surface = cache(lambda number: Surface(chains.documents[number], language))
+        self.surface = list(Surface.of_batch(chains.documents, self._heads.batch)).__getitem__
         self._entity_names: dict[int, str] = {}
 
     def document(self, row: int) -> int:
