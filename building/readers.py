@@ -44,10 +44,11 @@ CREDITS = {
 _LONGEST_SENTENCE = 30
 #: English corpora link common nouns more freely than the others, whose examples are most of the memory. These log-odds
 #: make up for that: for all pairs of a noun, and besides where its word is repeated. The keys are rows of the network's
-#: slopes. They were chosen on documents of en_gum's train that the reader has not seen.
+#: slopes. These and the next were chosen on documents of en_gum's train that the reader has not seen.
 _NOUN_LEANING = {0: 1.1, 2: -0.7}
+_BENEFIT_OF_DOUBT = {"en": 0.1}
 #: Chosen on the spared documents, and on the train of de_pcc and of en_gum's other genres.
-_CALIBRATION = (2 / 3, -0.5)
+_CALIBRATION, _THRESHOLD = (2 / 3, -0.5), 0.35
 
 
 def stored_reader(name, sources, seen):
@@ -121,7 +122,9 @@ def build(name, sources):
         advisers, reader.second = first.advisers, replace(first.reader, seen={}, key_space=None)
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, advisers, None)
-    model = fitting.finish(training, config, fitting.tunings(training, [config], "native")[0])
+    (tuning,) = fitting.tunings(training, [config], "native")
+    model = fitting.finish(training, config, replace(tuning, thresholds=[_THRESHOLD] * len(tuning.thresholds)))
+    reader.benefit_of_doubt = _BENEFIT_OF_DOUBT
     reader.variants["en"] = leaning_to_nouns(reader, [part[1:] for part in parts if part[2].code == "en"], config)
     credits = {
         d.name: CREDITS[source].format(d.name) for source, documents, _ in parts if source in CREDITS for d in documents

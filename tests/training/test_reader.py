@@ -158,3 +158,17 @@ def test_a_second_reader_has_its_share_in_each_score(neural_model):
         return Resolver(changed, load_language("en")).analyse(documents).candidates.score
 
     assert scores(replace(model.reader, calibration=(1.0, 1.0))) == pytest.approx(scores(None) + 0.4, abs=0.05)
+
+
+def test_only_doubtful_mentions_of_its_language_get_the_benefit_of_the_doubt(neural_model):
+    model, documents = load_model(neural_model), ubiu_proj.read(TRAIN)
+
+    def candidates(benefit):
+        changed = replace(model, reader=replace(model.reader, benefit_of_doubt=benefit))
+        return Resolver(changed, load_language("en")).analyse(documents).candidates
+
+    plain = candidates({})
+    is_doubtful = plain.mentions.learned["mention_score"] < 4
+    gains = candidates({"en": 1.0}).score > plain.score + 1e-4
+    assert gains.any() and not gains[~is_doubtful[plain.anaphor] & ~is_doubtful[plain.antecedent]].any()
+    assert (candidates({"de": 1.0}).score == plain.score).all()

@@ -60,6 +60,14 @@ class Arithmetic:
     def drop(self, values: Tensor, share: float) -> Tensor:
         return values
 
+    def from_ends(self, states: Tensor, ends: Array, matrix: Tensor, dropout: float) -> Tensor:
+        """The states of each word's first and last subword, side by side, times the (outputs, 2 * width) matrix."""
+        # Most words are one subword, and need only half the work.
+        (first, last), (for_first, for_last) = ends.T, np.split(matrix, 2, 1)
+        result, is_long = self.tensor(states[first]) @ (for_first + for_last).T, first != last
+        result[is_long] += (self.tensor(states[last[is_long]]) - states[first[is_long]]) @ for_last.T
+        return result
+
     def gelu(self, values: Tensor) -> Tensor:
         """By the usual approximation with tanh, in place where that is possible."""
         result = values * values
@@ -94,13 +102,13 @@ class Network:
         """(subwords, 2): the log-odds that a word begins there, and a sentence."""
         return self._linear("bounds", states)
 
-    def syntax(self, ends: Tensor, is_shared: Array) -> Tensor:
-        """(words, size). `ends` has the states of a word's first and last subword, side by side."""
-        return self.do.drop(self.do.gelu(self._word(ends, is_shared, slice(self.size))), _HEAVY_DROPOUT)
+    def syntax(self, states: Tensor, ends: Array, is_shared: Array) -> Tensor:
+        """(words, size). `ends` is (words, 2): the rows of `states` for a word's first and last subword."""
+        return self.do.drop(self.do.gelu(self._word(states, ends, is_shared, slice(self.size))), _HEAVY_DROPOUT)
 
-    def reference(self, ends: Tensor, is_shared: Array) -> Tensor:
+    def reference(self, states: Tensor, ends: Array, is_shared: Array) -> Tensor:
         """(words, size): what a word may refer to, before a scheme is added."""
-        return self._word(ends, is_shared, slice(self.size, None))
+        return self._word(states, ends, is_shared, slice(self.size, None))
 
     def tags(self, syntax: Tensor) -> Tensor:
         """(words, sum of `Labels.tag_sizes`)"""
@@ -167,10 +175,14 @@ class Network:
         hidden = do.drop(do.gelu(hidden + self._linear("pair_features", do.tensor(features))), _LIGHT_DROPOUT)
         return self._linear("pair.4", do.gelu(self._linear("pair.2", hidden)))[:, 0]
 
-    def _word(self, ends: Tensor, is_shared: Array, half: slice) -> Tensor:
+    def _word(self, states: Tensor, ends: Array, is_shared: Array, half: slice) -> Tensor:
         """A word `is_shared` if it begins within the subword before it, as the *n't* of *isn't* may."""
-        vectors = self._linear("word", self.do.drop(ends, _HEAVY_DROPOUT), half)
-        return vectors + self.do.tensor(is_shared[:, None]) * self.weights["shared"][half]
+        vectors = self.do.from_ends(states, ends, self.weights["word.weight"][half], _HEAVY_DROPOUT)
+        return (
+            vectors
+            + self.weights["word.bias"][half]
+            + self.do.tensor(is_shared[:, None]) * self.weights["shared"][half]
+        )
 
     def _linear(self, name: str, inputs: Tensor, outputs: slice = slice(None)) -> Tensor:
         return inputs @ self.weights[f"{name}.weight"][outputs].T + self.weights[f"{name}.bias"][outputs]

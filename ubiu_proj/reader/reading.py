@@ -14,7 +14,7 @@ from ubiu_proj.encoding.encoder import Encoder, identity_of, load_encoder
 from ubiu_proj.encoding.vocabulary import Subwords, load_vocabulary
 from ubiu_proj.language.module import Language
 from ubiu_proj.mentions.labelling import heading
-from ubiu_proj.reader.network import Network, Tensor
+from ubiu_proj.reader.network import Network
 from ubiu_proj.reader.scripts import script_of
 from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader
 from ubiu_proj.text.passage import Passage, Reading
@@ -42,9 +42,9 @@ class WordPieces:
         ends = subwords.covering(words)
         return cls(ends, np.append(False, ends[1:, 0] <= ends[:-1, 1])[: len(ends)])
 
-    def inputs(self, states: Array, words: Array | slice) -> tuple[Tensor, Array]:
+    def inputs(self, states: Array, words: Array | slice) -> tuple[Array, Array, Array]:
         """The arguments of `Network.syntax` and `Network.reference`."""
-        return states[self.ends[words]].reshape(-1, 2 * states.shape[1]).astype(np.float32), self.is_shared[words]
+        return states, self.ends[words], self.is_shared[words]
 
 
 class Reader:

@@ -55,6 +55,9 @@ class StoredReader:
     schemes: dict[str, int] = field(default_factory=dict)
     #: By language: weights that replace some of the others.
     variants: dict[str, Weights] = field(default_factory=dict)
+    #: By language whose scheme also links what the network hardly takes for a mention, such as verbs and modifiers:
+    #: the share of its doubt that is added to the scores of such a mention's pairs.
+    benefit_of_doubt: dict[str, float] = field(default_factory=dict)
     #: Languages whose corpus has taught it to link the words that their module calls `unlinked`.
     taught: list[str] = field(default_factory=list)
     #: The documents that the weights have trained on: by fingerprint, the digest of their chains.

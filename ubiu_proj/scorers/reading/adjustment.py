@@ -26,7 +26,7 @@ CODES = 2048
 #: A byte's steps in one unit of meaning, and that unit's size beside a feature's 1.
 _STEPS_A_UNIT, _MEANING_SCALE = 200, 4
 #: Higher log-odds of being a mention count as these.
-_SURE = 4.0
+SURE = 4.0
 #: The columns of a mention's weights.
 AS_ANAPHOR, AS_ANTECEDENT, AS_MENTION = range(3)
 
@@ -42,9 +42,9 @@ class MentionTraits:
     @classmethod
     def of(cls, mentions: Mentions, space: KeySpace) -> "MentionTraits":
         meaning = (unit(np.asarray(mentions.learned["vector"])) - space.centre) @ space.directions
-        score = np.asarray(mentions.learned.get("mention_score", np.full(len(mentions), _SURE)))
+        score = np.asarray(mentions.learned.get("mention_score", np.full(len(mentions), SURE)))
         steps = np.round(meaning * _STEPS_A_UNIT).clip(-127, 127).astype(np.int8)
-        return cls(_codes(mentions, _MENTION_FEATURES), steps, score.clip(max=_SURE).astype(np.float16))
+        return cls(_codes(mentions, _MENTION_FEATURES), steps, score.clip(max=SURE).astype(np.float16))
 
     def __getitem__(self, rows: Array) -> "MentionTraits":
         return MentionTraits(self.codes[rows], self.meaning[rows], self.score[rows])
@@ -52,7 +52,7 @@ class MentionTraits:
     def numbers(self) -> Array:
         """(mentions, directions + 1), each of a size that is about a feature's."""
         return np.column_stack(
-            [self.meaning * np.float32(_MEANING_SCALE / _STEPS_A_UNIT), self.score / np.float32(_SURE)]
+            [self.meaning * np.float32(_MEANING_SCALE / _STEPS_A_UNIT), self.score / np.float32(SURE)]
         )
 
 

@@ -17,7 +17,7 @@ from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.draft import entity_totals
 from ubiu_proj.scorers.interface import MentionScores, PairScores, Scorer
 from ubiu_proj.scorers.keys import fit_key_space, keys_of
-from ubiu_proj.scorers.reading.adjustment import AS_MENTION, Adjustment, MentionTraits
+from ubiu_proj.scorers.reading.adjustment import AS_MENTION, SURE, Adjustment, MentionTraits
 from ubiu_proj.scorers.reading.adviser import Adviser, advised
 from ubiu_proj.scorers.reading.anchors import DocumentWords, anchors_of, heads_of, places_at
 from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, pair_scores
@@ -104,7 +104,8 @@ class ReaderScorer(Scorer):
                 scores[start:end] += share * (
                     scale * pair_scores(reader.network, vectors, places, later, earlier) + shift
                 )
-        scores = advised(pairs, scores, self._advisers)
+        benefit = self._benefit_of_doubt(mentions)
+        scores = advised(pairs, scores, self._advisers) + benefit[pairs.anaphor] + benefit[pairs.antecedent]
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
     def readers(self, mentions: Mentions) -> list[tuple[float, Reader, Array]]:
@@ -119,6 +120,12 @@ class ReaderScorer(Scorer):
 
     def spans(self, mentions: Mentions) -> Array:
         return np.array([mentions.learned["first_word"], mentions.learned["last_word"]])
+
+    def _benefit_of_doubt(self, mentions: Mentions) -> Array:
+        """A mention that was given is not in doubt."""
+        shares = [self.reader.stored.benefit_of_doubt.get(language.code, 0) for language in mentions.batch.languages]
+        doubt = np.maximum(SURE - np.asarray(mentions.learned.get("mention_score", SURE), np.float32), 0)
+        return np.array(shares, np.float32)[mentions.document] * doubt
 
     def _traits(self, mentions: Mentions) -> MentionTraits:
         assert self.reader.stored.key_space

@@ -80,6 +80,7 @@ def fit_reader(
         changes=_stored(encoder.changes) if encoder else start.changes,
         weights=_stored(trainer.weights),
         schemes=dict(sorted((start.schemes | schemes).items())),
+        benefit_of_doubt={code: share for code, share in start.benefit_of_doubt.items() if code not in codes},
         taught=sorted({*start.taught, *_linking_more(gold)}),
         seen=dict(sorted([*start.seen.items(), *seen])),
     )

@@ -46,6 +46,9 @@ class Training(Arithmetic):
     def gelu(self, values: Tensor) -> Tensor:
         return functional.gelu(values)
 
+    def from_ends(self, states: Tensor, ends: Array, matrix: Tensor, dropout: float) -> Tensor:
+        return self.drop(self.rows(states, ends.ravel()).reshape(len(ends), -1), dropout) @ matrix.T
+
     def drop(self, values: Tensor, share: float) -> Tensor:
         if self._rng is None:
             return values
@@ -62,8 +65,7 @@ class Losses:
 
     def of(self, stretch: Stretch, states: Tensor) -> Tensor:
         """`states` are those of the stretch's subwords."""
-        ends = self._do.rows(states, (stretch.column("ends") - stretch.subwords.start).ravel())
-        inputs = ends.reshape(-1, 2 * states.shape[1]), stretch.column("is_shared")
+        inputs = states, stretch.column("ends") - stretch.subwords.start, stretch.column("is_shared")
         total = states.new_zeros((), dtype=torch.float32)
         if self._with_syntax:
             total += _BOUNDS * self._binary(self._network.bounds(states), stretch.text.bounds[stretch.subwords])
