@@ -23,7 +23,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ubiu_proj.formats import read_corpus
 from ubiu_proj.rewriting import evidence
-from ubiu_proj.rewriting.evidence import PHRASES, PHRASES_BY_TREES
+from ubiu_proj.rewriting.evidence import PHRASES, PHRASES_BY_TREES, PRONOUNS
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 SPARED = {"en_gum": "train.conllu", "es_ancora": "train.conllu", "de_gerdracor": "train.conllu"}
@@ -34,10 +34,12 @@ SPANS = {"en_tne": 416, "en_craft": 3, "lv_fullstack": 237, "id_indocoref": 17}
 UNSEEN_BY_TREES = {name: SPANS[name] for name in ("en_tne", "en_craft")}
 #: Only these label every mention. In the others an edit of an unlabelled mention is not judged.
 COMPLETE = ("en_gum", "es_ancora")
-#: This one labels every phrase that has a noun.
+#: This one labels nearly every phrase that has a noun, so it needs no bias of its own.
 ALL_NOUNS = "en_tne"
 #: The mentions of one long chain are right or wrong together, so past this many they count for less each.
 LONG_CHAIN = 10
+#: Taken off a table's bias. Other genres and languages are harder than this material, which for trees is mostly news.
+CAUTION = {PRONOUNS: 0.25, PHRASES: 0, PHRASES_BY_TREES: 0.5}
 
 
 def spared_material(corpora, spared, model):
@@ -62,10 +64,9 @@ def judged(corpora):
     rows = defaultdict(list)
     for name, cases in corpora:
         for number, (key, found) in enumerate(cases):
+            key.is_partial = name not in COMPLETE
             for proposal, facts in found.with_evidence():
                 table = evidence.table_for(proposal.kind)
-                is_labelled = name in COMPLETE or (name == ALL_NOUNS and table == PHRASES and not facts["no noun"])
-                key.is_partial = not is_labelled
                 if (verdict := key.is_right(found, proposal)) is not None:
                     rows[table].append((name, (number, proposal.entity), facts, verdict))
     return rows
@@ -76,29 +77,15 @@ def counts_of(rows):
     return [min(1, (LONG_CHAIN / sizes[row[:2]]) ** 0.5) for row in rows]
 
 
-def fit(rows, schemes_differ):
-    """Where the corpora differ in what they link, each partial one gets a bias of its own, which is not stored."""
+def fit(rows, table):
+    """Corpora differ in which phrases they link, so each partial one gets a bias of its own, which is not stored."""
     vectors = DictVectorizer(sparse=False)
-    biases = ({f"corpus {name}": schemes_differ and name not in COMPLETE} for name, *_ in rows)
+    biases = ({f"corpus {name}": table != PRONOUNS and name not in (*COMPLETE, ALL_NOUNS)} for name, *_ in rows)
     inputs = vectors.fit_transform([row[2] | bias for row, bias in zip(rows, biases, strict=True)])
     fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
     fitted.fit(inputs, [row[3] for row in rows], counts_of(rows))
-    weights = zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True)
-    return dict(weights)
-
-
-def for_trees(rows, weights):
-    """The same weights, scaled and shifted to fit a tree model's links."""
-    scores = [
-        [weights[f"corpus {name}"] + sum(weights[key] * value for key, value in facts.items())]
-        for name, _, facts, _ in rows
-    ]
-    fitted = LogisticRegression().fit(scores, [row[3] for row in rows], counts_of(rows))
-    scaled = {name: weight * fitted.coef_.item() for name, weight in weights.items()}
-    return scaled | {"bias": scaled["bias"] + fitted.intercept_.item()}
-
-
-def stored(weights):
+    weights = dict(zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True))
+    weights["bias"] -= CAUTION[table]
     return {name: round(weight, 3) for name, weight in weights.items() if not name.startswith("corpus ")}
 
 
@@ -119,16 +106,11 @@ def main():
     WORK.mkdir(exist_ok=True)
     spared = spared_material(options.corpora, json.loads(options.spared.read_text()), options.model)
     rows = judged([*spared, *span_material(options.corpora, SPANS, options.model)])
-    tables = {table: fit(cases, schemes_differ=table == PHRASES) for table, cases in rows.items()}
     rows[PHRASES_BY_TREES] = judged(span_material(options.corpora, UNSEEN_BY_TREES, "fast"))[PHRASES]
-    tables[PHRASES_BY_TREES] = for_trees(rows[PHRASES_BY_TREES], tables[PHRASES])
+    tables = {table: fit(cases, table) for table, cases in rows.items()}
+    header = ["corpus", "cases", "sure", "their mean confidence, %", "right, %"]
     for table, weights in tables.items():
-        show(
-            table,
-            ["corpus", "cases", "sure", "their mean confidence, %", "right, %"],
-            calibration(rows[table], weights),
-        )
-    tables = {table: stored(weights) for table, weights in tables.items()}
+        show(table, header, calibration(rows[table], weights))
     evidence.WEIGHTS.write_text(f"# Written by benchmarks/fit_rewriting.py.\n\n{tomli_w.dumps(tables)}")
 
 

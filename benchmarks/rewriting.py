@@ -29,7 +29,7 @@ ROWS = {
     "Dutch pronouns": ("nl_openboek", Kind.PRONOUN, {"pronouns_only": True}, None),
     "English descriptions": ("en_gum", Kind.DESCRIPTION, {"chunk": A_SENTENCE_EACH}, Key.descriptions),
     "English pointers": ("en_gum", Kind.POINTER, {"chunk": A_SENTENCE_EACH}, None),
-    "English short forms": ("en_gum", Kind.SHORT_FORM, {"chunk": A_SENTENCE_EACH}, None),
+    "English short names": ("en_gum", Kind.SHORT_NAME, {"chunk": A_SENTENCE_EACH}, None),
 }
 
 

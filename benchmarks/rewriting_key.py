@@ -10,6 +10,8 @@ from ubiu_proj.rewriting.meanings import Kind
 from ubiu_proj.text.document import Entity, Mention
 
 POINTING = ("the", "this", "that", "these", "those")
+#: Most partial corpora leave these unlabelled.
+MODIFIERS = ("compound", "nmod:poss")
 
 
 def typed(gold):
@@ -89,7 +91,7 @@ class Key:
                 (("zero", n) for n in (verb, verb - 1, self.gold.parent[verb]) if ("zero", n) in self.entity_at), None
             )
         nodes = [*nodes_within(self.offsets, *found.surface.offsets[proposal.node])]
-        if proposal.kind in (Kind.DESCRIPTION, Kind.SHORT_FORM, Kind.POINTER):
+        if proposal.kind in (Kind.DESCRIPTION, Kind.SHORT_NAME, Kind.POINTER):
             nodes.append(self.gold.head_of(nodes_within(self.offsets, edit.start, edit.end)))
             nodes += [self.gold.parent[nodes[0]]] * self.gold.deprel[nodes[0]].startswith("flat")
         return next((node for node in nodes if node in self.entity_at), None)
@@ -100,6 +102,8 @@ class Key:
         if node is None:
             return None if self.is_partial or (found.document.is_zero(proposal.node) and not self.has_zeros) else False
         heads = [self.gold.head_of(nodes_within(self.offsets, *source)) for source in sources]
+        if self.is_partial and heads[0] not in self.entity_at and self.gold.deprel[heads[0]] in MODIFIERS:
+            return None
         for entity in self.entity_at[node]:
             spellings = self._spellings(entity, is_group=len(sources) > 1)
             phrases = [spellings.get(self.gold.form[head].lower(), "") for head in heads]

@@ -4,9 +4,11 @@ import random
 import re
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from ubiu_proj.base.errors import UsageError
+from ubiu_proj.discourse.walks import Options
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.rewriting.edits import Edit
@@ -307,11 +309,9 @@ def test_confidence_follows_the_weakest_link_anywhere_on_the_path():
 def test_confidence_counts_every_way_to_the_name():
     surface = found("{1 Maria} met {2 Ann}. {1@.7 She} sat. {1@.7 She} ate.").surface
     first, second = (mention.head for mention in surface.document.entities[0].mentions[1:])
-    confidences = [
-        Findings(surface, [(first, 0, 0.7), (second, first, 0.7), (second, other, 0.3)]).proposals[-1].edit.confidence
-        for other in (0, 2)
-    ]
-    assert confidences[0] > confidences[1]
+    anaphors, chances = np.array([first, second, second]), np.array([0.7, 0.7, 0.3])
+    to_maria, to_ann = (Findings(surface, Options(anaphors, np.array([0, first, other]), chances)) for other in (0, 2))
+    assert to_maria.proposals[-1].edit.confidence > to_ann.proposals[-1].edit.confidence
 
 
 @needs_parsers

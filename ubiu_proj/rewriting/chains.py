@@ -15,17 +15,19 @@ from ubiu_proj.text.words import UNKNOWN
 #: More words than these make a name no fuller, only likelier to be cluttered.
 _FULL = 3
 _MOST_ALIASES = 10
+#: A path, and the name of its source.
+Way = tuple[Path, Name]
 
 
 class NamedChain:
     def __init__(self, surface: Surface, namer: Namer, entity: Entity) -> None:
-        self._surface, self._namer, self.entity, self.type = surface, namer, entity, surface.type(entity)
+        self._surface, self.namer, self.entity, self.type = surface, namer, entity, surface.type(entity)
         #: Both by a name's core.
         self._fullest: dict[str, Name | None] = {}
         self._ways: dict[str, dict[int, Path]] = {}
 
-    def name(self, mention: Mention, definite: bool = True) -> Name | None:
-        return self._namer.name(mention, self.type == "person", definite)
+    def name(self, mention: Mention) -> Name | None:
+        return self.namer.name(mention, self.type == "person" and self._surface.tag("number")[mention.head] != "Pl")
 
     @cached_property
     def _names(self) -> list[tuple[Mention, Name]]:
@@ -66,12 +68,12 @@ class NamedChain:
     @cached_property
     def _first_places(self) -> dict[str, int]:
         """Headings do not count, as they clip names."""
-        return {name.core: name.head for _, name in reversed(self._names) if not self._namer.is_in_heading(name.head)}
+        return {name.core: name.head for _, name in reversed(self._names) if not self.namer.is_in_heading(name.head)}
 
     @cached_property
     def first_name(self) -> Name | None:
         """The first proper name, or else the first description that is no predicate, nor clipped for a heading."""
-        last_resort, in_heading = self._surface.flag("last_resort"), self._namer.is_in_heading
+        last_resort, in_heading = self._surface.flag("last_resort"), self.namer.is_in_heading
         names = [n for _, n in self._names if n.is_proper or not (last_resort[n.head] or in_heading(n.head))]
         return min(names, key=lambda name: not name.is_proper, default=None)
 
@@ -90,22 +92,21 @@ class NamedChain:
         aliases = tuple(text for text in others if text != fullest.text)
         return Summary(best, fullest.text, self.type, aliases[:_MOST_ALIASES])
 
-    def way_to(self, name: Name, mention: Mention) -> Path | None:
-        """It passes over *the merger*, if the name is from *a merger with Acme*."""
-        if (wanted := self._in_full[name.head]) not in self._ways:
-            self._ways[wanted] = self._paths(lambda other: self._in_full[other.head] == wanted)
-        path = self._ways[wanted].get(id(mention))
-        return path if path and self.name(path.source) else None
+    def to_fuller(self, name: Name, mention: Mention) -> Way | None:
+        return None if (fullest := self.fullest(name)) == name else self.way_to(fullest, mention)
 
-    @cached_property
-    def _in_full(self) -> dict[int, str]:
-        """By a name's head: its core, for a noun with all that says which is meant."""
-        return {name.head: (self.name(mention, name.is_proper) or name).core for mention, name in self._names}
+    def way_to(self, name: Name, mention: Mention) -> Way | None:
+        if name.core not in self._ways:
+            self._ways[name.core] = self._paths(lambda other: other.core == name.core)
+        return self._named(self._ways[name.core].get(id(mention)))
 
-    def nearest(self, mention: Mention) -> list[Path]:
+    def nearest(self, mention: Mention) -> list[Way]:
         """The ways to the nearest proper name, and to the nearest mention that names it at all."""
-        paths = (found.get(id(mention)) for found in self._nearest)
-        return list({id(path.source): path for path in paths if path and self.name(path.source)}.values())
+        ways = filter(None, (self._named(paths.get(id(mention))) for paths in self._nearest))
+        return list({id(way[0].source): way for way in ways}.values())
+
+    def _named(self, path: Path | None) -> Way | None:
+        return (path, name) if path and (name := self.name(path.source)) else None
 
     @cached_property
     def _nearest(self) -> list[dict[int, Path]]:
@@ -113,7 +114,9 @@ class NamedChain:
 
     def _paths(self, is_wanted: Callable[[Name], bool]) -> dict[int, Path]:
         flag = self._surface.flag
-        if not (sources := [mention for mention, name in self._names if is_wanted(name)]):
+        # What stands in parentheses is mostly a translation or a former name.
+        names = [each for each in self._names if not self.namer.is_in_parentheses(each[1].head)] or self._names
+        if not (sources := [mention for mention, name in names if is_wanted(name)]):
             return {}
         # A bound pronoun must not reach past its quantifier to some other noun.
         ends = [mention for mention in self.entity.mentions if flag("quantified")[mention.head]]
@@ -123,12 +126,4 @@ class NamedChain:
 
     @cached_property
     def links(self) -> Links:
-        surface, links = self._surface, Links(self.entity)
-        by_head = {mention.head: mention for mention in self.entity.mentions}
-        for mention in self.entity.mentions:
-            whole = by_head.get(surface.parent[mention.head])
-            if whole is None or surface.is_pronoun(whole):
-                continue
-            if surface.flag("apposition")[mention.head] or surface.flag("last_resort")[whole.head]:
-                links.join(mention, whole)
-        return links
+        return Links(self.entity)

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import regex
 
+from ubiu_proj.rewriting.agreement import number_of
 from ubiu_proj.rewriting.meanings import Kind, Meaning
 from ubiu_proj.rewriting.naming import Name, is_plain, joined
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, Range
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 80, 40, 8
+_LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 160, 40, 8
 _NO_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _UNSPACED = regex.compile(f"[{_NO_SPACES}]")
 _REST_OF_WORD = regex.compile(rf"(?:(?![{_NO_SPACES}])(?:[\p{{L}}\p{{M}}]|['’‐-](?=\p{{L}})))*")
@@ -46,47 +47,40 @@ class Editor:
 
     def edit(self, meaning: Meaning, confidence: float) -> Edit | None:
         surface, node = self._surface, meaning.mention.head
-        sources = tuple(surface.span(source) for source, _ in meaning.sources)
+        sources = tuple(surface.span(source) for source in meaning.sources)
         blank = Edit(*surface.offsets[node], "", confidence, sources)
-        if blank.start == blank.end:
-            return self._for_zero(meaning, blank)
-        if self._flag("points_alone")[node] and meaning.kind is Kind.POINTER:
-            return self._beside(meaning, blank)
-        if surface.is_pronoun(meaning.mention):
-            return self._for_pronoun(meaning, blank)
-        phrase, name = meaning.chain.name(meaning.mention), self._name(meaning, definite=True)
-        if not phrase or not name:
+        name = meaning.names[0] if len(sources) == 1 else joined(meaning.names, self._forms)
+        if not name or any(n.is_personal and surface.voice[n.head] != surface.voice[node] for n in meaning.names):
             return None
-        if phrase.is_proper:
-            edit = self._over(blank, phrase.nodes[0], phrase.nodes[-1])
-            grows = self._can_grow(phrase, name, meaning) and is_plain(surface.text[edit.start : edit.end])
-            return replace(edit, text=name.core) if grows else self._beside(meaning, edit)
+        if blank.start == blank.end:
+            return self._for_zero(node, name, blank)
+        if self._flag("points_alone")[node] and meaning.kind is Kind.POINTER:
+            return self._beside(name, blank)
+        if not (own := meaning.chain.name(meaning.mention)):
+            return self._for_pronoun(meaning, name, blank)
+        if meaning.kind is Kind.SHORT_NAME:
+            edit = self._over(blank, own.nodes[0], own.nodes[-1])
+            grows = self._can_grow(own, name, meaning) and is_plain(surface.text[edit.start : edit.end])
+            return replace(edit, text=name.core) if grows else self._beside(name, edit)
         return self._for_description(meaning, name, blank)
 
     def _over(self, edit: Edit, first: int, last: int) -> Edit:
         start, end = self._surface.range(first, last)
         return replace(edit, start=start, end=end)
 
-    def _name(self, meaning: Meaning, definite: bool) -> Name | None:
-        voice, names = self._surface.voice, []
-        for source, chain in meaning.sources:
-            name = chain.name(source, definite)
-            if name is None or (name.is_personal and voice[source.head] != voice[meaning.mention.head]):
-                return None
-            names.append(name)
-        return names[0] if len(names) == 1 else joined(names, self._forms)
-
-    def _for_zero(self, meaning: Meaning, edit: Edit) -> Edit | None:
-        surface, node = self._surface, meaning.mention.head
+    def _for_zero(self, node: int, name: Name, edit: Edit) -> Edit | None:
+        surface = self._surface
         while node and self._flag("proclitic")[node - 1] and surface.sentence[node - 1] == surface.sentence[node]:
             node -= 1
-        place, brackets = surface.offsets[node][0], self._brackets(meaning)
+        place, brackets = surface.offsets[node][0], self._brackets(name)
         return replace(edit, start=place, end=place, text=brackets + self._space_at(place)) if brackets else None
 
-    def _for_pronoun(self, meaning: Meaning, edit: Edit) -> Edit | None:
+    def _for_pronoun(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         surface, node = self._surface, meaning.mention.head
         slot = self._tag("slot")[node]
-        if substitution := self._in_place(meaning, edit, slot):
+        if self._tag("wants")[node] == "plural" and [number_of(surface, m) for m in meaning.sources] == ["Sg"] and self._flag("shows_number")[node]:
+            return self._beside(name, edit)
+        if substitution := self._in_place(meaning, name, edit, slot):
             if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
                 self._settled.setdefault(node, substitution)
             return self._with_capital(self._spelled_out(node, substitution), meaning)
@@ -94,7 +88,7 @@ class Editor:
             return None
         known = self._forms.get("joined_pronouns", "").split()
         pronoun = max((word for word in known if surface.document.form[node].startswith(word)), key=len, default="")
-        return self._beside(meaning, replace(edit, end=edit.start + len(pronoun)) if pronoun else edit)
+        return self._beside(name, replace(edit, end=edit.start + len(pronoun)) if pronoun else edit)
 
     def _for_description(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         """It covers the description, short of any pronoun in it, which may get an edit of its own."""
@@ -107,35 +101,38 @@ class Editor:
         is_owner = last < mention.words[-1] and self._flag("possessive_marker")[last + 1]
         whole = self._over(edit, first, last + is_owner)
         is_all = (first, last + is_owner) == (mention.words[0], mention.words[-1])
-        if is_all and is_plain(surface.text[whole.start : whole.end]) and self._gives_way(first, last, name, meaning):
-            substitution = self._in_place(meaning, whole, "possessive" if is_owner else "plain")
-            if substitution:
+        if is_all and is_plain(surface.text[whole.start : whole.end]):
+            if not name.is_proper and not is_owner and (longer := self._with_complement(whole, mention.head, name)):
+                return longer
+            stand_in = self._stand_in(first, last, name, meaning)
+            is_fit = stand_in and (name.is_proper or not is_owner or name.head == name.nodes[-1])
+            slot = "possessive" if is_owner else "plain"
+            if stand_in and is_fit and (substitution := self._in_place(meaning, stand_in, whole, slot)):
                 return self._with_capital(substitution, meaning)
-        if is_all and last == mention.head and not is_owner and (complement := self._complement(meaning)):
-            return replace(whole, text=f"{surface.text[whole.start : whole.end]} {complement}")
-        return self._beside(meaning, self._over(edit, first, last))
+        return self._beside(name, self._over(edit, first, last))
 
-    def _complement(self, meaning: Meaning) -> str:
-        """What followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
-        name, form = meaning.names()[0], self._surface.document.form
-        is_same_noun = form[meaning.mention.head] == form[name.head] and not name.is_proper
-        return name.text.partition(f"{form[name.head]} ")[2] if is_same_noun and not name.is_personal else ""
+    def _with_complement(self, edit: Edit, head: int, name: Name) -> Edit | None:
+        """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
+        text, form = self._surface.text[edit.start : edit.end], self._surface.document.form
+        before, _, after = f" {name.core}".partition(f" {form[head]} ")
+        is_all = after and text.endswith(form[head]) and set(before.lower().split()) <= set(text.lower().split())
+        return replace(edit, text=f"{text} {after}") if is_all and not name.is_personal else None
 
-    def _gives_way(self, first: int, last: int, name: Name, meaning: Meaning) -> bool:
-        """Whether a description says nothing that is lost with it, and the name suits its verb."""
+    def _stand_in(self, first: int, last: int, name: Name, meaning: Meaning) -> Name | None:
+        """The name, if the description says nothing that is lost with it, and the name suits its verb."""
         flag, head, word = self._flag, meaning.mention.head, self._surface.field("word")
         others = (word[node] for node in range(first, last + 1) if node != head and not flag("pointing")[node])
         if not flag("gives_way")[head] or not set(others) <= set(name.text.lower().split()):
-            return False
+            return None
         if not name.is_proper:
-            is_whole = name.has_words_of(meaning.names()[0]) and not self._surface.dependents(
-                name.head, "demonstrative"
-            )
-            return name.has_article and word[head] == word[name.head] and is_whole
+            if word[head] != word[name.head] or not flag("takes_modifiers")[head]:
+                return None
+            is_owned = any(node < name.head for node in self._surface.dependents(name.head, "possessive"))
+            return name if is_owned else replace(name, text=f"{word[first]} {name.core}", is_definite=True)
         numbers = self._tag("number")[head], self._tag("number")[name.head]
         # "Norvik Labs" is one firm, but "the Panthers" are many.
         clashes = numbers == ("Pl", "Sg") or (numbers == ("Sg", "Pl") and name.has_article)
-        return meaning.chain.type not in ("person", "animal") and not (clashes and flag("subject")[head])
+        return None if meaning.chain.type in ("person", "animal") or (clashes and flag("subject")[head]) else name
 
     def _can_grow(self, short: Name, full: Name, meaning: Meaning) -> bool:
         """Whether a short name can become the full one where it stands, with the same article and ending."""
@@ -152,10 +149,10 @@ class Editor:
         case = self._tag("case")
         return self._flag("uninflected")[source] or case[source] == case[node] != UNKNOWN
 
-    def _in_place(self, meaning: Meaning, edit: Edit, slot: str) -> Edit | None:
-        if slot not in self._forms or not (name := self._name(meaning, definite=True)) or not name.is_definite:
+    def _in_place(self, meaning: Meaning, name: Name, edit: Edit, slot: str) -> Edit | None:
+        if slot not in self._forms or not name.is_definite:
             return None
-        node, heads = meaning.mention.head, [name.head, *(source.head for source, _ in meaning.sources[1:])]
+        node, heads = meaning.mention.head, [each.head for each in meaning.names]
         if not all(self._fits_case(h, node) if slot == "plain" else self._flag("uninflected")[h] for h in heads):
             return None
         text = name.text
@@ -172,7 +169,7 @@ class Editor:
 
     def _with_capital(self, edit: Edit, meaning: Meaning) -> Edit:
         """A name with a spelling of its own, such as eBay or systemd, keeps it."""
-        first_word, source = edit.text.split()[0], meaning.sources[0][0].head
+        first_word, source = edit.text.split()[0], meaning.sources[0].head
         is_name = self._flag("name")[source] and first_word.startswith(self._surface.document.form[source])
         is_wanted = self._surface.text[edit.start].isupper() and first_word.islower() and not is_name
         return replace(edit, text=edit.text[0].upper() + edit.text[1:]) if is_wanted else edit
@@ -184,9 +181,9 @@ class Editor:
         start, end = self._surface.offsets[node + 1]
         return replace(edit, end=end, text=f"{edit.text} {word}") if start == edit.end else edit
 
-    def _beside(self, meaning: Meaning, edit: Edit) -> Edit | None:
+    def _beside(self, name: Name, edit: Edit) -> Edit | None:
         """The brackets follow the written word in which the mention ends."""
-        text, brackets = self._surface.text, self._brackets(meaning)
+        text, brackets = self._surface.text, self._brackets(name)
         rest = _REST_OF_WORD.match(text, edit.end, edit.end + _LONGEST_WORD)
         end = rest.end() if rest else edit.end
         return (
@@ -195,12 +192,11 @@ class Editor:
             else None
         )
 
-    def _brackets(self, meaning: Meaning) -> str:
-        name = self._name(meaning, definite=False)
-        if not name or name.possessor is not None:
+    def _brackets(self, name: Name) -> str:
+        if name.possessor is not None:
             return ""
         is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article
-        return self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.text)
+        return self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.written)
 
     def _space_at(self, place: int) -> str:
         return "" if _UNSPACED.match(self._surface.text, place) else " "

@@ -4,17 +4,19 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
-from ubiu_proj.rewriting.agreement import agrees, differ
-from ubiu_proj.rewriting.chains import NamedChain
+from ubiu_proj.rewriting.agreement import agrees, differ, number_of
+from ubiu_proj.rewriting.chains import NamedChain, Way
 from ubiu_proj.rewriting.naming import Name
 from ubiu_proj.rewriting.paths import Path, bounded
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
-from ubiu_proj.text.words import UNKNOWN
 
 _RIVALS_WITHIN = 60
+#: In sentences. A noun from farther back, or a name from farther ahead, is too often that of another of its kind.
+_FARTHEST = 8
 
 
 class Kind(Enum):
@@ -23,9 +25,9 @@ class Kind(Enum):
     PRONOUN_IN_FULL = auto()
     #: A noun phrase gets a proper name.
     DESCRIPTION = auto()
-    #: A name or a noun phrase gets a fuller one.
-    SHORT_FORM = auto()
-    #: *These*, *this merger* or *the merger* gets all the words that said which is meant.
+    #: A name gets a fuller one.
+    SHORT_NAME = auto()
+    #: *These*, *this merger* or *the merger* gets the words that said which is meant.
     POINTER = auto()
 
 
@@ -33,17 +35,15 @@ class Meaning(NamedTuple):
     mention: Mention
     kind: Kind
     entity: int
-    #: One mention with its chain, or several for a *they*.
-    sources: tuple[tuple[Mention, NamedChain], ...]
+    #: One mention and its name, or several for a *they*.
+    sources: tuple[Mention, ...]
+    names: tuple[Name, ...]
+    #: The way to the last source, and its chain.
     path: Path
+    chain: NamedChain
 
-    @property
-    def chain(self) -> NamedChain:
-        """That of the path's source."""
-        return self.sources[-1][1]
 
-    def names(self) -> list[Name]:
-        return [name for source, chain in self.sources if (name := chain.name(source, self.kind is not Kind.POINTER))]
+_Option = tuple[Kind, Path, Name]
 
 
 class Meanings:
@@ -61,13 +61,12 @@ class Meanings:
             from_first = chain.links.paths_from(chain.entity.mentions[:1]) if members else {}
             for mention in chain.entity.mentions:
                 is_pronoun = self._surface.is_pronoun(mention) and self._is_replaceable(mention)
-                for kind, path in (self._of_pronoun if is_pronoun else self._of_other)(mention, chain):
-                    meaning = Meaning(mention, kind, number, ((path.source, chain),), path)
-                    if is_pronoun or self._adds_to(meaning):
-                        yield meaning
-                if is_pronoun and (onward := from_first.get(id(mention))) and self._number(mention) != "Sg":
-                    path = _through([path for path, _ in members], chain.entity.mentions[0], onward)
-                    yield Meaning(mention, Kind.PRONOUN, number, tuple((p.source, part) for p, part in members), path)
+                for kind, path, name in (self._of_pronoun if is_pronoun else self._of_other)(mention, chain):
+                    yield Meaning(mention, kind, number, (path.source,), (name,), path, chain)
+                if is_pronoun and (onward := from_first.get(id(mention))) and number_of(self._surface, mention) != "Sg":
+                    paths, names, parts = zip(*members, strict=True)
+                    sources, path = tuple(p.source for p in paths), _through(paths, chain.entity.mentions[0], onward)
+                    yield Meaning(mention, Kind.PRONOUN, number, sources, names, path, parts[-1])
 
     def _is_replaceable(self, mention: Mention) -> bool:
         head = mention.head
@@ -75,12 +74,12 @@ class Meanings:
             return False
         return not any(self._flag(flag)[head] for flag in ("keeps_form", "stays", "dummy"))
 
-    def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        for path in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
-            if (name := chain.name(path.source)) and self._can_stand_for(pronoun.head, path, name):
-                if (fuller := self._to_fuller(name, pronoun, chain)) and name.is_proper:
-                    yield Kind.PRONOUN_IN_FULL, fuller
-                yield Kind.PRONOUN, path
+    def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[_Option]:
+        for path, name in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
+            if self._can_stand_for(pronoun.head, path, name):
+                if fuller := chain.to_fuller(name, pronoun):
+                    yield Kind.PRONOUN_IN_FULL, *fuller
+                yield Kind.PRONOUN, path, name
 
     def _has_rival(self, pronoun: int, chain: NamedChain) -> bool:
         """In "the Tenant will pay the Owner and confirm its address", *its* may as well be the subject's."""
@@ -94,76 +93,88 @@ class Meanings:
         names = (other.name(m) for m, other in subjects if other is not chain and other.type == chain.type)
         return any(name and agrees(surface, pronoun, name, self._tag("number")[name.head]) for name in names)
 
-    def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        head, phrase = mention.head, chain.name(mention)
+    def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
+        head, own = mention.head, chain.name(mention)
         if self._flag("points_alone")[head]:
-            for path in chain.nearest(mention):
-                # A lone "this" that is linked to a common noun more often stands for a whole statement.
-                is_clear = self._flag("name")[path.source.head] or self._number(path.source) == "Pl"
-                if is_clear and path.source.head < head and not self._flag("last_resort")[path.source.head]:
-                    yield Kind.POINTER, path
-        elif not phrase or self._flag("stays")[head] or self._surface.conjuncts(mention):
+            named = ((path, name) for path, name in chain.nearest(mention) if self._flag("name")[name.head] and name.head < head)
+            yield from ((Kind.POINTER, *found) for found in named)
+            yield from self._to_earlier_words(mention, chain)
+        elif not own or self._flag("stays")[head] or self._surface.conjuncts(mention):
             return
-        elif self._flag("short_name" if phrase.is_proper else "description")[head]:
-            yield from () if phrase.is_proper else self._to_proper_name(mention, chain)
-            yield from self._to_longer_form(mention, phrase, chain)
+        elif self._flag("short_name" if own.is_proper else "description")[head]:
+            for path, name in filter(None, self._to_proper_names(mention, own, chain)):
+                if self._adds_to(own, name) and self._have_one_number(mention, path.source, name, chain):
+                    yield Kind.SHORT_NAME if own.is_proper else Kind.DESCRIPTION, path, name
+            if own.is_acronym:
+                yield from self._to_definition(mention, chain)
+            elif not own.is_proper and self._flag("points_back")[head]:
+                yield from self._to_earlier_words(mention, chain)
 
-    def _to_proper_name(self, description: Mention, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
+    def _to_proper_names(self, mention: Mention, own: Name, chain: NamedChain) -> Iterator[Way | None]:
         """The nearest one may be no more than *the Country*, so the first is tried too."""
-        to_first = chain.way_to(chain.first_name, description) if chain.first_name else None
-        for path in {id(way.source): way for way in (*chain.nearest(description), to_first) if way}.values():
-            name = chain.name(path.source)
-            if name and name.is_proper and (name.head < description.head or not name.is_acronym):
-                if fuller := self._to_fuller(name, description, chain):
-                    yield Kind.DESCRIPTION, fuller
-                yield Kind.DESCRIPTION, path
+        first, is_plural = chain.first_name, number_of(self._surface, mention) == "Pl"
+        to_first = chain.way_to(first, mention) if first and first.is_proper and first.head < mention.head else None
+        if not own.is_proper:
+            for path, name in {way[1].head: way for way in (*chain.nearest(mention), to_first) if way}.values():
+                if name.is_proper and self._sentences_from(mention.head, name.head) <= _FARTHEST:
+                    yield from (chain.to_fuller(name, mention), (path, name))
+        elif own.has_article or not is_plural:  # "Senators" may be any
+            yield chain.to_fuller(own, mention)
+            if to_first and own.has_article and len(own.nodes) == 1 < len(to_first[1].nodes) and not is_plural:
+                yield to_first  # a defined term: "the Supplier"
 
-    def _to_longer_form(self, mention: Mention, phrase: Name, chain: NamedChain) -> Iterator[tuple[Kind, Path]]:
-        if any(node > phrase.nodes[-1] for node in self._surface.dependents(mention.head, "complement")):
-            return  # "the room for the show" says which is meant
-        is_pointer = self._surface.dependents(mention.head, "demonstrative")
-        for longer in dict.fromkeys((chain.fullest(phrase), chain.first_name)):
-            if longer and self._is_short_for(longer, phrase, mention, chain) and (way := chain.way_to(longer, mention)):
-                in_full = chain.name(way.source, definite=False) or longer
-                has_complement = not longer.is_proper and in_full.nodes[-1] > longer.nodes[-1]
-                yield Kind.POINTER if is_pointer or has_complement else Kind.SHORT_FORM, way
+    def _sentences_from(self, first: int, second: int) -> int:
+        return self._surface.sentence[second] - self._surface.sentence[first]
 
-    def _is_short_for(self, longer: Name, phrase: Name, mention: Mention, chain: NamedChain) -> bool:
-        """As *Reed* is for *Tom Reed*, *the Supplier* for a firm's name, and *the device* for *a pacemaker*."""
-        if phrase.is_proper and longer == chain.fullest(phrase):
-            return True
-        if longer.head >= mention.head or longer.is_proper != phrase.is_proper or chain.type == "time":
-            return False
-        if phrase.is_proper:
-            return phrase.has_article and len(phrase.nodes) == 1 < len(longer.nodes) and self._number(mention) != "Pl"
-        is_mass = not longer.has_article and self._tag("number")[longer.head] != "Pl"
-        if is_mass and not self._surface.dependents(mention.head, "demonstrative"):
-            return False  # "the water" need not be the "standing water" that came before
-        is_bare = sum(self._flag("content")[node] or self._flag("pronoun")[node] for node in mention.words) == 1
-        return self._flag("points_back")[mention.head] and (is_bare or longer.spells_out(phrase))
+    def _to_definition(self, acronym: Mention, chain: NamedChain) -> Iterator[_Option]:
+        """The noun phrase that it followed in parentheses: *mixed martial arts (MMA)*."""
+        word = self._surface.field("word")
+        for path, onward in pairwise(chain.links.back_from(acronym)):
+            is_defined = word[path.source.head] == word[acronym.head] and chain.namer.is_in_parentheses(path.source.head)
+            if is_defined and (name := chain.namer.whole(onward.source, with_clauses=False)):
+                yield Kind.SHORT_NAME, onward, name
+                return
 
-    def _adds_to(self, meaning: Meaning) -> bool:
-        """Whether the source has a word that the mention lacks, and stands for the same things."""
-        mention, source, chain, word = meaning.mention, meaning.path.source, meaning.chain, self._surface.field("word")
-        if not (name := next(iter(meaning.names()), None)):
+    def _to_earlier_words(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
+        """Those of the nearest noun phrase that says more: *a pacemaker* for *the device*."""
+        is_alone = self._flag("points_alone")[mention.head]
+        is_pointed = is_alone or bool(self._surface.dependents(mention.head, "demonstrative"))
+        own = None if is_alone else chain.namer.whole(mention, with_clauses=False)
+        for path in chain.links.back_from(mention) if own or is_alone else ():
+            if self._sentences_from(path.source.head, mention.head) > _FARTHEST:
+                return
+            name = chain.namer.whole(path.source, with_clauses=is_pointed)
+            if name and self._have_one_number(mention, path.source, name, chain) and self._tells(name, own, is_pointed):
+                yield Kind.POINTER, path, name
+                return
+
+    def _tells(self, name: Name, own: Name | None, is_pointed: bool) -> bool:
+        flag, word = self._flag, self._surface.field("word")
+        if flag("no_name")[name.head] or flag("no_article")[name.head] or flag("quantified")[name.head]:
             return False
-        phrase = chain.name(mention, definite=name.is_proper)  # an epithet does not part it from a proper name
-        if phrase and phrase.has_words_of(name):
-            return False
-        if phrase and all(word[n] == word[phrase.head] or self._flag("numeral")[n] for n in name.nodes):
-            return False
+        if own and word[own.head] == word[name.head]:
+            return self._adds_to(own, name)
+        needs_more = flag("points_back")[name.head] or self._surface.dependents(name.head, "relative_clause")
+        if flag("last_resort")[name.head] or (len(name.nodes) == 1 and needs_more):
+            return False  # "the nation [the country]"
+        if not own:  # a lone "this" that is linked to a singular more often stands for a whole statement
+            return self._tag("number")[name.head] == "Pl"
+        return (is_pointed or len(own.nodes) == 1) and self._adds_to(own, name)
+
+    def _adds_to(self, own: Name, name: Name) -> bool:
+        """Whether the name has a telling word that the mention lacks."""
+        word, flag = self._surface.field("word"), self._flag
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
-        is_rival = phrase and word[phrase.head] == word[name.head] and not name.has_words_of(phrase)
-        has_other_number = differ(self._number(mention), self._number(source))
-        may_differ = chain.type == "group" or (name.is_proper and self._number(source) == "Pl")
-        return not is_rival and (may_differ or not has_other_number)
+        if word[own.head] == word[name.head] and not name.has_words_of(own):
+            return False
+        telling = (word[node] for node in name.nodes if flag("content")[node] and not flag("idle")[node])
+        return name.possessor is not None or not all(map(own.has_word, telling))
 
-    @staticmethod
-    def _to_fuller(name: Name, mention: Mention, chain: NamedChain) -> Path | None:
-        fullest = chain.fullest(name)
-        return None if fullest == name else chain.way_to(fullest, mention)
+    def _have_one_number(self, mention: Mention, source: Mention, name: Name, chain: NamedChain) -> bool:
+        may_differ = chain.type == "group" or (name.is_proper and number_of(self._surface, source) == "Pl")
+        return may_differ or not differ(number_of(self._surface, mention), number_of(self._surface, source))
 
-    def _members(self, group: NamedChain) -> list[tuple[Path, NamedChain]]:
+    def _members(self, group: NamedChain) -> list[tuple[Path, Name, NamedChain]]:
         """For a group, the way to a name for each of its parts. All must have one, and be of one type."""
         members, first = [], group.entity.mentions[0].head
         if "Pl" in self._tag("number")[max(0, first - _RIVALS_WITHIN) : first]:
@@ -172,17 +183,13 @@ class Meanings:
             mentions = part.entity.mentions
             before = bisect_left(mentions, first, key=lambda mention: mention.head)
             last = mentions[max(0, before - 1)]
-            if not (paths := part.nearest(last)) or self._tag("person")[last.head] in ("1", "2"):
+            if not (ways := part.nearest(last)) or self._tag("person")[last.head] in ("1", "2"):
                 return []
-            members.append((max(paths, key=lambda path: path.log_product), part))
+            members.append((*max(ways, key=lambda way: way[0].log_product), part))
         # The name of a person is often taken for that of a firm.
-        if len({"person" if part.type == "group" else part.type for _, part in members} - {None}) > 1:
+        if len({"person" if part.type == "group" else part.type for *_, part in members} - {None}) > 1:
             return []
         return sorted(members, key=lambda member: member[0].source.head)
-
-    def _number(self, mention: Mention) -> str:
-        is_many = self._surface.conjuncts(mention) or self._surface.dependents(mention.head, "counted")
-        return "Pl" if is_many else self._tag("number")[mention.head]
 
     def _can_stand_for(self, pronoun: int, path: Path, name: Name) -> bool:
         surface, source, word = self._surface, path.source.head, self._surface.field("word")
@@ -198,19 +205,12 @@ class Meanings:
             or pronoun in name.nodes
         ):
             return False
-        wants = self._tag("wants")
-        is_of_one_kind = not path.entry or wants[path.entry.head] in (wants[pronoun], UNKNOWN)
-        return is_of_one_kind and agrees(surface, pronoun, name, self._number(path.source))
+        return agrees(surface, pronoun, name, number_of(self._surface, path.source))
 
 
-def _through(members: list[Path], first: Mention, onward: Path) -> Path:
+def _through(members: Sequence[Path], first: Mention, onward: Path) -> Path:
     """One path from a group's members, through its first mention, to a later one."""
     confidence = bounded(first.confidence)
     paths = (*members, onward)
-    return Path(
-        members[-1].source,
-        min(confidence, *(path.weakest for path in paths)),
-        math.log(confidence) + sum(path.log_product for path in paths),
-        first,
-        1 + onward.links,
-    )
+    weakest = min(confidence, *(path.weakest for path in paths))
+    return Path(members[-1].source, weakest, math.log(confidence) + sum(path.log_product for path in paths))

@@ -6,16 +6,18 @@ from functools import cached_property
 
 import regex
 
-from ubiu_proj.rewriting.phrasing import Phrasing
+from ubiu_proj.rewriting.phrasing import LONGEST_PHRASE, Phrasing
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
-_LONGEST_NAME, _LONGEST_IN_BRACKETS, _MOST_MEMBERS = 8, 12, 4
+_LONGEST_NAME, _MOST_MEMBERS = 10, 4
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 30
 #: A word's stem is taken to be all but its last letters, in any language.
 _ENDING, _SHORTEST_STEM = 2, 3
 _CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑–·•・\u200c-]|\.|(?<=\d)[,/:](?=\d))*")
+#: A phrase may hold a list, or words between quotation marks.
+_SEPARATORS = regex.compile(r',(?= )|["“„«](?=[^"“”«»]*["”“»])|(?<=["“„«][^"“”«»]*)["”“»]')
 #: What shows that a word is a piece of an address, a path or a name in code.
 _GLUED_BEFORE = regex.compile(r"(?<=[/\\@#=$<`]|\w[_.]|://\S{0,200})")
 _GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[][A-Za-z]|\(\)")
@@ -23,6 +25,8 @@ _GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[][A-Za-z]|\(\)")
 
 @dataclass(frozen=True)
 class Name:
+    #: As it stood, and as it comes back: *a lamp* and *the lamp*.
+    written: str
     text: str
     #: The text without its article and title, and the nodes of that.
     core: str
@@ -42,11 +46,13 @@ class Name:
 
     @property
     def is_acronym(self) -> bool:
-        return self.is_proper and self.core.isupper() and " " not in self.core
+        return self.core.isupper() and " " not in self.core
+
+    def has_word(self, word: str) -> bool:
+        return word[: max(_SHORTEST_STEM, len(word) - _ENDING)] in self.core.lower()
 
     def has_words_of(self, other: "Name") -> bool:
-        stems = (word[: max(_SHORTEST_STEM, len(word) - _ENDING)] for word in other.core.lower().split())
-        return all(stem in self.core.lower() for stem in stems)
+        return all(map(self.has_word, other.core.lower().split()))
 
     def spells_out(self, other: "Name") -> bool:
         """As *Tom Reed* does *Reed*, and *United Nations* does *UN*."""
@@ -54,8 +60,8 @@ class Name:
         if not (is_longer and other.is_acronym):
             return is_longer and self.has_words_of(other)
         letters = iter(self.core.upper())
-        has_letters = other.core[0] == self.core[0] and all(c in letters for c in filter(str.isalpha, other.core))
-        return other.core in self.core or (has_letters and self.is_proper)
+        has_letters = all(c in letters for c in filter(str.isalpha, other.core))
+        return other.core in self.core or (has_letters and other.core[0] == self.core[0].upper())
 
 
 def joined(names: Sequence[Name], forms: Mapping[str, str]) -> Name | None:
@@ -65,6 +71,7 @@ def joined(names: Sequence[Name], forms: Mapping[str, str]) -> Name | None:
         return None
     text = f"{', '.join(texts[:-1])} {forms['and']} {texts[-1]}" if "and" in forms else ", ".join(texts)
     return Name(
+        text,
         text,
         text,
         tuple(node for name in names for node in name.nodes),
@@ -88,19 +95,30 @@ class Namer:
     def __init__(self, surface: Surface) -> None:
         self._surface, self._flag, self._form = surface, surface.flag, surface.document.form
         self._phrasing = Phrasing(surface)
-        self._known: dict[tuple[tuple[int, ...], int, bool, bool], Name | None] = {}
+        self._known: dict[tuple[tuple[int, ...], int, bool], Name | None] = {}
 
-    def name(self, mention: Mention, person: bool = False, definite: bool = True) -> Name | None:
-        """With `person`, it is known to be someone's. With `definite`, *a lamp* comes back as *the lamp*."""
+    def name(self, mention: Mention, person: bool = False) -> Name | None:
+        """With `person`, it is known to be someone's."""
         if self._surface.is_pronoun(mention) or self._is_in_headline(mention.head):
             return None
-        if (key := (mention.words, mention.head, person, definite)) not in self._known:
+        if (key := (mention.words, mention.head, person)) not in self._known:
             self._known[key] = self._name(*key)
         return self._known[key]
+
+    def whole(self, mention: Mention, with_clauses: bool) -> Name | None:
+        """A noun with all that says which is meant."""
+        head, flag, name = mention.head, self._flag, self.name(mention)
+        if not flag("nominal")[head] or flag("name")[head] or (name and name.is_proper) or self.is_in_heading(head):
+            return None
+        return self._spelled(self._phrasing.whole(mention, with_clauses), head, False, False, LONGEST_PHRASE)
 
     def is_in_heading(self, node: int) -> bool:
         sentence = self._surface.document.sentences[self._surface.sentence[node]]
         return sentence.end - sentence.start <= _LONGEST_HEADLINE and not self._flag("punctuation")[sentence.end - 1]
+
+    def is_in_parentheses(self, node: int) -> bool:
+        before = self._form[self._surface.document.sentences[self._surface.sentence[node]].start : node]
+        return before.count("(") > before.count(")")
 
     def _is_in_headline(self, node: int) -> bool:
         """That is a heading in title case, whose capitals make every word look like a name."""
@@ -112,45 +130,46 @@ class Namer:
         words = [self._form[n] for n in range(sentence.start, sentence.end) if self._flag("content")[n]]
         return len(words) >= _SHORTEST_HEADLINE and all(word[0].isupper() or word[0].isdigit() for word in words)
 
-    def _name(self, words: tuple[int, ...], head: int, person: bool, definite: bool) -> Name | None:
+    def _name(self, words: tuple[int, ...], head: int, person: bool) -> Name | None:
         surface = self._surface
         # A file's head may be another word of the name than the one from which the module hangs it.
         if self._flag("name_part")[head] and words[0] <= surface.parent[head] <= words[-1]:
             head = surface.parent[head]
-        first = self._single(head, words, person, definite)
+        first = self._single(head, words, person)
         members = [node for node in surface.conjuncts(Mention(words, head)) if not first or node not in first.nodes]
         if not members:
             return first
-        names = [first, *(self._single(node, words, False, definite) for node in members)]
+        names = [first, *(self._single(node, words, False) for node in members)]
         links = {self._form[node].lower() for node in surface.children[head] + surface.children[members[-1]]}
         forms = surface.language.text
         if None in names or ("and" in forms and links.isdisjoint([forms["and"], "&"])):
             return None
         return joined([name for name in names if name], forms)
 
-    def _single(self, head: int, within: tuple[int, ...], person: bool, definite: bool) -> Name | None:
+    def _single(self, head: int, within: tuple[int, ...], person: bool) -> Name | None:
         flag, phrasing = self._flag, self._phrasing
         if (given := phrasing.given_name(head, person)) is not None:
             nodes = phrasing.proper(given, person) if flag("name")[given] else phrasing.common(given, telling=True)
-            return self._spelled(nodes, given, True, person, definite=False)
+            return self._spelled(nodes, given, True, person)
         for counted in self._surface.dependents(head, "counted"):
-            return self._single(counted, within, person, definite)
+            return self._single(counted, within, person)
         if flag("no_name")[head] or flag("quantified")[head]:
             return None
         if (flag("name")[head] and not flag("used_as_noun")[head]) or phrasing.is_bare_capital(head):
-            name = self._spelled(phrasing.proper(head, person, within), head, True, person, definite)
+            name = self._spelled(phrasing.proper(head, person, within), head, True, person)
             is_plural = self._surface.tag("number")[head] == "Pl"
             lacks_article = name and flag("no_article")[head] and (len(name.nodes) > 1 or is_plural) and not person
             return replace(name, is_definite=False) if name and lacks_article else name
         if not flag("nominal")[head]:
             return None
-        nodes = phrasing.common(head, telling=not definite)
+        nodes = phrasing.common(head)
         is_proper = flag("noun_in_name")[head] or phrasing.close_name(head) in nodes
-        return self._spelled(nodes, head, is_proper, person, definite)
+        return self._spelled(nodes, head, is_proper, person)
 
-    def _spelled(self, nodes: list[int], head: int, is_proper: bool, person: bool, definite: bool) -> Name | None:
+    def _spelled(
+        self, nodes: list[int], head: int, is_proper: bool, person: bool, longest: int = _LONGEST_NAME
+    ) -> Name | None:
         surface, flag = self._surface, self._flag
-        longest = _LONGEST_NAME if definite else _LONGEST_IN_BRACKETS
         if not 0 < len(nodes) <= longest or is_glued(surface.text, *surface.range(nodes[0], nodes[-1])):
             return None
         pronouns = [node for node in nodes if flag("pronoun")[node] and node != head]
@@ -160,16 +179,19 @@ class Namer:
         core = nodes
         while len(core) > 1 and core[0] != head and (flag("determiner")[core[0]] and not flag("content")[core[0]]):
             core = core[1:]
+        if not is_proper and not any(flag("possessive")[node] for node in core):  # "more than 500 officials"
+            core = core[max((n + 1 for n, node in enumerate(core) if node < head and flag("idle")[node]), default=0) :]
         while person and len(core) > 1 and flag("name_title")[core[0]]:
             core = core[1:]
         if is_proper and head in core[:-1] and not flag("name")[head] and not flag("noun_in_name")[head]:
             core = core[core.index(head) + 1 :]  # "the river Thames" is no fuller than "Thames"
-        name = Name(self._text(nodes, is_proper), self._text(core, is_proper), tuple(core), head, is_proper)
-        if not is_plain(name.text):
+        text = self._text(nodes, is_proper)
+        if not is_plain(text if is_proper else _SEPARATORS.sub("", text)):
             return None
+        name = Name(text, text, self._text(core, is_proper), tuple(core), head, is_proper)
         if pronouns:
             return replace(name, possessor=None if is_personal else nodes[0], is_personal=is_personal)
-        return self._made_definite(name, nodes) if definite else name
+        return self._made_definite(name, nodes)
 
     def _made_definite(self, name: Name, nodes: list[int]) -> Name:
         """The article is the head's, or its possessor's: *a dog's tail* gives *the dog's tail*."""
@@ -189,7 +211,8 @@ class Namer:
         surface, text, end = self._surface, "", self._surface.offsets[nodes[0]][0]
         for node in nodes:
             start, stop = surface.range(node, node)
-            text += " " * any(map(str.isspace, surface.text[end:start])) + surface.text[max(start, end) : stop]
+            is_apart = any(map(str.isspace, surface.text[end:start])) and self._form[node] != ","
+            text += " " * is_apart + surface.text[max(start, end) : stop]
             end = stop
         is_function_word = self._flag("determiner")[nodes[0]] and not self._flag("content")[nodes[0]]
         if self._has_capital_by_place(nodes[0]) and (is_function_word or not is_proper):
@@ -201,7 +224,7 @@ class Namer:
         surface, form = self._surface, self._form[node]
         if form.lower() in surface.language.text.get("lower_first", "").split():
             return True
-        if not form.istitle() or self._flag("keeps_capital")[node] or not self._opens(node):
+        if form != form.capitalize() or self._flag("keeps_capital")[node] or not self._opens(node):
             return False
         proper = form in self._inner_words or (surface.field("ne")[node] != "" and not self._flag("numeral")[node])
         return self._flag("determiner")[node] or not (proper or surface.document.lemma[node][:1].isupper())

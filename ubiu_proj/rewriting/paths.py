@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ubiu_proj.text.document import Entity, Mention
@@ -18,13 +18,9 @@ class Path(NamedTuple):
     #: The confidence of the weakest link, and the logarithm of the product of all.
     weakest: float = 1.0
     log_product: float = 0.0
-    #: The mention that the link next to the source leads to.
-    entry: Mention | None = None
-    links: int = 0
 
-    def extended(self, to: Mention, confidence: float) -> "Path":
-        log_product = self.log_product + math.log(confidence)
-        return Path(self.source, min(self.weakest, confidence), log_product, self.entry or to, self.links + 1)
+    def extended(self, confidence: float) -> "Path":
+        return Path(self.source, min(self.weakest, confidence), self.log_product + math.log(confidence))
 
 
 def bounded(confidence: float | None) -> float:
@@ -37,16 +33,19 @@ class Links:
 
     def __init__(self, entity: Entity) -> None:
         self._neighbours: dict[int, list[tuple[Mention, float, bool]]] = defaultdict(list)
+        self._antecedents: dict[int, Mention] = {}
         given = all(mention.confidence is None for mention in entity.mentions)
         for before, mention in zip([None, *entity.mentions], entity.mentions, strict=False):
             if antecedent := before if given else mention.antecedent:
+                self._antecedents[id(mention)] = antecedent
                 self._neighbours[id(antecedent)].append((mention, bounded(mention.confidence), False))
                 self._neighbours[id(mention)].append((antecedent, bounded(mention.confidence), True))
 
-    def join(self, first: Mention, second: Mention) -> None:
-        """Two mentions that the syntax equates."""
-        self._neighbours[id(first)].append((second, _SUREST, False))
-        self._neighbours[id(second)].append((first, _SUREST, False))
+    def back_from(self, mention: Mention) -> Iterator[Path]:
+        """To its antecedent, to that one's, and so on."""
+        path = Path(mention)
+        while (antecedent := self._antecedents.get(id(path.source))) and antecedent.head < path.source.head:
+            yield (path := path.extended(bounded(path.source.confidence))._replace(source=antecedent))
 
     def paths_from(
         self, sources: Iterable[Mention], is_poor: Callable[[Mention], bool] = lambda _: False
@@ -63,7 +62,7 @@ class Links:
             found[id(mention)] = path
             for other, confidence, against in self._neighbours.get(id(mention), ()):
                 if id(other) not in found:
-                    longer = path.extended(other, confidence)
+                    longer = path.extended(confidence)
                     order += 1
                     heapq.heappush(queue, (cost - math.log(confidence) + _AGAINST * against, order, other, longer))
         return found

@@ -1,13 +1,14 @@
 """Which words of a phrase belong to its name. The module's flags say so. No words mean that it has no whole name."""
 
+from collections import defaultdict
 from functools import cached_property
 
+from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
 _REACH, _NAMESAKES_WITHIN = 8, 100
-#: In words, for a name that stands in a sentence and for one in brackets.
-_LONGEST_COMPLEMENT, _LONGEST_TELLING_COMPLEMENT = 4, 9
+_LONGEST_COMPLEMENT, LONGEST_PHRASE = 4, 20
 
 
 class Phrasing:
@@ -77,12 +78,30 @@ class Phrasing:
                 break
         return edge
 
-    def common(self, head: int, telling: bool) -> list[int]:
+    def whole(self, mention: Mention, with_clauses: bool) -> list[int]:
+        """Its words without digressions. It ends before a dependent that holds a pronoun, or would make it too long."""
+        flag, head, branches = self._flag, mention.head, defaultdict[int, list[int]](list)
+        for node in filter(self._is_written, mention.words):
+            way = [node]
+            while len(way) <= len(mention.words) and head != self._surface.parent[way[-1]] in mention.words:
+                way.append(self._surface.parent[way[-1]])
+            is_out = (flag("digression")[n] or (flag("relative_clause")[n] and not with_clauses) for n in way)
+            if node == head or not any(is_out):
+                branches[way[-1] if node > head else head].append(node)
+        nodes = branches.pop(head)
+        for branch in branches.values():
+            if len(nodes + branch) > LONGEST_PHRASE or any(flag("pronoun")[node] for node in branch):
+                break
+            nodes = sorted(nodes + branch)
+        while nodes[-1] != head and not flag("content")[nodes[-1]]:
+            nodes.pop()
+        return nodes
+
+    def common(self, head: int, telling: bool = False) -> list[int]:
         """A noun with the dependents that say which it is. With `telling`, or where they tell two apart, more stay."""
         surface, flag = self._surface, self._flag
         # Without an article the adjectives define the kind: "small dogs" are not "dogs".
         generic = not surface.dependents(head, "determiner") and surface.tag("article")[head] == UNKNOWN
-        longest = _LONGEST_TELLING_COMPLEMENT if telling else _LONGEST_COMPLEMENT
         telling = telling or generic or self._has_namesake(head)
         kept = {head}
         for child in surface.children[head]:
@@ -94,7 +113,7 @@ class Phrasing:
             if flag("adjective")[child] and self._is_cut_short(child, nodes):
                 continue
             if flag("complement")[child] and not (flag("possessive")[child] and child < head):
-                is_plain = len(nodes) <= longest and not any(flag("pronoun")[node] for node in nodes)
+                is_plain = len(nodes) <= _LONGEST_COMPLEMENT and not any(flag("pronoun")[node] for node in nodes)
                 is_next = max(nodes) + 1 >= min(kept) - 1 if child < head else min(nodes) - 1 <= max(kept)
                 is_half = any(n not in nodes and self._completes(n, max(nodes)) for n in surface.children[child])
                 kept |= nodes if is_whole and is_plain and is_next and not is_half else set()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ubiu_proj.discourse.walks import Options
 from ubiu_proj.rewriting.chains import NamedChain
 from ubiu_proj.rewriting.chunking import is_label
 from ubiu_proj.rewriting.edits import Edit, Editor
@@ -11,7 +12,6 @@ from ubiu_proj.rewriting.evidence import Evidence, Tables, confidence, table_for
 from ubiu_proj.rewriting.meanings import Kind, Meanings
 from ubiu_proj.rewriting.naming import is_glued
 from ubiu_proj.rewriting.settings import Range
-from ubiu_proj.rewriting.support import Choice
 from ubiu_proj.text.surface import Surface
 
 
@@ -26,10 +26,10 @@ class Proposal(NamedTuple):
 
 
 def propose(
-    surface: Surface, in_capitals: set[int], chains: Sequence[NamedChain], choices: Sequence[Choice], tables: Tables
+    surface: Surface, in_capitals: set[int], chains: Sequence[NamedChain], options: Options, tables: Tables
 ) -> Iterator[tuple[Proposal, dict[str, float]]]:
     """Each with its evidence. Of one mention's proposals, the first that is sure enough is the one to take."""
-    editor, evidence = Editor(surface), Evidence(surface, choices)
+    editor, evidence = Editor(surface), Evidence(surface, options)
     for meaning in sorted(Meanings(surface, chains), key=lambda meaning: meaning.mention.head):
         node = meaning.mention.head
         sentence = surface.document.sentences[surface.sentence[node]]
@@ -39,6 +39,6 @@ def propose(
         edit = editor.edit(meaning, confidence(facts, tables[table_for(meaning.kind)]))
         if edit and edit.text != surface.text[edit.start : edit.end]:
             edit = replace(edit, text=edit.text.upper()) if node in in_capitals else edit
-            cores = tuple(name.core for name in meaning.names())
+            cores = tuple(name.core for name in meaning.names)
             extent = surface.range(sentence.start, sentence.end - 1)
             yield Proposal(edit, meaning.kind, node, meaning.entity, extent, cores), facts
