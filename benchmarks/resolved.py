@@ -20,7 +20,7 @@ FOLDS = 5
 
 def resolve(resolver, texts):
     for batch in batches(resolver.parsed(RawDocument("text", "", 1, text) for text in texts)):
-        yield from ((found.document, found.options) for found in Findings.of(resolver.run(batch)))
+        yield from ((found.document, found.support) for found in Findings.of(resolver.run(batch)))
 
 
 def resolve_held_out(resolver, texts, names):
@@ -39,7 +39,7 @@ def findings_of(title, texts, model, lang, names=None):
     def resolved():
         return resolve_held_out(resolver, texts, names) if names else resolve(resolver, texts)
 
-    documents, options = zip(*cached_parses(f"{title}.{model}", resolved), strict=True)
+    documents, support = zip(*cached_parses(f"{title}.{model}", resolved), strict=True)
     tables = tables_of(replace(resolver.model, tables={}))  # the weights that were last fitted
     surfaces = Surface.of_batch(documents, Batch(documents, [load_language(lang, quietly=True)] * len(documents)))
-    return list(map(Findings, surfaces, options, repeat(tables)))
+    return list(map(Findings, surfaces, support, repeat(tables)))

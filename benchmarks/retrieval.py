@@ -3,7 +3,7 @@
     python benchmarks/retrieval.py TEXTS/xquad [LANGUAGE...]
 
 Each paragraph is resolved alone and rewritten with its sentences as chunks. A question counts when the sentence that
-holds its answer ranks first, alone, among all the sentences of its language.
+holds its answer ranks first, alone, among all the sentences of its language. A word that a question repeats counts once.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def found_first(chunks, questions, answers):
     lengths, holding = counts.sum(1, keepdims=True), (counts > 0).sum(0)
     rarity = np.log(1 + (len(chunks) - holding + 0.5) / (holding + 0.5))
     weights = rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths / lengths.mean()))
-    scores = counter.transform(questions) @ weights.T
+    scores = counter.transform(questions).sign() @ weights.T
     return (scores >= scores[np.arange(len(answers)), answers, None]).sum(1) == 1
 
 

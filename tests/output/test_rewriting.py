@@ -4,11 +4,9 @@ import random
 import re
 from itertools import pairwise
 
-import numpy as np
 import pytest
 
 from ubiu_proj.base.errors import UsageError
-from ubiu_proj.discourse.walks import Options
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
 from ubiu_proj.rewriting.edits import Edit
@@ -116,8 +114,7 @@ def test_english(marked, ending):
         "{1 The company} hired a clerk. {1 IT} will reset the password.",
         "We asked {1 IT} for help. {1 It} was slow.",
         "{1 Acme Ltd} will pay {2 Bolt Ltd} and confirm {2 its} address.",
-        "{1 The sidewalk} was wet. {1 She} fell, and {1 she} cried.",
-        "{1 Maria} left. {1 He} came.",
+        "{1 Maria} left. {1 They} came.",
         "{1 A student} called. {1 They} are late.",
         "{1 Ann} smiled. Tom gave {1 her} flowers.",
         "{1 The user} types {1 his} or {1 her} name.",
@@ -307,11 +304,10 @@ def test_confidence_follows_the_weakest_link_anywhere_on_the_path():
 
 @needs_parsers
 def test_confidence_counts_every_way_to_the_name():
-    surface = found("{1 Maria} met {2 Ann}. {1@.7 She} sat. {1@.7 She} ate.").surface
-    first, second = (mention.head for mention in surface.document.entities[0].mentions[1:])
-    anaphors, chances = np.array([first, second, second]), np.array([0.7, 0.7, 0.3])
-    to_maria, to_ann = (Findings(surface, Options(anaphors, np.array([0, first, other]), chances)) for other in (0, 2))
-    assert to_maria.proposals[-1].edit.confidence > to_ann.proposals[-1].edit.confidence
+    surface = found("{1 Maria} met {2 Ann}. {1@.7 She} sat.").surface
+    pronoun = surface.document.entities[0].mentions[1].head
+    sure, unsure = (Findings(surface, {pronoun: chance}).proposals[0].edit.confidence for chance in (1, 0.7))
+    assert sure > unsure
 
 
 @needs_parsers

@@ -4,14 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import repeat
 
-import numpy as np
-
-from ubiu_proj.discourse.walks import Options
-from ubiu_proj.resolve.chains import options_of
 from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.rewriting.capitals import in_ordinary_case
 from ubiu_proj.rewriting.chains import NamedChain
-from ubiu_proj.rewriting.evidence import Tables, shipped_tables, tables_of
+from ubiu_proj.rewriting.evidence import Support, Tables, shipped_tables, support_of, tables_of
 from ubiu_proj.rewriting.naming import Namer
 from ubiu_proj.rewriting.proposals import Proposal, propose
 from ubiu_proj.rewriting.referents import Summary
@@ -21,15 +17,14 @@ from ubiu_proj.text.surface import Surface
 
 
 class Findings:
-    def __init__(self, surface: Surface, options: Options | None = None, tables: Tables | None = None) -> None:
+    def __init__(self, surface: Surface, support: Support | None = None, tables: Tables | None = None) -> None:
         """`tables` are the model's weights. Without a model, the shipped ones serve."""
-        self.surface, self.document = surface, surface.document
-        self.options, self._tables = options or Options(), tables
+        self.surface, self.document, self.support, self._tables = surface, surface.document, support or {}, tables
 
     @classmethod
     def of(cls, resolution: Resolution) -> Iterator["Findings"]:
         surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
-        return map(cls, surfaces, _options_by_document(resolution), repeat(tables_of(resolution.model)))
+        return map(cls, surfaces, support_of(resolution), repeat(tables_of(resolution.model)))
 
     @cached_property
     def _recased(self) -> tuple[Surface, set[int]]:
@@ -46,7 +41,7 @@ class Findings:
         return [chain.summary() for chain in self._chains]
 
     def with_evidence(self) -> Iterator[tuple[Proposal, dict[str, float]]]:
-        return propose(*self._recased, self._chains, self.options, self._tables or shipped_tables())
+        return propose(*self._recased, self._chains, self.support, self._tables or shipped_tables())
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -61,12 +56,3 @@ class Findings:
         copy = Findings(Surface(self.document, self.surface.language))
         copy.summaries, copy.proposals = self.summaries, self.proposals
         return copy
-
-
-def _options_by_document(resolution: Resolution) -> Iterator[Options]:
-    """With the nodes of the heads in the place of their rows."""
-    heads = resolution.analysis.heads
-    later, earlier, chance = options_of(resolution.analysis, resolution.links)
-    node, order = heads.head - heads.batch.document_start[heads.document], np.argsort(later, kind="stable")
-    starts = np.searchsorted(heads.document[later[order]], np.arange(1, len(resolution.chains.documents)))
-    return (Options(node[later[rows]], node[earlier[rows]], chance[rows]) for rows in np.split(order, starts))

@@ -3,13 +3,14 @@
 import math
 import tomllib
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.discourse.walks import Options, Walker, Walks
+from ubiu_proj.discourse.walks import Walker
+from ubiu_proj.resolve.chains import options_of
+from ubiu_proj.resolve.resolver import Resolution
 from ubiu_proj.rewriting.agreement import differ
 from ubiu_proj.rewriting.meanings import Kind, Meaning
 from ubiu_proj.rewriting.paths import bounded
@@ -23,6 +24,8 @@ PRONOUNS, PHRASES = "rewriting pronouns", "rewriting phrases"
 Tables = Mapping[str, Mapping[str, float]]
 #: Between nouns, a tree model's links are right less often than a reader's.
 PHRASES_BY_TREES = "rewriting phrases by trees"
+#: By the head of a linked mention.
+Support = Mapping[int, float]
 _MANY_MENTIONS, _NEARBY_WORDS = 30, 40
 
 
@@ -50,56 +53,47 @@ def _log_odds(link: float | None) -> float:
     return math.log(bounded(link) / (1 - bounded(link)))
 
 
-class Evidence:
-    def __init__(self, surface: Surface, options: Options) -> None:
-        """`options` are by the nodes of the mentions' heads."""
-        self._surface, self._options = surface, options
+def support_of(resolution: Resolution) -> list[dict[int, float]]:
+    """By document: the chance that a mention leads to a noun of its own entity, over all candidate antecedents."""
+    entities, found = resolution.chains.entities, [dict[int, float]() for _ in resolution.chains.documents]
+    heads, linked = entities.heads, np.flatnonzero(entities.antecedent >= 0)
+    walker = Walker(entities.antecedent, options_of(resolution.analysis, resolution.links), sex=np.zeros(len(heads)))
+    walks = walker.walk(np.where(heads.batch.flag("pronoun")[heads.head], NOWHERE, entities.entity))
+    documents, chances = heads.document[linked], walks.to(linked, entities.entity[linked])
+    nodes = heads.head[linked] - heads.batch.document_start[documents]
+    for document, node, chance in zip(documents.tolist(), nodes.tolist(), chances.tolist(), strict=True):
+        found[document][node] = chance
+    return found
 
-    def of(self, meaning: Meaning) -> dict[str, float]:
-        surface, flag, path, chain = self._surface, self._surface.flag, meaning.path, meaning.chain
-        node, source, number = meaning.mention.head, path.source.head, self._surface.tag("number")
-        evidence = {
-            "bias": 1,
-            "support": self._chance(meaning),
-            "weakest link": _log_odds(path.weakest),
-            "all links": path.log_product,
-        }
-        if table_for(meaning.kind) == PHRASES:
-            own, word = chain.name(meaning.mention), surface.field("word")
-            return evidence | {
-                "same words": word[node] == word[source] or bool(own and meaning.names[0].spells_out(own)),
-                "description": meaning.kind is Kind.DESCRIPTION,
-                "plural description": meaning.kind is Kind.DESCRIPTION and number[node] == "Pl",
-                "demonstrative": bool(surface.dependents(node, "demonstrative")),
-            }
-        is_dropped = surface.document.is_zero(node)
+
+def evidence_of(surface: Surface, meaning: Meaning, support: Support) -> dict[str, float]:
+    flag, number, word = surface.flag, surface.tag("number"), surface.field("word")
+    path, chain, node, source = meaning.path, meaning.chain, meaning.mention.head, meaning.path.source.head
+    by_links = math.exp(path.log_product)  # groups and the chains of a file were never among the candidates
+    evidence = {
+        "bias": 1,
+        "support": support.get(node, by_links) if len(meaning.sources) == 1 else by_links,
+        "weakest link": _log_odds(path.weakest),
+        "all links": path.log_product,
+    }
+    if table_for(meaning.kind) == PHRASES:
+        own, is_description = chain.name(meaning.mention), meaning.kind is Kind.DESCRIPTION
         return evidence | {
-            "last link": _log_odds(meaning.mention.confidence),
-            "sentences between": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
-            "pronouns nearby": math.log1p(sum(flag("pronoun")[max(0, node - _NEARBY_WORDS) : node + _NEARBY_WORDS])),
-            "name is a subject": flag("subject")[source],
-            "name is a predicate": flag("last_resort")[source],
-            "other number": len(meaning.sources) == 1 and differ(number[node], number[source]),
-            "proper name": any(name.is_proper for name in meaning.names),
-            "uses of the name": math.log(min(chain.uses[surface.field("word")[source]], _MANY_MENTIONS)),
-            "person": chain.type == "person",
-            "dropped in a relative clause": is_dropped and flag("relative_clause")[surface.parent[node]],
+            "same words": word[node] == word[source] or bool(own and meaning.names[0].spells_out(own)),
+            "description": is_description,
+            "plural description": is_description and number[node] == "Pl",
+            "demonstrative": bool(surface.dependents(node, "demonstrative")),
         }
-
-    def _chance(self, meaning: Meaning) -> float:
-        """That of a walk to the name. Groups and the chains of a file were never among the candidates."""
-        if len(meaning.sources) > 1 or not len(self._options.chance):
-            return math.exp(meaning.path.log_product)
-        return float(self._walks.to(np.array(meaning.mention.head), self._nouns[meaning.path.source.head]))
-
-    @cached_property
-    def _nouns(self) -> Array:
-        """A code for each node's word, unless it is a pronoun."""
-        return np.where(self._surface.flag("pronoun"), NOWHERE, Symbols.of(self._surface.field("word")).codes)
-
-    @cached_property
-    def _walks(self) -> Walks:
-        chosen = np.full(len(self._nouns), NOWHERE)
-        for mention in (mention for entity in self._surface.document.entities for mention in entity.mentions):
-            chosen[mention.head] = mention.antecedent.head if mention.antecedent else NOWHERE
-        return Walker(chosen, self._options, sex=np.zeros_like(chosen)).walk(self._nouns, to_the_end=True)
+    is_dropped = surface.document.is_zero(node)
+    return evidence | {
+        "last link": _log_odds(meaning.mention.confidence),
+        "sentences between": math.log1p(abs(surface.sentence[node] - surface.sentence[source])),
+        "pronouns nearby": math.log1p(sum(flag("pronoun")[max(0, node - _NEARBY_WORDS) : node + _NEARBY_WORDS])),
+        "name is a subject": flag("subject")[source],
+        "name is a predicate": flag("last_resort")[source],
+        "other number": len(meaning.sources) == 1 and differ(number[node], number[source]),
+        "proper name": any(name.is_proper for name in meaning.names),
+        "uses of the name": math.log(min(chain.uses[word[source]], _MANY_MENTIONS)),
+        "person": chain.type == "person",
+        "dropped in a relative clause": is_dropped and flag("relative_clause")[surface.parent[node]],
+    }

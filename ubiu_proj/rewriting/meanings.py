@@ -76,7 +76,7 @@ class Meanings:
 
     def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[_Option]:
         for path, name in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
-            if self._can_stand_for(pronoun.head, path, name):
+            if self._says_something(pronoun.head, name) and agrees(self._surface, pronoun.head, path.source, name, chain):
                 if fuller := chain.to_fuller(name, pronoun):
                     yield Kind.PRONOUN_IN_FULL, *fuller
                 yield Kind.PRONOUN, path, name
@@ -90,8 +90,8 @@ class Meanings:
         while clause >= 0 and self._flag("shares_subject")[clause] and not surface.dependents(clause, "subject"):
             clause = surface.parent[clause]
         subjects = (self._at[n] for n in surface.dependents(clause, "subject") if n in self._at and clause != verb)
-        names = (other.name(m) for m, other in subjects if other is not chain and other.type == chain.type)
-        return any(name and agrees(surface, pronoun, name, self._tag("number")[name.head]) for name in names)
+        rivals = ((m, other.name(m), other) for m, other in subjects if other is not chain and other.type == chain.type)
+        return any(name and agrees(surface, pronoun, subject, name, other) for subject, name, other in rivals)
 
     def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
         head, own = mention.head, chain.name(mention)
@@ -191,21 +191,19 @@ class Meanings:
             return []
         return sorted(members, key=lambda member: member[0].source.head)
 
-    def _can_stand_for(self, pronoun: int, path: Path, name: Name) -> bool:
-        surface, source, word = self._surface, path.source.head, self._surface.field("word")
-        # "She is Maria" and "his father's son" say nothing once the pronoun is replaced.
+    def _says_something(self, pronoun: int, name: Name) -> bool:
+        """*She is Maria* and *his father's son* say nothing once the pronoun is replaced."""
+        surface, source, word = self._surface, name.head, self._surface.field("word")
         equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]
         says_more = len(name.nodes) > 1 and not name.is_proper and self._flag("subject")[pronoun]
         is_ahead = pronoun < source and surface.sentence[pronoun] == surface.sentence[source]
-        if (
-            any(node == source if says_more else word[node] in (word[source], word[name.head]) for node in equated)
+        return not (
+            any(node == source if says_more else word[node] == word[source] for node in equated)
             or (self._flag("takes_name")[pronoun] and (is_ahead or not name.is_proper))
             or (is_ahead and self._flag("last_resort")[source])
             or pronoun == name.possessor
             or pronoun in name.nodes
-        ):
-            return False
-        return agrees(surface, pronoun, name, number_of(self._surface, path.source))
+        )
 
 
 def _through(members: Sequence[Path], first: Mention, onward: Path) -> Path:

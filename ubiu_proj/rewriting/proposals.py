@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ubiu_proj.discourse.walks import Options
 from ubiu_proj.rewriting.chains import NamedChain
 from ubiu_proj.rewriting.chunking import is_label
 from ubiu_proj.rewriting.edits import Edit, Editor
-from ubiu_proj.rewriting.evidence import Evidence, Tables, confidence, table_for
+from ubiu_proj.rewriting.evidence import Support, Tables, confidence, evidence_of, table_for
 from ubiu_proj.rewriting.meanings import Kind, Meanings
 from ubiu_proj.rewriting.naming import is_glued
 from ubiu_proj.rewriting.settings import Range
@@ -26,16 +25,16 @@ class Proposal(NamedTuple):
 
 
 def propose(
-    surface: Surface, in_capitals: set[int], chains: Sequence[NamedChain], options: Options, tables: Tables
+    surface: Surface, in_capitals: set[int], chains: Sequence[NamedChain], support: Support, tables: Tables
 ) -> Iterator[tuple[Proposal, dict[str, float]]]:
     """Each with its evidence. Of one mention's proposals, the first that is sure enough is the one to take."""
-    editor, evidence = Editor(surface), Evidence(surface, options)
+    editor = Editor(surface)
     for meaning in sorted(Meanings(surface, chains), key=lambda meaning: meaning.mention.head):
         node = meaning.mention.head
         sentence = surface.document.sentences[surface.sentence[node]]
         if is_glued(surface.text, *surface.offsets[node]) or is_label(surface, sentence):
             continue
-        facts = evidence.of(meaning)
+        facts = evidence_of(surface, meaning, support)
         edit = editor.edit(meaning, confidence(facts, tables[table_for(meaning.kind)]))
         if edit and edit.text != surface.text[edit.start : edit.end]:
             edit = replace(edit, text=edit.text.upper()) if node in in_capitals else edit
