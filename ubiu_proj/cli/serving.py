@@ -8,6 +8,8 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
+#: It is long enough to be identified, or `fast` would load its model for unknown languages.
+_FIRST_TEXT = "Maria bought a lamp at the market yesterday, and she put it on her desk."
 
 
 @click.command()
@@ -29,7 +31,7 @@ def serve(model: str | None, lang: str | None, force: bool, device: str | None, 
         raise UbiuError(f"cannot listen on {host}, port {port}: {error.strerror}; give another --port") from None
     with listener:
         loaded = load(model, lang=lang, force=force, device=device)
-        loaded.resolve("She left.").to_dict()  # all must be loaded before the health check says so
+        loaded.resolve(_FIRST_TEXT).to_dict()  # all must be loaded before the health check says so
         server = server_of(loaded, listener)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         log.info("UBIU is ready at this address; stop it with Ctrl+C.")
