@@ -16,6 +16,7 @@ _LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 160, 40, 8
 _NO_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _UNSPACED = regex.compile(f"[{_NO_SPACES}]")
 _REST_OF_WORD = regex.compile(rf"(?:(?![{_NO_SPACES}])(?:[\p{{L}}\p{{M}}]|['’‐-](?=\p{{L}})))*")
+_CASE_ENDING = regex.compile(r"['’](?!s$)\p{Ll}+$")
 #: After "d'" only a vowel may follow.
 _AFTER_ELISION = regex.compile(r"(?<=\p{L}['’]?)")
 
@@ -100,7 +101,8 @@ class Editor:
         first = max((node + 1 for node in range(first, mention.head) if is_pronoun[node]), default=first)
         is_owner = last < mention.words[-1] and self._flag("possessive_marker")[last + 1]
         whole = self._over(edit, first, last + is_owner)
-        is_all = (first, last + is_owner) == (mention.words[0], mention.words[-1])
+        # All that can follow a noun which points back is a digression.
+        is_all = first == mention.words[0] and (last + is_owner == mention.words[-1] or not name.is_proper)
         if is_all and is_plain(surface.text[whole.start : whole.end]):
             if not name.is_proper and not is_owner and (longer := self._with_complement(whole, mention.head, name)):
                 return longer
@@ -122,7 +124,8 @@ class Editor:
         """The name, if the description says nothing that is lost with it, and the name suits its verb."""
         flag, head, word = self._flag, meaning.mention.head, self._surface.field("word")
         others = (word[node] for node in range(first, last + 1) if node != head and not flag("pointing")[node])
-        if not flag("gives_way")[head] or not set(others) <= set(name.text.lower().split()):
+        kept = name.text if name.is_proper else name.core
+        if not flag("gives_way")[head] or not set(others) <= set(kept.lower().split()):
             return None
         if not name.is_proper:
             if word[head] != word[name.head] or not flag("takes_modifiers")[head]:
@@ -196,7 +199,8 @@ class Editor:
         if name.possessor is not None:
             return ""
         is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article
-        return self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.written)
+        text = _CASE_ENDING.sub("", name.core) if is_declined else name.written
+        return self._forms.get("brackets", "[{name}]").replace("{name}", text)
 
     def _space_at(self, place: int) -> str:
         return "" if _UNSPACED.match(self._surface.text, place) else " "

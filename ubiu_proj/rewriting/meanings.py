@@ -167,7 +167,8 @@ class Meanings:
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
         if word[own.head] == word[name.head] and not name.has_words_of(own):
             return False
-        telling = (word[node] for node in name.nodes if flag("content")[node] and not flag("idle")[node])
+        idle = self._surface.dependents(name.head, "idle")
+        telling = (word[node] for node in name.nodes if flag("content")[node] and node not in idle)
         return name.possessor is not None or not all(map(own.has_word, telling))
 
     def _have_one_number(self, mention: Mention, source: Mention, name: Name, chain: NamedChain) -> bool:

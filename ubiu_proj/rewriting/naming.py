@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import dropwhile
 
 import regex
 
@@ -176,15 +177,7 @@ class Namer:
         is_personal = any(surface.tag("person")[node] in ("1", "2") for node in pronouns)
         if not is_personal and pronouns not in ([], nodes[:1]):
             return None
-        core = nodes
-        while len(core) > 1 and core[0] != head and (flag("determiner")[core[0]] and not flag("content")[core[0]]):
-            core = core[1:]
-        if not is_proper and not any(flag("possessive")[node] for node in core):  # "more than 500 officials"
-            core = core[max((n + 1 for n, node in enumerate(core) if node < head and flag("idle")[node]), default=0) :]
-        while person and len(core) > 1 and flag("name_title")[core[0]]:
-            core = core[1:]
-        if is_proper and head in core[:-1] and not flag("name")[head] and not flag("noun_in_name")[head]:
-            core = core[core.index(head) + 1 :]  # "the river Thames" is no fuller than "Thames"
+        core = self._core(nodes, head, is_proper, person)
         text = self._text(nodes, is_proper)
         if not is_plain(text if is_proper else _SEPARATORS.sub("", text)):
             return None
@@ -192,6 +185,22 @@ class Namer:
         if pronouns:
             return replace(name, possessor=None if is_personal else nodes[0], is_personal=is_personal)
         return self._made_definite(name, nodes)
+
+    def _core(self, nodes: list[int], head: int, is_proper: bool, person: bool) -> list[int]:
+        flag, parent = self._flag, self._surface.parent
+        if is_proper and not flag("name")[head] and not flag("noun_in_name")[head]:
+            # "The river Thames" is no fuller than "Thames".
+            nodes = list(dropwhile(lambda node: node <= head or not flag("name")[node], nodes)) or nodes
+        if not is_proper and not any(flag("possessive")[node] for node in nodes):  # "more than 500 officials"
+            last = max((node for node in nodes if node < head == parent[node] and flag("idle")[node]), default=-1)
+            nodes = [node for node in nodes if node > last]
+        while len(nodes) > 1 and (self._is_article(nodes[0], head) or (person and flag("name_title")[nodes[0]])):
+            nodes = nodes[1:]
+        return nodes
+
+    def _is_article(self, node: int, head: int) -> bool:
+        flag = self._flag
+        return node != head and flag("determiner")[node] and not flag("content")[node] and not flag("joiner")[node + 1]
 
     def _made_definite(self, name: Name, nodes: list[int]) -> Name:
         """The article is the head's, or its possessor's: *a dog's tail* gives *the dog's tail*."""
