@@ -16,7 +16,6 @@ _LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 160, 40, 8
 _NO_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _UNSPACED = regex.compile(f"[{_NO_SPACES}]")
 _REST_OF_WORD = regex.compile(rf"(?:(?![{_NO_SPACES}])(?:[\p{{L}}\p{{M}}]|['’‐-](?=\p{{L}})))*")
-_CASE_ENDING = regex.compile(r"['’](?!s$)\p{Ll}+$")
 #: After "d'" only a vowel may follow.
 _AFTER_ELISION = regex.compile(r"(?<=\p{L}['’]?)")
 
@@ -199,8 +198,7 @@ class Editor:
         if name.possessor is not None:
             return ""
         is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article
-        text = _CASE_ENDING.sub("", name.core) if is_declined else name.written
-        return self._forms.get("brackets", "[{name}]").replace("{name}", text)
+        return self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.written)
 
     def _space_at(self, place: int) -> str:
         return "" if _UNSPACED.match(self._surface.text, place) else " "
