@@ -3,7 +3,8 @@
     python benchmarks/retrieval.py TEXTS/xquad [LANGUAGE...]
 
 Each paragraph is resolved alone and rewritten with its sentences as chunks. A question counts when the sentence that
-holds its answer ranks first, alone, among all the sentences of its language. A word that a question repeats counts once.
+holds its answer ranks first, alone, among all the sentences of its language.
+A word that a question repeats counts once.
 """
 
 import argparse

@@ -34,6 +34,11 @@ class NamedChain:
         return [(mention, name) for mention in self.entity.mentions if (name := self.name(mention))]
 
     @cached_property
+    def _usable(self) -> list[tuple[Mention, Name]]:
+        """What stands in parentheses is mostly a translation or a former name."""
+        return [named for named in self._names if not self.namer.is_in_parentheses(named[1].head)] or self._names
+
+    @cached_property
     def uses(self) -> Counter[str]:
         """How many mentions each word heads."""
         return Counter(self._surface.field("word")[mention.head] for mention in self.entity.mentions)
@@ -114,9 +119,7 @@ class NamedChain:
 
     def _paths(self, is_wanted: Callable[[Name], bool]) -> dict[int, Path]:
         flag = self._surface.flag
-        # What stands in parentheses is mostly a translation or a former name.
-        names = [each for each in self._names if not self.namer.is_in_parentheses(each[1].head)] or self._names
-        if not (sources := [mention for mention, name in names if is_wanted(name)]):
+        if not (sources := [mention for mention, name in self._usable if is_wanted(name)]):
             return {}
         # A bound pronoun must not reach past its quantifier to some other noun.
         ends = [mention for mention in self.entity.mentions if flag("quantified")[mention.head]]

@@ -54,7 +54,7 @@ class Editor:
             return None
         if blank.start == blank.end:
             return self._for_zero(node, name, blank)
-        if self._flag("points_alone")[node] and meaning.kind is Kind.POINTER:
+        if meaning.kind is Kind.POINTER and self._flag("points_alone")[node]:
             return self._beside(name, blank)
         if not (own := meaning.chain.name(meaning.mention)):
             return self._for_pronoun(meaning, name, blank)
@@ -78,8 +78,9 @@ class Editor:
     def _for_pronoun(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         surface, node = self._surface, meaning.mention.head
         slot = self._tag("slot")[node]
-        if self._tag("wants")[node] == "plural" and [number_of(surface, m) for m in meaning.sources] == ["Sg"] and self._flag("shows_number")[node]:
-            return self._beside(name, edit)
+        is_one = [number_of(surface, source) for source in meaning.sources] == ["Sg"]
+        if is_one and self._tag("wants")[node] == "plural" and self._flag("shows_number")[node]:
+            return self._beside(name, edit)  # the verb would have to change
         if substitution := self._in_place(meaning, name, edit, slot):
             if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
                 self._settled.setdefault(node, substitution)

@@ -76,7 +76,7 @@ class Meanings:
 
     def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[_Option]:
         for path, name in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
-            if self._says_something(pronoun.head, name) and agrees(self._surface, pronoun.head, path.source, name, chain):
+            if agrees(self._surface, pronoun.head, path.source, name, chain) and self._is_apt(pronoun.head, name):
                 if fuller := chain.to_fuller(name, pronoun):
                     yield Kind.PRONOUN_IN_FULL, *fuller
                 yield Kind.PRONOUN, path, name
@@ -96,7 +96,11 @@ class Meanings:
     def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
         head, own = mention.head, chain.name(mention)
         if self._flag("points_alone")[head]:
-            named = ((path, name) for path, name in chain.nearest(mention) if self._flag("name")[name.head] and name.head < head)
+            named = (
+                (path, name)
+                for path, name in chain.nearest(mention)
+                if self._flag("name")[name.head] and name.head < head
+            )
             yield from ((Kind.POINTER, *found) for found in named)
             yield from self._to_earlier_words(mention, chain)
         elif not own or self._flag("stays")[head] or self._surface.conjuncts(mention):
@@ -130,7 +134,9 @@ class Meanings:
         """The noun phrase that it followed in parentheses: *mixed martial arts (MMA)*."""
         word = self._surface.field("word")
         for path, onward in pairwise(chain.links.back_from(acronym)):
-            is_defined = word[path.source.head] == word[acronym.head] and chain.namer.is_in_parentheses(path.source.head)
+            is_defined = word[path.source.head] == word[acronym.head] and chain.namer.is_in_parentheses(
+                path.source.head
+            )
             if is_defined and (name := chain.namer.whole(onward.source, with_clauses=False)):
                 yield Kind.SHORT_NAME, onward, name
                 return
@@ -192,7 +198,7 @@ class Meanings:
             return []
         return sorted(members, key=lambda member: member[0].source.head)
 
-    def _says_something(self, pronoun: int, name: Name) -> bool:
+    def _is_apt(self, pronoun: int, name: Name) -> bool:
         """*She is Maria* and *his father's son* say nothing once the pronoun is replaced."""
         surface, source, word = self._surface, name.head, self._surface.field("word")
         equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]

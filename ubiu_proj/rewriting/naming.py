@@ -109,7 +109,8 @@ class Namer:
     def whole(self, mention: Mention, with_clauses: bool) -> Name | None:
         """A noun with all that says which is meant."""
         head, flag, name = mention.head, self._flag, self.name(mention)
-        if not flag("nominal")[head] or flag("name")[head] or (name and name.is_proper) or self.is_in_heading(head):
+        is_noun = flag("nominal")[head] and not flag("name")[head] and not self._surface.is_pronoun(mention)
+        if not is_noun or (name and name.is_proper) or self.is_in_heading(head):
             return None
         return self._spelled(self._phrasing.whole(mention, with_clauses), head, False, False, LONGEST_PHRASE)
 

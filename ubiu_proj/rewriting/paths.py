@@ -10,7 +10,7 @@ from ubiu_proj.text.document import Entity, Mention
 
 #: The cost of a poor source, and of following a link backwards: from a pronoun to a noun that was linked to it.
 _AGAINST = 1.5
-_SUREST = 0.995
+_SUREST, _MOST_LINKS_BACK = 0.995, 20
 
 
 class Path(NamedTuple):
@@ -44,8 +44,12 @@ class Links:
     def back_from(self, mention: Mention) -> Iterator[Path]:
         """To its antecedent, to that one's, and so on."""
         path = Path(mention)
-        while (antecedent := self._antecedents.get(id(path.source))) and antecedent.head < path.source.head:
-            yield (path := path.extended(bounded(path.source.confidence))._replace(source=antecedent))
+        for _ in range(_MOST_LINKS_BACK):
+            antecedent = self._antecedents.get(id(path.source))
+            if antecedent is None or antecedent.head > path.source.head:
+                return
+            path = path.extended(bounded(path.source.confidence))._replace(source=antecedent)
+            yield path
 
     def paths_from(
         self, sources: Iterable[Mention], is_poor: Callable[[Mention], bool] = lambda _: False

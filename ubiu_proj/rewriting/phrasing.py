@@ -80,11 +80,12 @@ class Phrasing:
 
     def whole(self, mention: Mention, with_clauses: bool) -> list[int]:
         """Its words without digressions. It ends before a dependent that holds a pronoun, or would make it too long."""
-        flag, head, branches = self._flag, mention.head, defaultdict[int, list[int]](list)
+        flag, parent, head, within = self._flag, self._surface.parent, mention.head, set(mention.words)
+        branches = defaultdict[int, list[int]](list)
         for node in filter(self._is_written, mention.words):
-            way = [node]
-            while len(way) <= len(mention.words) and head != self._surface.parent[way[-1]] in mention.words:
-                way.append(self._surface.parent[way[-1]])
+            way = [node]  # up to the head's dependent
+            while len(way) < LONGEST_PHRASE and head != parent[way[-1]] in within:
+                way.append(parent[way[-1]])
             is_out = (flag("digression")[n] or (flag("relative_clause")[n] and not with_clauses) for n in way)
             if node == head or not any(is_out):
                 branches[way[-1] if node > head else head].append(node)
