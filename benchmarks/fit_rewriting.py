@@ -39,7 +39,7 @@ ALL_NOUNS = "en_tne"
 #: The mentions of one long chain are right or wrong together, so past this many they count for less each.
 LONG_CHAIN = 10
 #: Taken off a table's bias. Other genres and languages are harder than this material, which for trees is mostly news.
-CAUTION = {PRONOUNS: 0.25, PHRASES: 0, PHRASES_BY_TREES: 0.5}
+CAUTION = {PRONOUNS: 0.2, PHRASES: 0, PHRASES_BY_TREES: 0.5}
 
 
 def spared_material(corpora, spared, model):

@@ -1,6 +1,7 @@
 """An edit's confidence."""
 
 from ubiu_proj.output.findings import Findings
+from ubiu_proj.resolve.loading import load_resolver
 
 from .marked import found, needs_parsers, rewritten
 
@@ -26,3 +27,14 @@ def test_confidence_counts_every_way_to_the_name():
     pronoun = surface.document.entities[0].mentions[1].head
     sure, unsure = (Findings(surface, {pronoun: chance}).proposals[0].edit.confidence for chance in (1, 0.7))
     assert sure > unsure
+
+
+@needs_parsers
+def test_each_linked_mention_of_a_batch_has_its_support():
+    texts = ["Maria bought a lamp. She put it on her desk.", "It rained.", "The dog barked. The dog ran off."]
+    resolution = load_resolver("fast", "en").run([found(text).document for text in texts])
+    supports = [(each.support, each.document.entities) for each in Findings.of(resolution)]
+    for support, entities in supports:
+        assert support.keys() == {m.head for entity in entities for m in entity.mentions if m.antecedent}
+        assert all(0 < chance < 1.001 for chance in support.values())
+    assert supports[0][0] and supports[2][0]

@@ -57,7 +57,7 @@ class Name:
 
     def spells_out(self, other: "Name") -> bool:
         """As *Tom Reed* does *Reed*, and *United Nations* does *UN*."""
-        is_longer = len(self.nodes) > len(other.nodes) and len(self.core) > len(other.core) + _ENDING
+        is_longer = len(self.nodes) > len(other.nodes) and len(self.core.replace(".", "")) > len(other.core) + _ENDING
         if not (is_longer and other.is_acronym):
             return is_longer and self.has_words_of(other)
         letters = iter(self.core.upper())
