@@ -9,24 +9,23 @@ from typed import entity_at
 from ubiu_proj.formats.raw import RawDocument
 
 
-def entity_ending_at(document, start, end):
-    """As `entity_at`, or that of the shortest mention that ends with the range, as *composer Rudolf Friml* does."""
-    if (entity := entity_at(document, start, end)) is not None:
-        return entity
+def entity_by_edge(document, start, end):
+    """The entity of the mention that shares an edge with the range, and is nearest to it in length."""
+    offsets = document.offsets
     found = [
-        (len(m.words), number)
+        (min(last - first, end - start) / max(last - first, end - start), number)
         for number, entity in enumerate(document.entities)
-        for m in entity.mentions
-        if document.offsets[m.words[0]][0] <= start and document.offsets[m.words[-1]][1] == end
+        for first, last in ((offsets[m.words[0]][0], offsets[m.words[-1]][1]) for m in entity.mentions)
+        if first == start or last == end
     ]
-    return min(found)[1] if found else None
+    return max(found)[1] if found else None
 
 
 def pronoun_f1(cases, documents, entity_of):
     """By group and in all: F1 over the yes-or-no answers for the listed spans."""
     tally = defaultdict(Counter)
     for case, document in zip(cases, documents, strict=True):
-        entity = entity_at(document, *case["pronoun"])
+        entity = entity_of(document, *case["pronoun"])
         for side in ("right", "wrong"):
             for span in case[side]:
                 for group in ("all", case["group"].partition("-")[0]):
@@ -45,6 +44,6 @@ if __name__ == "__main__":
             cases = list(map(json.loads, (given.corpora / name / "dev.jsonl").read_text("utf-8").splitlines()))
             texts = (RawDocument("text", "case", 1, case["text"]) for case in cases)
             documents = list(resolver.resolve(resolver.parsed(texts)))
-            by_head, by_end = (pronoun_f1(cases, documents, entity_of) for entity_of in (entity_at, entity_ending_at))
-            rows += [[f"{name}, {group}", by_head[group], by_end[group]] for group in by_head]
-        show(tier, ["", "F1 by head", "by head or end"], rows)
+            by_edge, by_head = (pronoun_f1(cases, documents, entity_of) for entity_of in (entity_by_edge, entity_at))
+            rows += [[f"{name}, {group}", by_edge[group], by_head[group]] for group in by_edge]
+        show(tier, ["", "F1 by edge", "by head"], rows)

@@ -15,8 +15,8 @@ from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
 from ubiu_proj.text.batch import Batch
 
-#: A shorter document gains nothing, since the encoder sees all of it at once.
-_FEWEST_WORDS = 150
+#: In a shorter document they do more harm than good.
+_FEWEST_WORDS = 50
 #: The trees' share in a pair's score, and what their log-weights get added, as they know of fewer links.
 _SHARE, _SHIFT = 0.25, 1.0
 #: The least log-weight that they give, also to a pair that they have not considered.
