@@ -38,8 +38,12 @@ COMPLETE = ("en_gum", "es_ancora")
 ALL_NOUNS = "en_tne"
 #: The mentions of one long chain are right or wrong together, so past this many they count for less each.
 LONG_CHAIN = 10
-#: Taken off a table's bias. Other genres and languages are harder than this material, which for trees is mostly news.
-CAUTION = {PRONOUNS: 0.2, PHRASES: 0, PHRASES_BY_TREES: 0.5}
+#: Taken off the weights, as other genres and languages are harder than this material. For trees it is mostly news.
+CAUTION = {
+    PRONOUNS: {"bias": 0.2},
+    PHRASES: {"bias": 0.25, "pointer": 0.4},
+    PHRASES_BY_TREES: {"bias": 0.5, "description": 0.7},
+}
 
 
 def spared_material(corpora, spared, model):
@@ -84,9 +88,9 @@ def fit(rows, table):
     inputs = vectors.fit_transform([row[2] | bias for row, bias in zip(rows, biases, strict=True)])
     fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
     fitted.fit(inputs, [row[3] for row in rows], counts_of(rows))
-    weights = dict(zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True))
-    weights["bias"] -= CAUTION[table]
-    return {name: round(weight, 3) for name, weight in weights.items() if not name.startswith("corpus ")}
+    weights = zip(vectors.feature_names_, fitted.coef_[0].tolist(), strict=True)
+    stored = ((name, weight) for name, weight in weights if not name.startswith("corpus "))
+    return {name: round(weight - CAUTION[table].get(name, 0), 3) for name, weight in stored}
 
 
 def calibration(rows, weights):

@@ -82,6 +82,7 @@ def evidence_of(surface: Surface, meaning: Meaning, support: Support) -> dict[st
             "same words": word[node] == word[source] or bool(own and meaning.names[0].spells_out(own)),
             "description": is_description,
             "plural description": is_description and number[node] == "Pl",
+            "pointer": meaning.kind is Kind.POINTER,
             "demonstrative": bool(surface.dependents(node, "demonstrative")),
         }
     is_dropped = surface.document.is_zero(node)
