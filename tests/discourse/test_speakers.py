@@ -152,3 +152,11 @@ def test_a_document_gets_the_same_chains_beside_others():
     texts = ['Ri spoke for North Korea. "It is late," he said.', '"I know you," said Tom Reed. "Do you?" asked Ri.']
     model = ubiu_proj.load("fast", lang="en")
     assert [repr(result) for result in model.stream(texts)] == [repr(model.resolve(text)) for text in texts]
+
+
+@needs_english
+def test_quotations_at_a_documents_edge_do_not_depend_on_its_neighbours():
+    texts = ['"I am late," Tom said.', 'Ann sat down. She said: "I know."', "'I will go, he said", "'Do,' Bob said."]
+    model, documents = ubiu_proj.load("fast", lang="en"), list(map(parsed, texts))
+    together = [result.to_dict() for result in model.stream(documents)]
+    assert together == [model.resolve(document).to_dict() for document in documents]

@@ -53,7 +53,8 @@ class Dialogue:
             return count_between(wanted, first, last + 1)
 
         words, begins = count(printed.is_word), printed.begins_paragraph[first]
-        is_dashed, after = ~flag("quote_mark")[first], np.minimum(last + 1, len(batch) - 1)
+        start, end = (batch.document_start[batch.document[first] + side] for side in (0, 1))
+        is_dashed, after = ~flag("quote_mark")[first], np.minimum(last + 1, end - 1)
         is_capitalised = 2 * count(printed.is_title) > words + 1
         dashed_and_lively = np.bincount(batch.document[first], is_dashed & (count(printed.is_lively) > 0))
         return {
@@ -65,8 +66,8 @@ class Dialogue:
             "begins paragraph": begins,
             "after a word": ~begins & printed.is_word[first - 1],
             "after a comma": ~begins & printed.matches("[,(;]")[first - 1],
-            "after a colon": printed.form.equals(":")[first - 1],
-            "after a verb of speech": count_between(flag("speech_verb"), first - 2, first) > 0,
+            "after a colon": printed.form.equals(":")[first - 1] & (first > start),
+            "after a verb of speech": count_between(flag("speech_verb"), np.maximum(first - 2, start), first) > 0,
             "before a word": printed.is_lower[after] & printed.is_word[last - 1],
             "ends in a word": printed.is_word[last - 1] & flag("quote_mark")[last],
             "begins in lower case": printed.is_lower[np.minimum(first + 1, last)],

@@ -57,4 +57,4 @@ def _follow(revision: Revision, rule: Rule, talk: Conversations, wanted: Array, 
     # "My dear" and "a fool" go with the you and the I that they are linked to.
     follows = roles.is_noun & roles.is_quoted & (turn == looked_up(turn, antecedent))
     into = inherited(np.where(follows, antecedent, NOWHERE), into)
-    revision.merge(rule, into, shown[turn], voice.confidence[turn])
+    revision.merge(rule, into, looked_up(shown, turn), voice.confidence[turn])

@@ -32,7 +32,7 @@ def find_tags(printed: Print, spans: Spans, weights: Weights) -> tuple[Array, Ar
         return np.full(len(first), NOWHERE), np.zeros(len(first))
     places, is_after = np.searchsorted(nodes, last)[:, None] + _PLACES, _PLACES >= 0
     node, first, last = nodes[places % len(nodes)], first[:, None], last[:, None]
-    is_there = np.where(is_after, node > last, node < first)
+    is_there = np.where(is_after, node > last, node < first) & (places >= 0) & (places < len(nodes))
     is_there &= clause[node] == clause[np.where(is_after, last, first - 1)]
     is_there &= batch.document[node] == batch.document[first]
     start, end = np.where(is_after, last + 1, node + 1), np.where(is_after, node, first)
@@ -50,8 +50,9 @@ def find_tags(printed: Print, spans: Spans, weights: Weights) -> tuple[Array, Ar
         "plural": batch.column("number").equals("Pl")[node],
         "verb of the main clause": batch.parent[batch.parent[node]] < 0,
     }
-    closing, following = np.where(flag("quote_mark")[last], last - 1, last), np.minimum(last + 1, size - 1)
-    clause_end = np.minimum(np.searchsorted(clause, clause[last], "right"), size - 1)
+    final = batch.document_start[batch.document[last] + 1] - 1
+    closing, following = np.where(flag("quote_mark")[last], last - 1, last), np.minimum(last + 1, final)
+    clause_end = np.minimum(np.searchsorted(clause, clause[last], "right"), final)
     of_quotations = {
         "any": True,
         "ends in a comma": printed.form.equals(",")[closing] | printed.form.equals(",")[following],

@@ -73,7 +73,7 @@ def _apostrophes(words: Words, marks: Marks, single: Array, paragraph: Array, lo
     if not opens[nodes].any():
         return alone
     letter = words.column("form").test(lambda form: form[-1:].isalnum())
-    begins_paragraph = np.diff(paragraph, prepend=-1) > 0
+    begins_paragraph = (np.diff(paragraph, prepend=-1) > 0) & (np.diff(words.document, prepend=-1) == 0)
     opener = closer = -1
     for node in nodes.tolist():
         if opener >= 0 and (paragraph[node] != paragraph[opener] or node - opener > longest):
