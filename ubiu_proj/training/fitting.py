@@ -55,6 +55,8 @@ _ENOUGH_EXAMPLES = 5000
 _FEWEST_EXAMPLES = 500
 #: Trees from fewer words are too weak to advise a reader.
 _ENOUGH_WORDS = 10_000
+#: Trees that know the corpus's own scheme get more of a say than the bundled ones.
+_ADVISERS_SHARE = 1 / 3
 
 
 @dataclass
@@ -127,7 +129,7 @@ def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Ad
     for documents, language in corpora:
         by_language[language.code].append(([document for document in documents if document.entities], language))
     return {
-        code: fit_adviser(answers(parts), for_trees)
+        code: replace(fit_adviser(answers(parts), for_trees), share=_ADVISERS_SHARE)
         for code, parts in sorted(by_language.items())
         if sum(len(document) for documents, _ in parts for document in documents) >= _ENOUGH_WORDS
     }

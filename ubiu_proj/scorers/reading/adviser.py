@@ -17,8 +17,8 @@ from ubiu_proj.text.batch import Batch
 
 #: In a shorter document they do more harm than good.
 _FEWEST_WORDS = 50
-#: The trees' share in a pair's score, and what their log-weights get added, as they know of fewer links.
-_SHARE, _SHIFT = 0.25, 1.0
+#: What the trees' log-weights get added, as they know of fewer links.
+_SHIFT = 1.0
 #: The least log-weight that they give, also to a pair that they have not considered.
 _LEAST = -6.0
 
@@ -27,6 +27,8 @@ _LEAST = -6.0
 class Adviser:
     config: Config
     trees: Trees
+    #: In a pair's score. This suits trees that have not learned the text's own scheme.
+    share: float = 0.25
 
     def pairs(self, batch: Batch) -> Pairs:
         """Those that the trees find likely among their own mentions, with their scores."""
@@ -48,7 +50,7 @@ def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Arr
             documents, languages = compress(batch.documents, is_advised), compress(batch.languages, is_advised)
             theirs = adviser.pairs(Batch(list(documents), list(languages)))
             opinion = _opinions(theirs, np.flatnonzero(is_advised[batch.document]), pairs[rows])
-            scores[rows] += _SHARE * (opinion + _SHIFT - scores[rows])
+            scores[rows] += adviser.share * (opinion + _SHIFT - scores[rows])
     return scores
 
 
