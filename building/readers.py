@@ -49,6 +49,8 @@ _NOUN_LEANING = {0: 1.1, 2: -0.7}
 _BENEFIT_OF_DOUBT = {"en": 0.1}
 #: Chosen on the spared documents, and on the train of de_pcc and of en_gum's other genres.
 _CALIBRATION, _THRESHOLD = (2 / 3, -0.5), 0.35
+#: Less than a trained model gets. It reads a tenth faster, and costs 0.1 points on held-out English and more in novels.
+_CONTEXT = (32, 8)
 
 
 def stored_reader(name, sources, seen):
@@ -56,7 +58,7 @@ def stored_reader(name, sources, seen):
     weights = load_file(sources.file(f"reader/weights/{file}"))
     changes = {key.removeprefix("encoder."): weights.pop(key) for key in sorted(weights) if key.startswith("encoder.")}
     reader = StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels())
-    return replace(reader, seen=seen, calibration=_CALIBRATION)
+    return replace(reader, seen=seen, calibration=_CALIBRATION, context=_CONTEXT)
 
 
 def material(sources, spared):

@@ -7,9 +7,10 @@ import pytest
 import ubiu_proj
 from ubiu_proj.base.errors import UbiuError, UsageError
 from ubiu_proj.encoding.checkpoint import Checkpoint, Pretrained, pin
-from ubiu_proj.encoding.encoder import Encoder, usable_device, windows
+from ubiu_proj.encoding.encoder import Encoder, usable_device
 from ubiu_proj.encoding.tokenising import Tokeniser
 from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.encoding.windows import windows
 from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
 
@@ -33,15 +34,15 @@ def test_the_graph_computes_what_transformers_does(tiny_encoder):
     from transformers import AutoModel
 
     encoder = Encoder(pin(str(tiny_encoder), 8), {}, exact=True)
-    ids = encoder.vocabulary.subwords(" ".join(ubiu_proj.read(TRAIN)[0].form[:9])).ids
+    ids = encoder.vocabulary.subwords([" ".join(ubiu_proj.read(TRAIN)[0].form[:9])])[0].ids
     expected = AutoModel.from_pretrained(tiny_encoder)(torch.tensor([[0, *ids, 2]])).last_hidden_state[0, 1:-1]
     assert encoder.states(ids) == pytest.approx(expected.detach().numpy(), abs=0.02)
 
 
-@pytest.mark.parametrize("longest", [42, 512])
-def test_windows_give_each_subword_once(longest):
+@pytest.mark.parametrize("longest, context", [(42, (64, 32)), (512, (64, 32)), (512, (32, 8))])
+def test_windows_give_each_subword_once(longest, context):
     for length in np.random.default_rng(0).integers(1, 3000, 200).tolist():
-        found = windows(length, longest)
+        found = windows(length, longest, context)
         assert [n for window in found for n in range(window.first, window.last)] == list(range(length))
         assert all(w.start <= w.first and w.last <= w.end <= w.start + longest - 2 for w in found)
 
@@ -90,7 +91,7 @@ def test_a_gpu_that_is_only_listed_is_not_used(monkeypatch):
 def test_a_short_text_is_cut_as_the_whole_tokeniser_cuts_it():
     folder = load_vocabulary(load_model(model_path("accurate")).reader.encoder).tokeniser._folder
     rng, whole = random.Random(0), Tokeniser(folder)
-    whole.cut(["a " * 3000])
+    whole.cut(["<mask>"])
     parts = [
         *ubiu_proj.read(TRAIN)[0].form,
         " ",
@@ -107,7 +108,7 @@ def test_a_short_text_is_cut_as_the_whole_tokeniser_cuts_it():
     ]
     for _ in range(25):
         texts, short = ["".join(rng.choices(parts, k=rng.randrange(40))) for _ in range(2)], Tokeniser(folder)
-        assert short.cut(texts) == whole.cut(texts) and short._whole is None
+        assert list(short.cut(texts)) == list(whole.cut(texts)) and whole._whole and not short._whole
 
 
 @needs_encoder

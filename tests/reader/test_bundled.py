@@ -144,7 +144,7 @@ def test_under_the_cosine_only_a_keys_direction_counts():
 def test_it_agrees_with_the_reference_script(name, size, tmp_path):
     """That runs in bfloat16, with no memory or grammar, and keeps a span's last stop. So some links differ.
 
-    Its windows overlap more, so each text here fits in one.
+    It cuts windows in another way, so each text here fits in one.
     """
     texts = [" ".join(news(code, 40)[start : start + 8]) for code in ("eng", "por") for start in range(0, 40, 8)]
     bundled = load_model(model_path(name))
@@ -179,7 +179,7 @@ def test_it_agrees_with_the_reference_script(name, size, tmp_path):
 def test_eight_bit_products_stay_near_the_exact_ones():
     stored = load_model(model_path("accurate")).reader
     reader = Reader(stored, load_language("en"))
-    ids = reader.subwords((STORY.parent / "story.txt").read_text().strip()).ids
+    ids = reader.subwords([(STORY.parent / "story.txt").read_text().strip()])[0].ids
     exact, rough = Encoder(stored.encoder, stored.changes, exact=True).states(ids), reader.encoder.states(ids)
     assert np.linalg.norm(rough - exact, axis=1).max() < 0.2 * np.linalg.norm(exact - exact.mean(0), axis=1).min()
 

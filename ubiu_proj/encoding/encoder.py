@@ -2,13 +2,11 @@
 
 import hashlib
 import logging
-import math
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,33 +17,13 @@ from ubiu_proj.base.threads import thread_count
 from ubiu_proj.encoding.cache import kept_folder
 from ubiu_proj.encoding.checkpoint import Changes, Checkpoint, Pretrained
 from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.encoding.windows import CONTEXT, LONGEST_WINDOW, Window, windows
 
 log = logging.getLogger(__name__)
 DEVICES = ("cpu", "cuda")
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-#: The most subwords of a window, its two end marks included, and how many of them are only context on either side.
-LONGEST_WINDOW, _BEFORE, _AFTER = 512, 32, 8
 #: The window from which eight-bit products take their scales: random ones among the commonest subwords.
 _SAMPLE_LENGTH, _SAMPLE_AMONG = 256, 3000
-
-
-class Window(NamedTuple):
-    """It reads from `start` to `end`, and gives the states from `first` to `last`. Ends are exclusive."""
-
-    start: int
-    first: int
-    last: int
-    end: int
-
-
-def windows(length: int, longest: int) -> list[Window]:
-    """Of about equal size, and with room for the end marks."""
-    room = longest - 2
-    before, after = (context * longest // LONGEST_WINDOW for context in (_BEFORE, _AFTER))
-    inner = length - before - after
-    count = 1 if length <= room else math.ceil(inner / (room - before - after))
-    cuts = [0, *(before + inner * number // count for number in range(1, count)), length]
-    return [Window(max(0, first - before), first, last, min(length, last + after)) for first, last in pairwise(cuts)]
 
 
 class Encoder:
@@ -73,7 +51,7 @@ class Encoder:
         marked = np.concatenate([[self.vocabulary.opening], ids, [self.vocabulary.closing]])
         return self._session.run(None, {"embedded": self.vocabulary.embedded(marked)})[0][1:-1]
 
-    def read(self, texts: Sequence[Array]) -> list[Array]:
+    def read(self, texts: Sequence[Array], context: tuple[int, int] = CONTEXT) -> list[Array]:
         """From each text's subword ids to its (subwords, width) states, in half precision."""
         states = [np.zeros((max(1, len(ids)), self.width), np.float16) for ids in texts]
 
@@ -81,7 +59,12 @@ class Encoder:
             text, (start, first, last, end) = job
             states[text][first:last] = self.states(texts[text][start:end])[first - start : last - start]
 
-        jobs = [(n, window) for n, ids in enumerate(texts) if len(ids) for window in windows(len(ids), self.longest)]
+        jobs = [
+            (n, window)
+            for n, ids in enumerate(texts)
+            if len(ids)
+            for window in windows(len(ids), self.longest, context)
+        ]
         with ThreadPoolExecutor(thread_count()) as pool:
             list(progress(pool.map(fill, jobs), "reading", len(jobs), "window"))
         return states

@@ -1,18 +1,21 @@
-"""An encoder's tokeniser. Building one for a quarter of a million subwords takes longer than reading a page.
+"""An encoder's tokeniser. Building one for a quarter of a million subwords takes as long as reading five pages.
 
-So the first short texts get a tokeniser of just the subwords that they hold, which cuts them in the same way.
+So the first texts get a tokeniser of just the subwords that they hold, which cuts them in the same way.
 """
 
 import json
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-#: After so many characters in all, the whole tokeniser is the quicker.
-_SHORT = 3000
+#: The time to build the whole tokeniser, and the least for a small one. The unit is a letter of a distinct word.
+_WHOLE_COST, _LEAST_COST = 150_000, 2000
+#: A text's subwords: their ids, their characters and their spelling.
+Cut = tuple[list[int], list[tuple[int, int]], list[str]]
 
 
 def write_tokeniser(source: Path, folder: Path) -> None:
@@ -45,18 +48,18 @@ class Tokeniser:
         #: The ids of the special subwords, such as the mask.
         self.special: dict[str, int] = marks["names"]
         self._folder, self._lock = folder, threading.Lock()
-        self._left = _SHORT if (folder / "frame.json").exists() else 0
+        self._left = _WHOLE_COST if (folder / "frame.json").exists() else 0
         self._whole: Any = None
 
-    def cut(self, texts: list[str]) -> list[tuple[list[int], list[tuple[int, int]], list[str]]]:
-        """For each text its subwords' ids, their characters and their spelling."""
+    def cut(self, texts: list[str]) -> Iterator[Cut]:
         with self._lock:
-            self._left -= sum(map(len, texts)) + _SHORT // 4  # each small tokeniser takes time to build too
-            if self._left < 0 or any(name in text for name in self.special for text in texts):
-                self._whole = self._whole or Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+            if not self._whole:
+                self._left -= _LEAST_COST + sum(map(len, {word for text in texts for word in text.split()}))
+                if self._left < 0 or any(name in text for name in self.special for text in texts):
+                    self._whole = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
             tokenizer, ids = (self._whole, None) if self._whole else self._just_for(texts)
         encodings = (tokenizer.encode(text, add_special_tokens=False) for text in texts)
-        return [([ids[n] for n in e.ids] if ids else e.ids, e.offsets, e.tokens) for e in encodings]
+        return (([ids[n] for n in e.ids] if ids else e.ids, e.offsets, e.tokens) for e in encodings)
 
     def _just_for(self, texts: list[str]) -> tuple[Any, list[int]]:
         """A tokeniser, and the true id of each of its subwords."""
@@ -64,10 +67,9 @@ class Tokeniser:
         bare = Tokenizer.from_str(json.dumps(frame["parts"]))
         normal = (bare.normalizer.normalize_str(text) if bare.normalizer else text for text in texts)
         words = {word for text in normal for word, _ in bare.pre_tokenizer.pre_tokenize_str(text)}
-        spans = (
-            (word, start, size + 1) for word in words for start in range(len(word)) for size in range(frame["longest"])
-        )
-        wanted = np.array(sorted({word[start : start + size].encode() for word, start, size in spans}), bytes)
+        endings = {word[start : start + frame["longest"]] for word in words for start in range(len(word))}
+        spans = {ending[:size] for ending in endings for size in range(1, len(ending) + 1)}
+        wanted = np.sort(np.array(list(map(str.encode, spans)), bytes))
         pieces, ids, scores = (np.load(self._folder / f"{name}.npy", "r") for name in ("pieces", "ids", "scores"))
         places = np.searchsorted(pieces, wanted.astype(pieces.dtype)).clip(max=len(pieces) - 1)
         places = np.unique(places[(pieces[places] == wanted) & ~np.isin(ids[places], frame["ids"])])

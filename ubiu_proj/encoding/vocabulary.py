@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import regex
 from ubiu_proj.base.columns import Array
 from ubiu_proj.encoding.cache import TABLE, kept_folder, row_checksums
 from ubiu_proj.encoding.checkpoint import Checkpoint, Pretrained
+from ubiu_proj.encoding.tokenising import Cut, Tokeniser, write_tokeniser
 
 log = logging.getLogger(__name__)
 #: SentencePiece's mark for a space, which alone is a subword with no letter of the text.
@@ -47,8 +49,6 @@ class Vocabulary:
     """All tunings of one checkpoint share it."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        from ubiu_proj.encoding.tokenising import Tokeniser
-
         self._checkpoint, self._lock = checkpoint, threading.Lock()
         folder = self._open()
         self.tokeniser = Tokeniser(folder)
@@ -66,11 +66,14 @@ class Vocabulary:
                 rows = self._table[ids]
         return rows + self.places[: len(ids)]
 
-    def subwords(self, text: str, needless_spaces: Sequence[regex.Pattern[str]] = ()) -> Subwords:
-        """What the groups of `needless_spaces` match is left out. Ranges count the text as it is given."""
+    def subwords(self, texts: Sequence[str], needless_spaces: Sequence[regex.Pattern[str]] = ()) -> list[Subwords]:
+        """What the groups of `needless_spaces` match is left out. Ranges count each text as it is given."""
+        by_text = [[_without(paragraph, needless_spaces) for paragraph in text.split("\n")] for text in texts]
+        cut = self.tokeniser.cut([tight for paragraphs in by_text for tight, _ in paragraphs])
+        return [self._joined(paragraphs, islice(cut, len(paragraphs))) for paragraphs in by_text]
+
+    def _joined(self, paragraphs: list[tuple[str, Sequence[int]]], cut: Iterable[Cut]) -> Subwords:
         ids, ranges, at = [], [np.zeros((0, 2), np.int64)], 0
-        paragraphs = [_without(paragraph, needless_spaces) for paragraph in text.split("\n")]
-        cut = self.tokeniser.cut([tight for tight, _ in paragraphs])
         for (tight, places), (pieces, offsets, spellings) in zip(paragraphs, cut, strict=True):
             if at:
                 ids.append(self.closing)
@@ -91,8 +94,6 @@ class Vocabulary:
         return folder
 
     def _write(self, folder: Path) -> None:
-        from ubiu_proj.encoding.tokenising import write_tokeniser
-
         pretrained = Pretrained(self._checkpoint)
         log.info("Preparing the encoder's subwords. This happens once.")
         table = pretrained.subwords().astype(np.float16)

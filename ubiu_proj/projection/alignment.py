@@ -89,7 +89,7 @@ class Embedding:
     def _sentences(self, documents: Sequence[Document]) -> list[Array]:
         encoder, generic = load_encoder(self.encoder, self.changes), load_language(GENERIC)
         scripts = [script_of(document, generic) for document in documents]
-        subwords = [encoder.vocabulary.subwords(script.text) for script in scripts]
+        subwords = encoder.vocabulary.subwords([script.text for script in scripts])
         words = zip(scripts, subwords, encoder.read([text.ids for text in subwords]), strict=True)
         vectors = np.concatenate(
             [states[text.covering(script.words)].mean(1, np.float32) for script, text, states in words]

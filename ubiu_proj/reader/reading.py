@@ -65,17 +65,20 @@ class Reader:
     @cached_property
     def _identity(self) -> str:
         digest = hashlib.sha256(identity_of(self.stored.encoder, self.stored.changes).encode())
+        digest.update(repr(self.stored.context).encode())
         for name in ("word.weight", "word.bias", "shared"):
             digest.update(self.network.weights[name].data)
         return digest.hexdigest()
 
-    def subwords(self, text: str) -> Subwords:
+    def subwords(self, texts: Sequence[str]) -> list[Subwords]:
         patterns = [line for lines in self.language.spacing.values() for line in lines.splitlines() if line]
-        return load_vocabulary(self.stored.encoder).subwords(text, list(map(regex.compile, patterns)))
+        return load_vocabulary(self.stored.encoder).subwords(texts, list(map(regex.compile, patterns)))
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        subwords = list(map(self.subwords, texts))
-        return list(map(Encoded, subwords, self.encoder.read([text.ids for text in subwords]))) if texts else []
+        if not texts:
+            return []
+        subwords = self.subwords(texts)
+        return list(map(Encoded, subwords, self.encoder.read([text.ids for text in subwords], self.stored.context)))
 
     def encode_words(self, passages: Sequence[Passage]) -> Iterator[tuple[Encoded, WordPieces]]:
         scripts = [script_of(passage, self.language) for passage in passages]

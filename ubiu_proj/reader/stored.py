@@ -8,6 +8,7 @@ import msgspec
 from ubiu_proj.base.columns import Array
 from ubiu_proj.base.files import shipped
 from ubiu_proj.encoding.checkpoint import Checkpoint
+from ubiu_proj.encoding.windows import CONTEXT
 
 Weights = dict[str, Array]
 #: The scheme of plain text, and of any language that has no row of its own.
@@ -65,5 +66,7 @@ class StoredReader:
     key_space: KeySpace | None = None
     #: Long training makes a network too sure of itself on new text. This scale and shift correct its pairs' scores.
     calibration: tuple[float, float] = (1.0, 0.0)
+    #: The subwords before and after a window that it reads as context. Training sets these back.
+    context: tuple[int, int] = CONTEXT
     #: A reader on another encoder, which scores the same pairs. Training leaves it as it is.
     second: "StoredReader | None" = None

@@ -14,6 +14,7 @@ from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.encoding.windows import CONTEXT
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.reader.network import Network, Tensor
@@ -81,6 +82,7 @@ def fit_reader(
         weights=_stored(trainer.weights),
         schemes=dict(sorted((start.schemes | schemes).items())),
         benefit_of_doubt={code: share for code, share in start.benefit_of_doubt.items() if code not in codes},
+        context=CONTEXT,
         taught=sorted({*start.taught, *_linking_more(gold)}),
         seen=dict(sorted([*start.seen.items(), *seen])),
     )

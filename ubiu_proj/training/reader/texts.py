@@ -85,7 +85,7 @@ def texts_of(gold: GoldMentions, readers: Sequence[Reader]) -> Iterator[Text]:
     for number, reader in enumerate(readers):
         document = DocumentWords(batch, number)
         nodes, script = document.nodes, script_of(document.passage, reader.language)
-        subwords = reader.subwords(script.text)
+        (subwords,) = reader.subwords([script.text])
         pieces = WordPieces.of(subwords, script.words)
         bounds = np.full((len(subwords.ids), 2), UNKNOWN)
         bounds[subwords.solid] = 0

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from ubiu_proj.base.columns import Array
 from ubiu_proj.encoding.checkpoint import CHANGE_SCALE, PRODUCTS, Changes, Checkpoint, Pretrained
-from ubiu_proj.encoding.encoder import LONGEST_WINDOW, windows
 from ubiu_proj.encoding.vocabulary import load_vocabulary
+from ubiu_proj.encoding.windows import LONGEST_WINDOW, windows
 from ubiu_proj.reader.network import Tensor
 from ubiu_proj.training.reader.losses import Training
 
