@@ -112,6 +112,11 @@ def test_a_pickled_result_is_explained_from_its_text_again():
     assert "Linked to 'Ann" in result.explain(result.text.index("She")).summary
 
 
+def test_a_scripts_own_full_stop_ends_a_sentence():
+    document = ubiu_proj.load(lang="zh").resolve("王明买了一辆自行车。他每天骑车去上班。").document
+    assert ["".join(document.form[s.start : s.end]).replace("_", "")[0] for s in document.sentences] == ["王", "他"]
+
+
 def test_the_neighbours_decide():
     resolver = Resolver(load_model(model_path("accurate")), load_language("en"))
     resolution = resolver.run(ubiu_proj.read(STORY))

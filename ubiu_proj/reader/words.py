@@ -13,6 +13,8 @@ from ubiu_proj.reader.scripts import Draft
 _ALWAYS_ALONE = regex.compile(r'[\p{Ps}\p{Pe}"“”„«»‹›]')
 _NEVER_FIRST = regex.compile(r"[\s\p{M}\u200d]")
 _SHORT_WORD = regex.compile(r"(?<![\w.])\p{L}{1,4}\.(?= \p{Lu})")
+#: A script's own full stop, such as 。 or ।, shortens no word. So a letter after it always begins a sentence.
+_SURE_STOP = regex.compile(r"[\p{Sentence_Break=STerm}--[!?！？؟]] ?(?=\p{L})", regex.V1)
 _RUN = regex.compile(r"\S+")
 #: Text without marks, such as a list of names, is cut into sentences of this length.
 _LONGEST_SENTENCE = 300
@@ -24,7 +26,9 @@ def find_words(draft: Draft, encoded: Encoded, reader: Reader) -> tuple[Array, A
     subwords, states, text = encoded.subwords, encoded.states, draft.text
     blocks = (states[start : start + _STATES_AT_ONCE] for start in range(0, len(states), _STATES_AT_ONCE))
     begins_word, begins_sentence = (np.concatenate([reader.network.bounds(block) for block in blocks]) > 0).T
+    after_stops = [found.end() for found in _SURE_STOP.finditer(text)]
     cuts = [
+        *after_stops,
         *subwords.ranges[subwords.solid[begins_word[subwords.solid]], 0].tolist(),
         *(edge for found in _ALWAYS_ALONE.finditer(text) for edge in found.span()),
     ]
@@ -42,7 +46,7 @@ def find_words(draft: Draft, encoded: Encoded, reader: Reader) -> tuple[Array, A
     pieces = WordPieces.of(subwords, words)
     opens = begins_sentence[pieces.ends[:, 0]] & ~pieces.is_shared
     opens[np.isin(words[:, 0], [stop + len(". ") for stop in stops])] = False
-    opens[np.isin(words[:, 0], [*draft.starts, *_sentence_starts(draft)])] = True
+    opens[np.isin(words[:, 0], [*draft.starts, *after_stops, *_sentence_starts(draft)])] = True
     return words, rank_in_run(np.cumsum(opens)) % _LONGEST_SENTENCE == 0
 
 
