@@ -17,7 +17,7 @@ TWO = sketch("dog/NOUN/0/root", "cat/NOUN/0/root")
 def tuned(share, right):
     documents = [with_chains(TWO, *([[0, 1]] if own else [[0], [1]])) for own in right]
     gold = gold_mentions(Batch(documents, [load_language("ud")] * len(documents)), documents)
-    return tune(make_pairs(gold.mentions, Pairing()), verdicts_from(share), gold, Linking(accept="tuned"))
+    return tune(make_pairs(gold.mentions, Pairing()), verdicts_from(share), gold, Linking(accept="tuned"), None)
 
 
 @pytest.mark.parametrize("border", [0.25, 0.55])

@@ -247,7 +247,13 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
             verdicts = classify_all(training, others, pairs[rows[asked]], configs, engine)
             shares[:, asked] = [verdict.share(COREFERENT) for verdict in verdicts]
     return [
-        tune(pairs[rows], verdicts_from(share), training.gold, config.linking)
+        tune(
+            pairs[rows],
+            verdicts_from(share),
+            training.gold,
+            config.linking,
+            training.start.tuning if training.start else None,
+        )
         if config.linking.accept == "tuned"
         else untuned()
         for config, share in zip(configs, shares, strict=True)

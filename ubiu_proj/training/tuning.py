@@ -15,7 +15,7 @@ from ubiu_proj.mentions.tables import Pairs
 _THRESHOLDS = np.arange(0.15, 0.66, 0.05).round(2).tolist()
 _MERGES = [0.6, 0.7, 0.8, 0.9, 2.0]
 _FEWEST_LINKS = 200
-#: Few documents favour a threshold by luck. So moving one from its untuned value must gain so many points a unit.
+#: Few documents favour a threshold by luck. So moving one from its usual value must gain so many points a unit.
 _PRICE_OF_MOVING = 1.5
 #: A family's threshold stays within so much of the common one.
 _FAMILY_REACH = 0.16
@@ -48,9 +48,10 @@ class HeadScorer:
         return Side(size[size > 1], home[size > 1], (np.cumsum(size > 1) - 1)[matched], np.ones(len(matched), bool))
 
 
-def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking) -> Tuning:
+def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking, start: Tuning | None) -> Tuning:
+    """`start` is the tuning of the model that training goes on from."""
     linker, scorer = Linker(pairs, verdicts, settings), HeadScorer(gold, pairs)
-    tuning = untuned()
+    tuning = usual = replace(untuned(), thresholds=(start or untuned()).thresholds)
     if np.count_nonzero(linker.link(tuning).chosen >= 0) < _FEWEST_LINKS:
         return tuning
 
@@ -58,7 +59,7 @@ def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking
         scores = np.array([scorer.conll(linker.link(option)) for option in options])
         # A lucky threshold rarely has lucky neighbours.
         smoothed = np.convolve(np.pad(scores, 1, "edge"), [1 / 3] * 3, "valid") if smooth else scores
-        moved = np.abs(np.subtract([option.thresholds for option in options], untuned().thresholds)).sum(1)
+        moved = np.abs(np.subtract([option.thresholds for option in options], usual.thresholds)).sum(1)
         return options[int((smoothed - _PRICE_OF_MOVING * moved).argmax())]
 
     tuning = best([replace(tuning, thresholds=[value] * len(FAMILIES)) for value in _THRESHOLDS])
