@@ -138,7 +138,8 @@ def test_the_context_is_named_only_where_it_weighs_most():
     named = [account for account in accounts if "context" in account.reason]
     assert named and all(max(account.weights, key=account.weights.get) == Group.CONTEXT for account in named)
     candidates = explainer.resolution.analysis.candidates
-    scores = explainer.resolver.scorer.pair_scores(candidates)
+    unadvised = explainer.resolver.with_model(replace(explainer.resolver.model, advisers={}))
+    scores = unadvised.scorer.pair_scores(candidates)
     for account in accounts:
         won, lost = (scores[choice.candidate] for choice in account.choices[:2])
         assert sum(account.weights.values()) == pytest.approx(won - lost, abs=0.01)

@@ -143,10 +143,10 @@ class Scales:
         assert isinstance(scorer, ReaderScorer)
         mentions = candidates.mentions
         later, won, lost = candidates.anaphor[winners], candidates.antecedent[winners], candidates.antecedent[rivals]
-        rows = np.arange(len(later))
+        rows, benefit = np.arange(len(later)), scorer.benefit_of_doubt(mentions)
 
         def score(places: Places, standing: Array, meant: Array) -> Array:
-            total = np.zeros(len(rows))
+            total = benefit[meant].astype(float)
             for share, reader, vectors in scorer.readers(mentions):
                 network, described = reader.network, vectors[np.concatenate([later, meant])].astype(np.float32)
                 asking, asked, slopes = network.coarse_sides(described)

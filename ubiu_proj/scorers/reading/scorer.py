@@ -104,7 +104,7 @@ class ReaderScorer(Scorer):
                 scores[start:end] += share * (
                     scale * pair_scores(reader.network, vectors, places, later, earlier) + shift
                 )
-        benefit = self._benefit_of_doubt(mentions)
+        benefit = self.benefit_of_doubt(mentions)
         scores = advised(pairs, scores, self._advisers) + benefit[pairs.anaphor] + benefit[pairs.antecedent]
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
@@ -121,7 +121,7 @@ class ReaderScorer(Scorer):
     def spans(self, mentions: Mentions) -> Array:
         return np.array([mentions.learned["first_word"], mentions.learned["last_word"]])
 
-    def _benefit_of_doubt(self, mentions: Mentions) -> Array:
+    def benefit_of_doubt(self, mentions: Mentions) -> Array:
         """A mention that was given is not in doubt."""
         shares = [self.reader.stored.benefit_of_doubt.get(language.code, 0) for language in mentions.batch.languages]
         doubt = np.maximum(SURE - np.asarray(mentions.learned.get("mention_score", SURE), np.float32), 0)
