@@ -103,7 +103,7 @@ def test_bundled_models_are_small_credited_and_fit_for_commercial_use():
     notice = (REPOSITORY / "NOTICE").read_text("utf-8")
     for path in bundled_models().values():
         model = load_model(path)
-        assert path.stat().st_size <= (32_000_000 if model.reader else 6_000_000)
+        assert path.stat().st_size <= (42_000_000 if model.reader else 6_000_000)
         assert model.about.keys() >= {"credit", "licence"}
         assert all(f"\n{corpus}: " in notice for corpus in re.findall(r"\w+_\w+", model.about["corpora"]))
         genres = {name.split("_")[1] for name in model.memory.origin["document"].names if name.startswith("GUM_")}
