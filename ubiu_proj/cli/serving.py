@@ -8,8 +8,8 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.cli import options
 
 log = logging.getLogger(__name__)
-#: It is long enough to be identified, or `fast` would load its model for unknown languages.
-_FIRST_TEXT = "Maria bought a lamp at the market yesterday, and she put it on her desk."
+#: It is long enough for its language to be identified, and to need the advisers and the compiled kernels.
+_FIRST_TEXT = "Maria bought a lamp at the market yesterday, and she put it on her desk. " * 40
 
 
 @click.command()
@@ -23,6 +23,7 @@ def serve(model: str | None, lang: str | None, force: bool, device: str | None, 
 
     from ubiu_proj.api.model import load
     from ubiu_proj.api.server import server_of
+    from ubiu_proj.encoding.tokenising import Tokeniser
 
     is_ipv6 = ":" in host
     try:
@@ -30,6 +31,7 @@ def serve(model: str | None, lang: str | None, force: bool, device: str | None, 
     except OSError as error:
         raise UbiuError(f"cannot listen on {host}, port {port}: {error.strerror}; give another --port") from None
     with listener:
+        Tokeniser.starts_whole = True
         loaded = load(model, lang=lang, force=force, device=device)
         loaded.resolve(_FIRST_TEXT).to_dict()  # all must be loaded before the health check says so
         server = server_of(loaded, listener)

@@ -42,13 +42,16 @@ def write_tokeniser(source: Path, folder: Path) -> None:
 
 
 class Tokeniser:
+    #: A server sets this, since it would need the whole one soon enough, and a client would then wait for it.
+    starts_whole = False
+
     def __init__(self, folder: Path) -> None:
         marks = json.loads((folder / "marks.json").read_bytes())
         self.opening, self.closing = marks["ends"]
         #: The ids of the special subwords, such as the mask.
         self.special: dict[str, int] = marks["names"]
         self._folder, self._lock = folder, threading.Lock()
-        self._left = _WHOLE_COST if (folder / "frame.json").exists() else 0
+        self._left = _WHOLE_COST if (folder / "frame.json").exists() and not self.starts_whole else 0
         self._whole: Any = None
 
     def cut(self, texts: list[str]) -> Iterator[Cut]:
