@@ -178,11 +178,8 @@ class Network:
     def _word(self, states: Tensor, ends: Array, is_shared: Array, half: slice) -> Tensor:
         """A word `is_shared` if it begins within the subword before it, as the *n't* of *isn't* may."""
         vectors = self.do.from_ends(states, ends, self.weights["word.weight"][half], _HEAVY_DROPOUT)
-        return (
-            vectors
-            + self.weights["word.bias"][half]
-            + self.do.tensor(is_shared[:, None]) * self.weights["shared"][half]
-        )
+        bias, if_shared = self.weights["word.bias"][half], self.weights["shared"][half]
+        return vectors + bias + self.do.tensor(is_shared[:, None]) * if_shared
 
     def _linear(self, name: str, inputs: Tensor, outputs: slice = slice(None)) -> Tensor:
         return inputs @ self.weights[f"{name}.weight"][outputs].T + self.weights[f"{name}.bias"][outputs]

@@ -1,10 +1,8 @@
 """Which of the schemes that a reader knows a new one starts from."""
 
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader
 from ubiu_proj.resolve.pipeline import analyse
 from ubiu_proj.scorers.reading.scorer import ReaderScorer
-from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import Passage
 from ubiu_proj.training.sparing import Corpus
@@ -60,7 +58,7 @@ def starting_rows(
 def _trial_documents(documents: Sequence[Document], reader: Reader) -> list[Document]:
     """With their vectors. Those that the reader has seen would flatter the row that it saw them in."""
     documents = [document for document in documents if document.fingerprint() not in reader.stored.seen] or documents
-    documents = documents[: 1 + bisect(list(accumulate(map(len, documents))), _TRIAL_WORDS)]
+    documents = next(batches(documents, most=_TRIAL_WORDS))
     readings = reader.readings(documents)
     return [replace(document, reading=reading) for document, reading in zip(documents, readings, strict=True)]
 
