@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.text.words import NOWHERE
 
 #: How much the link that was made counts beside the chances of all candidates, and a chance that is not followed.
 _CHOSEN, _NEGLIGIBLE = 0.1, 0.02
+_MOST_LABELS = round(1 / _NEGLIGIBLE)
 
 
 class Options(NamedTuple):
@@ -57,40 +58,47 @@ class Walker:
         """`label` is NOWHERE for the heads that a walk passes through. No head leads to a label of the other sex."""
         if sex_of_label is None:
             sex_of_label = np.zeros(label.max(initial=0) + 1)
-        rows, labels, chances = _walk(*self._steps, label, self._sex, sex_of_label.astype(float))
-        order = np.lexsort((labels, rows))
-        order = order[order >= len(label)]
+        # Each head's own label comes first, with the chance 1. Room that stays unused takes no memory.
+        heads, room = len(label), len(label) * (1 + _MOST_LABELS)
+        rows, labels, chances = entries = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
+        labels[:heads], chances[:heads] = label, 1
+        met = np.arange(heads), np.arange(heads) + (label >= 0)
+        end = _walk(*self._steps, self._sex, sex_of_label.astype(float), entries, met, np.zeros(len(sex_of_label)))
+        order = heads + np.lexsort((labels[heads:end], rows[heads:end]))
         return Walks(rows[order], labels[order], chances[order])
 
 
-@compiled(from_length=10_000)
+@in_place(from_length=10_000)
 def _walk(
-    antecedent: Array, chance: Array, first_step: Array, label: Array, sex: Array, sex_of_label: Array
-) -> tuple[Array, Array, Array]:
-    """Rows, the labels that they lead to, and the chances. Each head's own label comes first, with the chance 1."""
-    rows, labels, chances = list(range(len(label))), list(label), [1.0] * len(label)
-    # By head: the range of those entries that a walk meets there.
-    start = np.arange(len(label))
-    end = start + (label >= 0)
-    totals = np.zeros(len(sex_of_label))
-    for row in range(len(label)):
-        met = []
-        for step in range(first_step[row], first_step[row + 1]):
+    antecedent: Array,
+    chance: Array,
+    first_step: Array,
+    sex: Array,
+    sex_of_label: Array,
+    entries: tuple[Array, Array, Array],
+    met: tuple[Array, Array],
+    totals: Array,
+) -> int:
+    """Add entries of a row, a label that it leads to, and the chance. Gives where they end.
+
+    `met` has, by head, the range of the entries that a walk meets there.
+    """
+    (rows, labels, chances), (start, end) = entries, met
+    count = len(start)
+    for row in range(len(start)):
+        steps, first_entry, excluded = range(first_step[row], first_step[row + 1]), count, 0.0
+        for step in steps:
             for entry in range(start[antecedent[step]], end[antecedent[step]]):
-                met.append(labels[entry])
-                totals[labels[entry]] += chance[step] * chances[entry]
-        excluded = 0.0
-        for each in met:
-            if sex[row] * sex_of_label[each] < 0:
-                excluded += totals[each]
-                totals[each] = 0
-        first_entry = len(rows)
-        for each in met:
-            if totals[each] > _NEGLIGIBLE:
-                rows.append(row)
-                labels.append(each)
-                chances.append(totals[each] / (1 - excluded))
-            totals[each] = 0
-        if label[row] < 0:
-            start[row], end[row] = first_entry, len(rows)
-    return np.array(rows), np.array(labels), np.array(chances)
+                if sex[row] * sex_of_label[labels[entry]] < 0:
+                    excluded += chance[step] * chances[entry]
+                else:
+                    totals[labels[entry]] += chance[step] * chances[entry]
+        for step in steps:
+            for label in labels[start[antecedent[step]] : end[antecedent[step]]]:
+                if totals[label] > _NEGLIGIBLE and count - first_entry < _MOST_LABELS:
+                    rows[count], labels[count], chances[count] = row, label, totals[label] / (1 - excluded)
+                    count += 1
+                totals[label] = 0
+        if labels[row] < 0:
+            start[row], end[row] = first_entry, count
+    return count

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from ubiu_proj.base.columns import Array, run_starts
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.configuration.settings import Linking
 from ubiu_proj.features.grammar import TRAIT_CONFLICTS, opposite
 from ubiu_proj.features.likeness import repeats_name
@@ -101,10 +101,10 @@ class Linker:
             rows = np.concatenate([rows, self._fall_back(accepted, outcome)])
         sure = (self.share >= tuning.merge) | self._same_name
         rivals, traits, forbidden = self._constraints
-        conflict, opposites = forbidden.copy(), opposite(traits).astype(np.int64)
-        chosen, entity = _join(
-            rows, pairs.antecedent, pairs.anaphor, sure, rivals, traits.astype(np.int64), opposites, outcome, conflict
-        )
+        conflict, opposites, traits = forbidden.copy(), opposite(traits).astype(np.int64), traits.astype(np.int64)
+        chosen, entity, size = np.full(len(traits), -1), np.arange(len(traits)), np.ones(len(traits), np.int64)
+        entities = entity, np.arange(len(traits) + 2 * len(rivals)), size, traits, opposites
+        _join(rows, pairs.antecedent, pairs.anaphor, sure, rivals, entities, chosen, outcome, conflict)
         return Links(self.share, outcome, conflict, chosen, entity)
 
     def _fall_back(self, accepted: Array, outcome: Array) -> Array:
@@ -121,7 +121,7 @@ class Linker:
         return rows
 
 
-@compiled(from_length=20_000)
+@in_place(from_length=20_000, inline="always")
 def _find(parent: Array, mention: int) -> int:
     while parent[mention] != mention:
         parent[mention] = parent[parent[mention]]
@@ -129,26 +129,25 @@ def _find(parent: Array, mention: int) -> int:
     return mention
 
 
-@compiled(from_length=8000)
+@in_place(from_length=8000)
 def _join(
     rows: Array,
     antecedent: Array,
     anaphor: Array,
     sure: Array,
     rivals: Array,
-    traits: Array,
-    opposites: Array,
+    entities: tuple[Array, ...],
+    chosen: Array,
     outcome: Array,
     conflict: Array,
-) -> tuple[Array, Array]:
-    """Link the pairs in the order of `rows`, and give each mention's chosen pair and entity.
+) -> None:
+    """Link the pairs in the order of `rows`. Each mention gets its `chosen` pair, and its entity as its `parent`.
 
     Fills in `outcome` and `conflict`. Each entity keeps its rivals in a circular list, so that two lists join in one
     step and only the shorter is checked. The first slots of `ring` are the mentions; each rivalry adds one a side.
     """
-    mentions, slots = len(traits), len(traits) + 2 * len(rivals)
-    parent, ring = np.arange(mentions), np.arange(slots)
-    chosen, size = np.full(mentions, -1), np.full(mentions, 1)
+    parent, ring, size, traits, opposites = entities
+    mentions, slots = len(traits), len(ring)
     for slot in range(mentions, slots):
         rivalry, side = divmod(slot - mentions, 2)
         mention = rivals[rivalry, side]
@@ -186,4 +185,3 @@ def _join(
             opposites[large] |= opposites[small]
     for mention in range(mentions):
         parent[mention] = _find(parent, mention)
-    return chosen, parent

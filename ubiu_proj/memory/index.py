@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ubiu_proj.base.columns import Array, row_keys, run_starts
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.memory.instances import Instances
 from ubiu_proj.memory.space import NUMERIC, OVERLAP, Axis
 
@@ -113,7 +113,7 @@ def _trie(groups: Array) -> tuple[Array, Array]:
     return nodes[:size], points[:size]
 
 
-@compiled(_nrt=False)
+@in_place()
 def _fill_trie(groups: Array, nodes: Array, points: Array) -> int:
     """Level by level, so that siblings stand together. A node with few groups gets no children."""
     nodes[0, GROUPS_END] = len(groups)

@@ -14,15 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import compiled, in_place
 from ubiu_proj.memory.index import CHILDREN_END, FIRST_CHILD, FIRST_GROUP, GROUPS_END, Index, Layout, Tails
 from ubiu_proj.memory.postings import Listed, Rest
 from ubiu_proj.memory.space import JEFFREY, MVDM, NUMERIC, OVERLAP, UNSEEN, Points
 from ubiu_proj.memory.weights import EPSILON
 
-_BARE = {"error_model": "numpy", "_nrt": False}
-entry = compiled(**_BARE)
-small = compiled(**_BARE, no_cpython_wrapper=True, forceinline=True)
+small = in_place(no_cpython_wrapper=True, forceinline=True)
 step = compiled(inline="always")
 
 _LEVEL = np.dtype(
@@ -82,7 +80,7 @@ def _term(level: Any, points: Array, theirs: int) -> float:
     return points[theirs, _MEASURED]
 
 
-@compiled(**_BARE, no_cpython_wrapper=True)
+@in_place(no_cpython_wrapper=True)
 def _divergence(kind: int, points: Array, ours: int, theirs: int) -> float:
     forward = backward = 0.0
     for label in range(_COORDINATES, points.shape[1]):
@@ -227,7 +225,7 @@ def _report(work: Workspace, distances: Array, counts: Array, number: int) -> No
             counts[number, place, label] = work.counts[work.slot[place], label] * (work.best[place] < np.inf)
 
 
-@entry
+@in_place()
 def search(index: Index, work: Workspace, queries: Array, distances: Array, counts: Array) -> None:
     """Fill in each query's nearest distances and their class counts. Distances that do not exist stay infinite."""
     nodes, groups, running, spare = index.nodes, index.groups, index.running, len(work.best)
@@ -290,7 +288,7 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
             _admit(work.levels, work.best, work.slot, work.counts)
 
 
-@entry
+@in_place()
 def search_listed(
     index: Index, tails: Tails, work: Workspace, queries: Array, listed: Listed, distances: Array, counts: Array
 ) -> None:
@@ -306,7 +304,7 @@ def search_listed(
         _report(work, distances, counts, number)
 
 
-@entry
+@in_place()
 def search_with_tails(
     index: Index, tails: Tails, work: Workspace, queries: Array, rest: Rest, distances: Array, counts: Array
 ) -> None:
@@ -368,7 +366,7 @@ def _sort_by_distance(met: Array, size: int) -> None:
             met[hole].group, met[hole].distance = group, distance
 
 
-@entry
+@in_place()
 def level_terms(work: Workspace, query: Array, vectors: Array, terms: Array) -> None:
     """Fill in each level's weighted distance from the query to these vectors, for showing why they are near."""
     _start(work.levels, work.best, query, len(query))

@@ -78,7 +78,7 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
     return None if "\0" in joined or "" in columns[-1].names else columns
 
 
-@compiled(_nrt=False)
+@compiled()
 def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: Array) -> tuple[int, Any]:
     """Fill `codes` with each column's values, numbered by first appearance. Gives the rows and where they end."""
     # Unsigned indices spare the check for negative ones.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ubiu_proj.base.columns import Array, ranges
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.mentions.tables import Edges, Mentions
 from ubiu_proj.text.document import Mention
 
@@ -43,7 +43,9 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     """By row, the mentions of the documents, with spans that are well nested and all different."""
     span = np.array(span, order="C")
     shortest_first = np.argsort(span[1] - span[0], kind="stable")
-    rows = np.flatnonzero(_untangle(mentions.head, span, shortest_first, len(mentions.batch)))
+    nodes, kept = len(mentions.batch), np.ones(len(mentions), bool)
+    _untangle(mentions.head, span, shortest_first, kept, np.full(nodes, -1), np.zeros(nodes, bool))
+    rows = np.flatnonzero(kept)
     local = (np.array([*span, mentions.head]) - mentions.batch.document_start[mentions.document])[:, rows]
     return {
         row: Mention(tuple(range(first, last + 1)), head)
@@ -51,16 +53,14 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
     }
 
 
-@compiled(from_length=5000)
-def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Array:
-    """Widen spans in place until none cross, and make equal ones differ. Returns which could be kept.
+@in_place(from_length=5000)
+def _untangle(head: Array, span: Array, shortest_first: Array, kept: Array, outermost: Array, is_a_span: Array) -> None:
+    """Widen spans until none cross, and make equal ones differ.
 
     Short spans are placed first, and each later one grows to hold the placed spans that its edges fall in. Of two
     equal spans, the earlier shrinks to its head if that word is free, else the later does, else the later is dropped.
+    By word, `outermost` gets the widest placed span over it, and `is_a_span` whether it is a placed span by itself.
     """
-    outermost = np.full(nodes, -1)  # by word: the widest placed span over it
-    is_a_span = np.zeros(nodes, np.bool_)  # by word: whether it is a placed span by itself
-    kept = np.ones(len(head), np.bool_)
     for row in shortest_first:
         first, last = span[0, row], span[1, row]
         if outermost[first] >= 0:
@@ -78,10 +78,9 @@ def _untangle(head: Array, span: Array, shortest_first: Array, nodes: int) -> Ar
                 continue
         is_a_span[first] |= first == last
         outermost[first : last + 1] = row
-    return kept
 
 
-@compiled(from_length=20_000, inline="always")
+@in_place(from_length=20_000, inline="always")
 def _shrink(head: Array, row: int, span: Array, is_a_span: Array) -> None:
     span[0, row] = span[1, row] = head[row]
     is_a_span[head[row]] = True

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.pair import differ
 from ubiu_proj.mentions.gold import GoldMentions
@@ -44,11 +44,13 @@ class Targets:
 def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
     """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
     # Numba's exponential differs from NumPy's in the last bit, and no result may depend on which of them ran.
-    return _normalised(np.exp(np.clip(scores.astype(np.float64), -30, 30)), group, counted, nothing)
+    result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
+    _normalise(result, group, counted, nothing)
+    return result
 
 
-@compiled(from_length=5000)
-def _normalised(result: Array, group: Array, counted: Array, nothing: float) -> Array:
+@in_place(from_length=5000)
+def _normalise(result: Array, group: Array, counted: Array, nothing: float) -> None:
     start = 0
     while start < len(result):
         end, total = start, nothing
@@ -58,7 +60,6 @@ def _normalised(result: Array, group: Array, counted: Array, nothing: float) -> 
         for row in range(start, end):
             result[row] /= max(total + result[row] * (not counted[row]), 1e-300)
         start = end
-    return result
 
 
 def _is_settled(gold: GoldMentions, mentions: Mentions) -> Array:

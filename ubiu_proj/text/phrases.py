@@ -5,22 +5,17 @@ from functools import cached_property
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.text.words import Words
 
 
-@compiled(from_length=8000)
-def _edges(parent: Array, deepest_first: Array, counts: Array, joins: Array, whole: Array) -> Array:
-    """Each node's first and last word. A child that `joins` brings its extent in `whole`, or else its own."""
-    edges = np.empty((2, len(parent)), np.int64)
-    for node in range(len(parent)):
-        edges[0, node], edges[1, node] = (node, node) if counts[node] else (len(parent), -1)
-    source = whole if whole.size else edges
+@in_place(from_length=8000)
+def _widen(parent: Array, deepest_first: Array, joins: Array, of_children: Array, edges: Array) -> None:
+    """Each node that `joins` widens its parent's `edges` to its own."""
     for node in deepest_first:
         if parent[node] >= 0 and joins[node]:
-            edges[0, parent[node]] = min(edges[0, parent[node]], source[0, node])
-            edges[1, parent[node]] = max(edges[1, parent[node]], source[1, node])
-    return edges
+            edges[0, parent[node]] = min(edges[0, parent[node]], of_children[0, node])
+            edges[1, parent[node]] = max(edges[1, parent[node]], of_children[1, node])
 
 
 class Phrases:
@@ -32,12 +27,15 @@ class Phrases:
         names = ("outside", "conjunct", "apposition", "name_part", "relative_clause")
         self._flag = {name: words.flag(name) for name in names}.__getitem__
         self._order = np.argsort(-words.depth, kind="stable")
-        self._counts = ~words.flag("punctuation") & ~words.is_zero
-        self._raw = _edges(words.parent, self._order, self._counts, np.ones(len(words), bool), np.zeros((0, 0), int))
+        nodes, counts = np.arange(len(words)), ~words.flag("punctuation") & ~words.is_zero
+        self._whole = np.array([np.where(counts, nodes, len(words)), np.where(counts, nodes, -1)])
+        _widen(words.parent, self._order, np.ones(len(words), bool), self._whole, self._whole)
 
     def _extent(self, joins: Array) -> Array:
-        edges, nodes = _edges(self._parent, self._order, self._counts, joins, self._raw), np.arange(len(joins))
-        return np.array([np.minimum(edges[0], nodes), np.maximum(edges[1], nodes)])
+        """Each word with the whole phrases of those children that join it."""
+        edges = np.array([np.arange(len(joins))] * 2)
+        _widen(self._parent, self._order, joins, self._whole, edges)
+        return edges
 
     @cached_property
     def subtree(self) -> Array:

@@ -1,9 +1,11 @@
 """The draft entities that the first pass suggests, and what they tell the second pass about each pair."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Column
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.features.grammar import bound_to, opposite
 from ubiu_proj.features.likeness import set_relation
 from ubiu_proj.features.mention import numbers, symbols, word_bits
@@ -39,45 +41,45 @@ _DISTRIBUTIONS = {
 _SET = {"name": 0, "lemma": 1, "modifiers": 2, "traits": 3}
 
 
-@compiled()
-def _grow_entities(link: Array, counts: Array, bits: Array, antecedent: Array, anaphor: Array) -> tuple[Array, ...]:
-    """Follow each mention's `link`, adding up the mentions' `counts` and merging their sets of `bits`.
+class _Entities(NamedTuple):
+    """By row: what the columns of `_COUNT` and of `_SET` hold of some mentions, and the latest of those."""
 
-    Gives each mention's entity; for each pair, the counts, sets and latest mention of the antecedent's entity just
-    before the anaphor; and for each mention, the counts and sets of itself with the later ones that lead back to it.
-    """
-    entity, latest = np.arange(len(link)), np.arange(len(link))
-    total, merged = counts.copy(), bits.copy()
-    seen_counts = np.empty((len(anaphor), counts.shape[1]), counts.dtype)
-    seen_bits = np.empty((len(anaphor), bits.shape[1]), bits.dtype)
-    seen_latest = np.empty(len(anaphor), np.int64)
+    counts: Array
+    bits: Array
+    latest: Array
+
+    def at(self, rows: Array) -> "_Entities":
+        return _Entities(*(part.take(rows, 0) for part in self))
+
+
+@in_place()
+def _grow(link: Array, entity: Array, grown: _Entities, antecedent: Array, anaphor: Array, seen: _Entities) -> None:
+    """Each mention joins the entity that its `link` leads to. A pair has `seen` its antecedent's just before that."""
     row = 0
     for mention in range(len(link)):
         while row < len(anaphor) and anaphor[row] == mention:
-            root = entity[antecedent[row]]
-            for column in range(counts.shape[1]):
-                seen_counts[row, column] = total[root, column]
-            for column in range(bits.shape[1]):
-                seen_bits[row, column] = merged[root, column]
-            seen_latest[row] = latest[root]
+            _absorb(seen, row, grown, entity[antecedent[row]])
             row += 1
         if link[mention] >= 0:
-            root = entity[mention] = entity[link[mention]]
-            _absorb(total, merged, root, counts, bits, mention)
-            latest[root] = mention
-    total, merged = counts.copy(), bits.copy()
+            entity[mention] = entity[link[mention]]
+            _absorb(grown, entity[mention], grown, mention)
+
+
+@in_place()
+def _gather_followers(link: Array, followers: _Entities) -> None:
+    """Each mention takes in the later ones that lead back to it."""
     for mention in range(len(link) - 1, -1, -1):
         if link[mention] >= 0:
-            _absorb(total, merged, link[mention], total, merged, mention)
-    return entity, seen_counts, seen_bits, seen_latest, total, merged
+            _absorb(followers, link[mention], followers, mention)
 
 
-@compiled(inline="always")
-def _absorb(total: Array, merged: Array, into: int, counts: Array, bits: Array, row: int) -> None:
-    for column in range(counts.shape[1]):
-        total[into, column] += counts[row, column]
-    for column in range(bits.shape[1]):
-        merged[into, column] |= bits[row, column]
+@in_place(inline="always")
+def _absorb(whole: _Entities, into: int, part: _Entities, row: int) -> None:
+    for column in range(part.counts.shape[1]):
+        whole.counts[into, column] += part.counts[row, column]
+    for column in range(part.bits.shape[1]):
+        whole.bits[into, column] |= part.bits[row, column]
+    whole.latest[into] = part.latest[row]
 
 
 def entity_totals(pairs: Pairs, entity: Array, chance: Array) -> Array:
@@ -86,8 +88,7 @@ def entity_totals(pairs: Pairs, entity: Array, chance: Array) -> Array:
     return np.bincount(cell, chance)[cell]
 
 
-def _traits(mentions: Mentions) -> tuple[Array, Array]:
-    """By mention, the columns of `_COUNT` and of `_SET`."""
+def _each_alone(mentions: Mentions) -> _Entities:
     counted = [np.ones(len(mentions), bool)]
     counted += [
         symbols(mentions, name).equals(value) if value else numbers(mentions, name) for name, value in _COUNTED.values()
@@ -96,7 +97,8 @@ def _traits(mentions: Mentions) -> tuple[Array, Array]:
     lemma_bits = (word_bits(lemma) | (np.uint64(1) << (lemma % 64))) * ~numbers(mentions, "is_pronoun")
     sets = {"name": numbers(mentions, "name"), "lemma": lemma_bits, "modifiers": numbers(mentions, "modifiers")}
     sets["traits"] = numbers(mentions, "traits")
-    return np.stack(counted, 1).astype(np.int32), np.stack([sets[name] for name in _SET], 1)
+    bits = np.stack([sets[name] for name in _SET], 1)
+    return _Entities(np.stack(counted, 1).astype(np.int32), bits, np.arange(len(mentions)))
 
 
 def _agreement(earlier: Array, later: Array) -> Array:
@@ -131,39 +133,39 @@ def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Ar
     linked = best[total[pairs.anaphor[best]] > _DRAFT_THRESHOLD]
     link[pairs.anaphor[linked]] = pairs.antecedent[linked]
 
-    mention_counts, mention_bits = _traits(mentions)
-    chosen = pairs[kept]
+    chosen, alone, entity = pairs[kept], _each_alone(mentions), np.arange(len(mentions))
     antecedent, anaphor = chosen.antecedent, chosen.anaphor
-    entity, counts, bits, latest, all_later, later_bits = _grow_entities(
-        link, mention_counts, mention_bits, antecedent, anaphor
-    )
-    later, alone = all_later[anaphor], mention_counts[anaphor]
+    grown, followers, own = alone.at(entity), alone.at(entity), alone.at(anaphor)
+    counts, bits, latest = seen = _Entities(*map(np.zeros_like, own))
+    _grow(link, entity, grown, antecedent, anaphor, seen)
+    _gather_followers(link, followers)
+    later = followers.at(anaphor)
     described: dict[str, Column] = {
         "antecedent_total": log_odds(total[antecedent], 4),
         "entity_age": banded(anaphor - latest),
         "entity_sentence_age": banded(mentions.sentence[anaphor] - mentions.sentence[latest]),
-        "entity_whole_size": banded(all_later[entity[antecedent], _COUNT["size"]]),
-        "followers": banded(later[:, _COUNT["size"]] - 1),
-        "followers_pronouns": banded((later - alone)[:, _COUNT["pronouns"]]),
+        "entity_whole_size": banded(grown.counts[entity[antecedent], _COUNT["size"]]),
+        "followers": banded(later.counts[:, _COUNT["size"]] - 1),
+        "followers_pronouns": banded((later.counts - own.counts)[:, _COUNT["pronouns"]]),
         "is_latest": latest == antecedent,
         **_entities_nearby(chosen, entity),
     }
     traits = _SET["traits"]
-    for name, theirs in (("entity", mention_bits), ("followers", later_bits)):
-        ours, theirs = bits[:, traits], theirs[anaphor, traits]
+    for name, side in (("entity", own), ("followers", later)):
+        ours, theirs = bits[:, traits], side.bits[:, traits]
         clashes = (ours & opposite(theirs)) != 0
         described[f"{name}_traits"] = verdict(((ours & theirs) != 0) & ~clashes, clashes)
     subject = bound_to(mentions)[anaphor]
     described["entity_is_bound"] = (subject >= 0) & (entity[subject] == entity[antecedent])
     for name in ("name", "lemma", "modifiers"):
         column = _SET[name]
-        described[f"entity_{name}"] = set_relation(bits[:, column], mention_bits[anaphor, column])
+        described[f"entity_{name}"] = set_relation(bits[:, column], own.bits[:, column])
         if name != "modifiers":
-            described[f"followers_{name}"] = set_relation(bits[:, column], later_bits[anaphor, column])
+            described[f"followers_{name}"] = set_relation(bits[:, column], later.bits[:, column])
     for name, values in _DISTRIBUTIONS.items():
         columns = [_COUNT[value] for value in values]
-        described[f"entity_{name}"] = _agreement(counts[:, columns], alone[:, columns])
-        described[f"followers_{name}"] = _agreement(counts[:, columns], later[:, columns])
+        described[f"entity_{name}"] = _agreement(counts[:, columns], own.counts[:, columns])
+        described[f"followers_{name}"] = _agreement(counts[:, columns], later.counts[:, columns])
     for name, column in _COUNT.items():
         described[f"entity_{name}"] = banded(counts[:, column])
     chosen.learned |= described

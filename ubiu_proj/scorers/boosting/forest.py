@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubiu_proj.base.columns import Array
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 
-_BLOCK = 2048
+_BLOCK = 8192
 _TYPES = [np.uint16, np.uint8, np.uint8, np.float32]
 
 
@@ -33,7 +33,9 @@ class Forest:
 
     def scores(self, matrix: Array) -> Array:
         """`matrix` is (features, rows)."""
-        return _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix))
+        scores, places = np.zeros(matrix.shape[1], np.float32), np.empty(_BLOCK, np.uint8)
+        _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix), places, scores)
+        return scores
 
     @classmethod
     def empty(cls, trees: int, nodes: int) -> "Forest":
@@ -55,13 +57,14 @@ class Forest:
         return total
 
 
-@compiled()
-def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: Array) -> Array:
+@in_place()
+def _walk(
+    feature: Array, threshold: Array, left: Array, value: Array, matrix: Array, places: Array, scores: Array
+) -> None:
     """Visit each node once for a whole block of rows. That needs no branches, so the compiler uses vector code."""
-    scores = np.zeros(matrix.shape[1], np.float32)
     for start in range(0, len(scores), _BLOCK):
         block = scores[start : start + _BLOCK]
-        at = np.zeros(len(block), np.uint8)
+        at = places[: len(block)]
         for tree in range(len(feature)):
             at[:] = 0
             for node in range(feature.shape[1]):
@@ -74,4 +77,3 @@ def _walk(feature: Array, threshold: Array, left: Array, value: Array, matrix: A
             leaves = value[tree]
             for row in range(len(at)):
                 block[row] += leaves[at[row]]
-    return scores
