@@ -108,10 +108,10 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 def joined(left: Symbols, right: Symbols) -> Symbols:
     """Both values as one, with a plus between them."""
     keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
-    firsts, seconds = np.divmod(keys, max(1, len(right.names)))
-    names = (np.array(left.names, object)[firsts] + "+" + np.array(right.names, object)[seconds]).tolist()
-    may_coincide = "".join(names).count("+") > len(names)  # as a+b with c, and a with b+c
-    return Symbols.of(names)[codes] if may_coincide else Symbols(codes, names)
+    firsts, seconds = (part.tolist() for part in np.divmod(keys, max(1, len(right.names))))
+    names = [f"{left.names[first]}+{right.names[second]}" for first, second in zip(firsts, seconds, strict=True)]
+    some_coincide = len(set(names)) < len(names)  # as a+b with c, and a with b+c
+    return Symbols.of(names)[codes] if some_coincide else Symbols(codes, names)
 
 
 def concatenate(parts: Sequence[Symbols]) -> Symbols:
@@ -148,13 +148,16 @@ def commonest(groups: Iterable[int], values: Iterable[str]) -> dict[int, str]:
 
 def run_starts(keys: Array) -> Array:
     """Where each run of equal keys begins."""
-    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
+    is_start = np.ones(len(keys), bool)
+    is_start[1:] = keys[1:] != keys[:-1]
+    return is_start.nonzero()[0]
 
 
 def rank_in_run(keys: Array) -> Array:
     """Each row's position within its run of equal keys, from 0."""
-    starts = run_starts(keys)
-    return np.arange(len(keys)) - np.repeat(starts, np.diff(starts, append=len(keys)))
+    starts, start_of = run_starts(keys), np.zeros(len(keys), np.int64)
+    start_of[starts] = starts
+    return np.arange(len(keys)) - np.maximum.accumulate(start_of)
 
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:

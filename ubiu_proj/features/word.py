@@ -49,8 +49,10 @@ def feature_at(batch: Batch, nodes: Array, path: str) -> Column:
             nodes = batch.step(step, nodes)
         else:
             nodes = np.where(nodes >= 0, neighbour(batch, step)[nodes], NOWHERE)
-    column = word_feature(batch, name)[nodes]
-    return column.where(nodes >= 0, "") if isinstance(column, Symbols) else column * (nodes >= 0)
+    column, exists = word_feature(batch, name)[nodes], nodes >= 0
+    if exists.all():
+        return column
+    return column.where(exists, "") if isinstance(column, Symbols) else column * exists
 
 
 def neighbour(batch: Batch, name: str) -> Array:

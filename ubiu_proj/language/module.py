@@ -144,7 +144,7 @@ def compile_language(code: str, sources: list[tuple[str, str]]) -> Language:
 
 def _refuse_circles(language: Language, sources: "list[_Source]") -> None:
     def needs(rules: Iterable[Rule]) -> Iterator[str]:
-        for condition in chain.from_iterable(rules):
+        for condition in (one for rule in rules for one in chain(rule.on_word, *rule.on_child.values())):
             if condition.field == FLAG and isinstance(condition.matches, frozenset):
                 yield from (f"{FLAG}={flag}" for flag in condition.matches)
             elif condition.field in language.tags:

@@ -37,7 +37,6 @@ def is_feats_entry(field: str) -> bool:
 
 
 class Condition(NamedTuple):
-    quantifier: str
     steps: tuple[str, ...]
     field: str
     negated: bool
@@ -54,7 +53,10 @@ class Names:
     tags: Collection[str] = ()
 
 
-Rule = tuple[Condition, ...]
+class Rule(NamedTuple):
+    on_word: list[Condition]
+    #: By quantifier.
+    on_child: dict[str, list[Condition]]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ def _matcher(pattern: str) -> frozenset[str] | Callable[[str], object]:
     if all(_SPECIAL.isdisjoint(choice) or _CHARACTERS.fullmatch(choice) for choice in choices):
         # A set is far quicker to try on a vocabulary than a regex is.
         return frozenset(value for choice in choices for value in (choice[1:-1] if "[" in choice else [choice]))
+    if all(_SPECIAL.isdisjoint(choice.removesuffix(".*")) for choice in choices):
+        # Many patterns are of this kind, and compiling them would slow every start.
+        beginnings = tuple(choice.removesuffix(".*") for choice in choices if choice.endswith(".*"))
+        return lambda value: value.startswith(beginnings) or value in choices
     try:
         return regex.compile(pattern).fullmatch
     except (regex.error, RecursionError, OverflowError) as error:
@@ -78,13 +84,15 @@ def _matcher(pattern: str) -> frozenset[str] | Callable[[str], object]:
 
 
 def parse_rule(text: str, names: Names) -> Rule:
-    if not (conditions := tuple(_condition(part, names) for part in text.split())):
+    if not text.strip():
         raise RuleError("a rule needs a condition, such as upos=NOUN")
-    return conditions
+    by_quantifier: dict[str, list[Condition]] = {}
+    for quantifier, steps, field, negated, pattern in map(_split, text.split()):
+        by_quantifier.setdefault(quantifier, []).append(_condition(names, steps, field, negated, pattern))
+    return Rule(by_quantifier.pop("", []), by_quantifier)
 
 
-def _condition(text: str, names: Names) -> Condition:
-    quantifier, steps, field, negated, pattern = _split(text)
+def _condition(names: Names, steps: tuple[str, ...], field: str, negated: bool, pattern: str) -> Condition:
     if field == FLAG:
         if unknown := [flag for flag in pattern.split("|") if flag not in names.flags]:
             raise RuleError(f"unknown flag '{unknown[0]}'; choose from {', '.join(names.flags) or 'none in a tag set'}")
@@ -92,9 +100,9 @@ def _condition(text: str, names: Names) -> Condition:
         choices = ", ".join([*FIELDS, *names.tags])
         raise RuleError(f"unknown field '{field}'; choose from {choices}, or a feature such as Number")
     if pattern[:1] != "@":
-        return Condition(quantifier, steps, field, negated, _matcher(pattern))
+        return Condition(steps, field, negated, _matcher(pattern))
     try:
-        return Condition(quantifier, steps, field, negated, names.lists.union(pattern))
+        return Condition(steps, field, negated, names.lists.union(pattern))
     except KeyError as error:
         raise RuleError(f"there is no word list {error}; add it under [lists]") from None
 

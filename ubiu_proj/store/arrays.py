@@ -1,6 +1,7 @@
 """Arrays and columns of symbols, which a model file keeps as raw bytes beside its JSON."""
 
 import io
+import math
 from typing import Any
 
 import numpy as np
@@ -46,5 +47,5 @@ def unpack(arrays: bytes, kind: Any, value: Any) -> Any:
 
 def _array(arrays: bytes, stored: _StoredArray) -> Array:
     kind = np.dtype(_TYPES[_TYPES.index(stored.type)])
-    planes = np.frombuffer(arrays, np.uint8, int(np.prod(stored.shape)) * kind.itemsize, stored.start)
-    return planes.reshape(kind.itemsize, -1).T.copy().view(kind).reshape(stored.shape)
+    planes = np.frombuffer(arrays, np.uint8, math.prod(stored.shape) * kind.itemsize, stored.start)
+    return np.stack(list(planes.reshape(kind.itemsize, -1)), 1).view(kind).reshape(stored.shape)

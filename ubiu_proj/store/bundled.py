@@ -1,6 +1,7 @@
 """The models that come with UBIU."""
 
 import logging
+from functools import cache
 from pathlib import Path
 
 from ubiu_proj.base.errors import UbiuError, UsageError
@@ -14,6 +15,7 @@ UNIVERSAL = "universal"
 FAST, ACCURATE = "fast", "accurate"
 
 
+@cache
 def bundled_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(FOLDER.glob("*.ubiu"))}
 

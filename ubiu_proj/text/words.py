@@ -7,13 +7,14 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
-from itertools import chain, count
+from itertools import chain, compress, count
+from typing import Any
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols, run_starts
 from ubiu_proj.language.module import Language
-from ubiu_proj.language.rules import FLAG, QUANTIFIERS, Condition, Rewrite, Rule, is_feats_entry
+from ubiu_proj.language.rules import FLAG, Condition, Rewrite, Rule, is_feats_entry
 from ubiu_proj.language.word_lists import WordList
 from ubiu_proj.text import trees
 from ubiu_proj.text.passage import EMPTY, Passage, attribute
@@ -23,7 +24,6 @@ NOWHERE = -1
 UNKNOWN = "U"
 #: The value that leaves a tag at UNKNOWN whatever later rules say.
 STAYS_UNKNOWN = "unknown"
-_NO_ROWS = np.zeros(0, np.int64)
 _FEW_VALUES, _UNTRIED = 100, -1
 
 
@@ -45,8 +45,8 @@ class Words:
         self._flags: dict[str, Array] = {}
         #: The fields that tag sets have set, and on which words.
         self.rewritten: list[tuple[str, Array]] = []
-        #: For a field and a test: the column's names when it was tried, and its outcome for each.
-        self._outcomes: dict[tuple[str, object], tuple[list[str], Array]] = {}
+        #: By field and test, the outcome for each of the column's names.
+        self._tables: dict[str, dict[object, Array]] = defaultdict(dict)
         #: By field, the words that meet each condition with which a rule begins.
         self._starts: dict[str, dict[Condition, Array]] = defaultdict(dict)
         self._code_of: dict[str, dict[str, int]] = {}
@@ -54,7 +54,8 @@ class Words:
             for tagset in language.tagsets:
                 affected = member
                 if tagset.when:
-                    affected = np.isin(self.document, self.document[self._any(tagset.when, member)])
+                    signs = np.concatenate([self._matching(rule, member) for rule in tagset.when])
+                    affected = np.bincount(self.document[signs], minlength=len(documents))[self.document] > 0
                 for rewrite in tagset.rewrites if affected.any() else ():
                     self._rewrite(rewrite, affected)
 
@@ -78,7 +79,8 @@ class Words:
         if name not in self._flags:
             flag = np.zeros(len(self), bool)
             for language, member in self._members:
-                flag[self._any(language.flags.get(name, []), member)] = True
+                for rule in language.flags.get(name, []):
+                    flag[self._matching(rule, member)] = True
             self._flags[name] = flag
         return self._flags[name]
 
@@ -145,8 +147,9 @@ class Words:
         if name == "lemma":
             return column.map(str.lower).where(~column.equals(EMPTY), self.column("word"))
         if name == "deprel" and self.is_zero.any():
-            enhanced = self._read("deps").map(lambda deps: deps.partition("|")[0].partition(":")[2] or EMPTY)
-            return column.where(~self.is_zero, enhanced)
+            deps = compress(chain.from_iterable(document.deps for document in self.documents), self.is_zero.tolist())
+            enhanced = Symbols.of(arcs.partition("|")[0].partition(":")[2] or EMPTY for arcs in deps)
+            return column.where(~self.is_zero, enhanced[np.cumsum(self.is_zero) - 1])
         return column
 
     def _tag(self, name: str) -> Symbols:
@@ -154,90 +157,75 @@ class Words:
         for language, member in self._members:
             open_ = member.copy()
             for value, rules in language.tags.get(name, []):
-                nodes = self._any(rules, open_)
-                codes[nodes] = names.setdefault(UNKNOWN if value == STAYS_UNKNOWN else value, len(names))
-                open_[nodes] = value == UNKNOWN
+                code = names.setdefault(UNKNOWN if value == STAYS_UNKNOWN else value, len(names))
+                for rule in rules:
+                    if len(nodes := self._matching(rule, open_)):
+                        codes[nodes], open_[nodes] = code, value == UNKNOWN
         return Symbols(codes, list(names))
-
-    def _any(self, rules: list[Rule], among: Array) -> Array:
-        return np.concatenate([_NO_ROWS, *(self._matching(rule, among) for rule in rules)])
 
     def _matching(self, rule: Rule, among: Array) -> Array:
         """The words that match, of those for which `among` is true."""
-        on_word = [condition for condition in rule if not condition.quantifier]
+        on_word = rule.on_word
         if on_word and not on_word[0].steps:
-            rows = self._meeting(on_word.pop(0))
-            rows = rows[among[rows]]
+            rows, on_word = self._meeting(on_word[0]), on_word[1:]
+            rows = self._passing(on_word, rows[among[rows]]) if len(rows) else rows
         else:
-            rows = np.flatnonzero(among)
-        for condition in on_word:
-            if not len(rows):
-                return rows
-            rows = rows[self._holds(condition, rows)]
-        for quantifier in QUANTIFIERS:
-            on_child = [condition for condition in rule if condition.quantifier == quantifier]
-            if len(rows) and on_child:
-                marked = np.zeros(len(self) + 1, bool)
-                marked[rows] = True
-                children = marked[self.parent].nonzero()[0]
-                for condition in on_child:
-                    children = children[self._holds(condition, children)]
-                marked[self.parent[children]] = False
-                rows = rows[marked[rows] == (quantifier == "nochild")]
+            rows = self._passing(on_word, among.nonzero()[0])
+        for quantifier, conditions in rule.on_child.items() if len(rows) else ():
+            marked = np.zeros(len(self) + 1, bool)
+            marked[rows] = True
+            children = self._passing(conditions, marked[self.parent].nonzero()[0])
+            marked[self.parent[children]] = False
+            rows = rows[marked[rows] if quantifier == "nochild" else ~marked[rows]]
+        return rows
+
+    def _passing(self, conditions: list[Condition], rows: Array) -> Array:
+        for condition in conditions:
+            if len(rows):
+                rows = rows[self._holds(condition, rows)]
         return rows
 
     def _meeting(self, condition: Condition) -> Array:
         known = self._starts[condition.field]
         if condition not in known:
-            known[condition] = self._holds(condition, np.arange(len(self))).nonzero()[0]
+            known[condition] = self._holds(condition, slice(None)).nonzero()[0]
         return known[condition]
 
-    def _holds(self, condition: Condition, rows: Array) -> Array:
+    def _holds(self, condition: Condition, rows: Any) -> Array:
         """A neighbour that does not exist has the empty value, and no flag."""
-        for direction in condition.steps:
+        steps, field, negated, matches = condition
+        for direction in steps:
             rows = self.step(direction, rows)
-        matches = condition.matches
-        if condition.field == FLAG and isinstance(matches, frozenset):
-            holds, missing = reduce(np.logical_or, (self.flag(flag).take(rows) for flag in matches)), False
+        if field == FLAG and isinstance(matches, frozenset):
+            holds = reduce(np.logical_or, [self.flag(flag)[rows] for flag in matches])
         else:
-            holds = self._outcome(condition, self.column(condition.field).codes.take(rows))
-            missing = bool(condition.steps) and bool("" in matches if isinstance(matches, frozenset) else matches(""))
-        if condition.steps:
-            holds = holds | (rows < 0) if missing else holds & (rows >= 0)
-        return ~holds if condition.negated else holds
+            holds = self._outcomes(field, matches, rows)
+        if steps:
+            holds[rows < 0] = "" in matches if isinstance(matches, frozenset) else bool(matches(""))
+        return ~holds if negated else holds
 
-    def _outcome(self, condition: Condition, codes: Array) -> Array:
-        """Whether each value matches. A test runs at most once for a value, and only for values that it meets."""
-        names, matches = self.column(condition.field).names, condition.matches
-        key = condition.field, matches
-        members = matches.members if isinstance(matches, WordList) else matches
-        test = members.__contains__ if isinstance(members, frozenset) else members
-        if key not in self._outcomes or self._outcomes[key][0] is not names:
-            if len(names) <= _FEW_VALUES:
-                table = np.fromiter(map(test, names), bool, len(names))
-            elif isinstance(members, frozenset) and len(members) < len(names):
-                code_of, table = self._codes(condition.field), np.zeros(len(names), bool)
-                table[[code_of[name] for name in code_of.keys() & members]] = True
-            else:
-                table = np.full(len(names), _UNTRIED, np.int8)
-            self._outcomes[key] = names, table
-        table = self._outcomes[key][1]
-        if table.dtype == bool:
-            return table.take(codes)
-        outcomes = table.take(codes)
-        if outcomes.min(initial=0) == _UNTRIED:
-            is_met = np.zeros(len(names), bool)
-            is_met[codes] = True
-            untried = (is_met & (table == _UNTRIED)).nonzero()[0]
-            tested = names if len(untried) == len(names) else map(names.__getitem__, untried.tolist())
-            table[untried] = np.fromiter(map(test, tested), bool)
-            outcomes = table.take(codes)
-        return outcomes.view(bool)
+    def _outcomes(self, field: str, matches: Any, rows: Any) -> Array:
+        """Whether each row's value matches. A test runs at most once for a value, and only for values that it meets."""
+        column, tables = self.column(field), self._tables[field]
+        if matches not in tables:
+            tables[matches] = self._table(field, matches.members if isinstance(matches, WordList) else matches)
+        codes, table = column.codes[rows], tables[matches]
+        if table.dtype != bool and len(untried := codes[table.take(codes) == _UNTRIED]):
+            untried = np.bincount(untried).nonzero()[0]
+            table[untried] = np.fromiter(map(matches, map(column.names.__getitem__, untried.tolist())), bool)
+        return table.take(codes).view(bool)
 
-    def _codes(self, field: str) -> dict[str, int]:
+    def _table(self, field: str, matches: Any) -> Array:
+        names = self.column(field).names
+        if not isinstance(matches, frozenset):
+            is_cheap = len(names) <= _FEW_VALUES
+            return np.fromiter(map(matches, names), bool) if is_cheap else np.full(len(names), _UNTRIED, np.int8)
         if field not in self._code_of:
-            self._code_of[field] = dict(zip(self.column(field).names, count(), strict=False))
-        return self._code_of[field]
+            self._code_of[field] = dict(zip(names, count(), strict=False))
+        code_of, table = self._code_of[field], np.zeros(len(names), bool)
+        for name in matches.intersection(names) if len(matches) > len(names) else code_of.keys() & matches:
+            table[code_of[name]] = True
+        return table
 
     def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
         nodes = self._matching(rewrite.rule, among)
@@ -255,8 +243,8 @@ class Words:
         untouched = np.ones(len(self), bool)
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
-        self._starts.pop(name, None)
-        self._code_of.pop(name, None)
+        for outdated in (self._starts, self._tables, self._code_of):
+            outdated.pop(name, None)
         self.rewritten.append((name, nodes))
 
     def _lift(self, nodes: Array) -> None:

@@ -1,6 +1,7 @@
 """Features as bytes, which is what the trees split on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,8 +39,8 @@ class Lookup:
         """Sorted hashes are found several times as fast."""
         if not len(self.keys):
             return np.full(len(hashes), self.default, np.uint8)
-        place = np.minimum(np.searchsorted(self.keys, hashes), len(self.keys) - 1)
-        return np.where(self.keys[place] == hashes, self.values[place], self.default).astype(np.uint8)
+        place = self.keys[:-1].searchsorted(hashes)
+        return np.where(self.keys[place] == hashes, self.values[place], np.uint8(self.default))
 
     def __call__(self, column: Symbols) -> Array:
         if len(column.names) <= _RANKED:
@@ -98,9 +99,14 @@ class Binner:
             return column.view(np.uint8)
         if self.steps.dtype.kind == "f":
             return np.searchsorted(self.steps, column).astype(np.uint8)
-        low, high = np.clip(self.steps[[0, -1]], -_WIDEST, _WIDEST).tolist()
-        table = np.searchsorted(self.steps, np.arange(low, high + 1)).astype(np.uint8)
+        low, table = self._by_number
         return table.take(np.subtract(column, low, dtype=np.int64, casting="unsafe"), mode="clip")
+
+    @cached_property
+    def _by_number(self) -> tuple[int, Array]:
+        """The lowest whole number that the steps tell apart, and the byte of each from there on."""
+        low, high = np.clip(self.steps[[0, -1]], -_WIDEST, _WIDEST).tolist()
+        return low, np.searchsorted(self.steps, np.arange(low, high + 1)).astype(np.uint8)
 
 
 def fit_binner(name: str, column: Column, labels: Array, known: Array, part: Array) -> tuple[Binner, Array]:

@@ -4,8 +4,8 @@ They know what the language module does, and compare words over a whole document
 """
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
@@ -30,10 +30,12 @@ class Adviser:
     #: In a pair's score. This suits trees that have not learned the text's own scheme.
     share: float = 0.25
 
-    def pairs(self, batch: Batch) -> Pairs:
-        """Those that the trees find likely among their own mentions, with their scores."""
-        scorer = TreeScorer(self.trees, self.config)
+    def pairs(self, batch: Batch, is_advised: Array) -> Pairs:
+        """Those that the trees find likely among their own mentions in these documents, with their scores."""
+        scorer, batch = TreeScorer(self.trees, self.config), copy(batch)
+        batch.features = {}  # the trees add their own, but what the module's rules have found is shared
         heads = scorer.heads(batch)
+        heads = heads[np.flatnonzero(is_advised[heads.document])]
         likely = scorer.mentions(heads).chained >= self.config.markables.min_chance
         candidates = scorer.candidates(heads[np.flatnonzero(likely)])
         return scorer.pairs(candidates, np.zeros(len(candidates), bool)).pairs
@@ -47,16 +49,14 @@ def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Arr
         is_advised = is_long & [language.code == code for language in batch.languages]
         rows = np.flatnonzero(is_advised[pairs.mentions.document[pairs.anaphor]])
         if len(rows):
-            documents, languages = compress(batch.documents, is_advised), compress(batch.languages, is_advised)
-            theirs = adviser.pairs(Batch(list(documents), list(languages)))
-            opinion = _opinions(theirs, np.flatnonzero(is_advised[batch.document]), pairs[rows])
+            opinion = _opinions(adviser.pairs(batch, is_advised), pairs[rows])
             scores[rows] += adviser.share * (opinion + _SHIFT - scores[rows])
     return scores
 
 
-def _opinions(theirs: Pairs, nodes: Array, asked: Pairs) -> Array:
-    """The trees' score for each pair that is `asked`. `nodes` says where their batch's nodes stand in the whole one."""
-    earlier, later = (np.append(nodes[one], other) for one, other in zip(theirs.heads, asked.heads, strict=True))
+def _opinions(theirs: Pairs, asked: Pairs) -> Array:
+    """The trees' score for each pair that is `asked`."""
+    earlier, later = map(np.append, theirs.heads, asked.heads)
     coordinated = [
         np.concatenate([pairs.mentions.coordinated[getattr(pairs, side)] for pairs in (theirs, asked)])
         for side in ("antecedent", "anaphor")
