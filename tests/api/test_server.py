@@ -1,15 +1,19 @@
 import json
+import multiprocessing
+import os
+import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
-import ubiu_proj
-from ubiu_proj.api import server
 from ubiu_proj.api.batching import Batcher, OverloadError
 
 from ..needs import needs_module
@@ -18,20 +22,32 @@ TEXT = "Maria bought a lamp. She put it on her desk."
 needs_parser = needs_module("spacy", "en_core_web_md")
 
 
-@pytest.fixture(scope="module")
-def ask():
-    listener = socket.create_server(("127.0.0.1", 0))
-    running = server.server_of(ubiu_proj.load("en"), listener)
-    threading.Thread(target=running.run, daemon=True).start()
-
+def asking(address):
     def ask(body=None, path="/resolve"):
-        connection = HTTPConnection(*listener.getsockname(), timeout=60)
+        connection = HTTPConnection(*address, timeout=60)
         content = body if isinstance(body, bytes | None) else json.dumps(body)
         connection.request("GET" if body is None else "POST", path, content)
         response = connection.getresponse()
         return response.status, json.load(response)
 
     return ask
+
+
+@contextmanager
+def served(jobs):
+    """Gives the server's process, and a function that asks it."""
+    command = [sys.executable, "-m", "ubiu_proj", "serve", "-m", "en", "--port", "0", "--jobs", str(jobs)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, asking(("127.0.0.1", int(process.stdout.readline().rpartition(":")[2])))
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module", params=[1, 2], ids=["one process", "two workers"])
+def ask(request):
+    with served(request.param) as (_, ask):
+        yield ask
 
 
 @needs_parser
@@ -79,12 +95,12 @@ def test_waiting_requests_share_a_batch_and_one_too_many_is_refused():
         go.wait()
         return [1 / item for item in items]
 
-    batcher = Batcher(process, most_requests=4, most_size=100)
+    batcher = Batcher(process, lanes=1, most_requests=4, most_size=100)
     with ThreadPoolExecutor(4) as clients:
         answers = []
         for item in (1, 2, 0, 4):
             answers.append(clients.submit(batcher, [item], 10))
-            while len(batcher._requests) < len(answers) or not batches:
+            while batcher._unanswered < len(answers) or not batches:
                 time.sleep(0.001)
         with pytest.raises(OverloadError):
             batcher([5], 10)
@@ -93,6 +109,43 @@ def test_waiting_requests_share_a_batch_and_one_too_many_is_refused():
     assert [answer.result() for answer in answers] == [[1], [0.5], [0.25]]
     with pytest.raises(OverloadError):
         batcher([5], 101)
+
+
+def test_a_short_request_passes_a_long_one_in_another_lane():
+    started, go = threading.Event(), threading.Event()
+
+    def process(items):
+        if "long" in items:
+            started.set()
+            assert go.wait(60)
+        return items
+
+    batcher = Batcher(process, lanes=2, most_requests=4, most_size=100)
+    with ThreadPoolExecutor(1) as clients:
+        long = clients.submit(batcher, ["long"], 1)
+        started.wait()
+        assert [batcher([number], 1) for number in range(3)] == [[0], [1], [2]] and not long.done()
+        go.set()
+    assert long.result() == ["long"]
+
+
+@needs_parser
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="the workers must be the only children")
+def test_the_server_outlives_a_worker():
+    with served(jobs=2) as (process, ask):
+        expected = ask({"text": TEXT})
+        workers = subprocess.check_output(["pgrep", "-P", str(process.pid)]).split()
+        os.kill(int(workers[0]), signal.SIGKILL)
+        assert len(workers) == 2 and [ask({"text": TEXT}) for _ in range(3)] == [expected] * 3
+        process.terminate()
+        assert process.communicate(timeout=20)[1].count("a worker process died") == 1 and process.returncode == 0
+
+
+@needs_parser
+def test_a_deeply_nested_key_comes_back(ask):
+    nested = json.loads("[" * 600 + "]" * 600)
+    status, answer = ask({"text": TEXT, "nested": nested})
+    assert status == 200 and answer["nested"] == nested
 
 
 def test_a_port_in_use_is_named(ubiu):

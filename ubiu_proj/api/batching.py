@@ -1,5 +1,6 @@
 """Gathering the requests of several threads into batches, since a batch costs little more than one short text."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -21,21 +22,26 @@ class _Request(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, process: Callable[[list[Any]], list[Any]], most_requests: int, most_size: int) -> None:
-        """`process` gives one outcome for each item. The limits count what waits and what is under way."""
-        self._process, self._most_requests, self._most_size = process, most_requests, most_size
-        self._requests: list[_Request] = []
+    def __init__(self, process: Callable[[list[Any]], list[Any]], lanes: int, most_requests: int, most_size: int):
+        """`process` gives one outcome for each item, and works on so many batches at once as there are `lanes`.
+
+        The limits count what waits and what is under way.
+        """
+        self._process, self._lanes, self._most_requests, self._most_size = process, lanes, most_requests, most_size
+        self._waiting: list[_Request] = []
+        self._unanswered = self._load = 0
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, name="ubiu-batches", daemon=True).start()
+        for _ in range(lanes):
+            threading.Thread(target=self._work, name="ubiu-batches", daemon=True).start()
 
     def __call__(self, items: list[Any], size: int) -> list[Any]:
         request = _Request(items, size, Future())
         with self._changed:
-            load = size + sum(other.size for other in self._requests)
-            if len(self._requests) >= self._most_requests or load > self._most_size:
+            if self._unanswered >= self._most_requests or self._load + size > self._most_size:
                 raise OverloadError
-            self._requests.append(request)
-            self._changed.notify()
+            self._unanswered, self._load = self._unanswered + 1, self._load + size
+            self._waiting.append(request)
+            self._changed.notify_all()
         return request.answer.result()
 
     def _work(self) -> None:
@@ -43,11 +49,12 @@ class Batcher:
         while True:
             batch = self._gather(clients, linger)
             start = time.monotonic()
-            answers = self._answers(batch)
+            answers = self._answers(batch) if batch else []
             linger = min(_MOST_SECONDS, max(_LEAST_SECONDS, _LINGER_SHARE * (time.monotonic() - start)))
             with self._changed:
-                clients = len(self._requests)
-                del self._requests[: len(batch)]
+                clients = self._unanswered
+                self._unanswered -= len(batch)
+                self._load -= sum(request.size for request in batch)
             for request, answer in zip(batch, answers, strict=True):
                 if isinstance(answer, Exception):
                     request.answer.set_exception(answer)
@@ -55,10 +62,13 @@ class Batcher:
                     request.answer.set_result(answer)
 
     def _gather(self, clients: int, linger: float) -> list[_Request]:
+        """One lane's share of the clients. It is empty if another lane has taken all who came."""
         with self._changed:
-            self._changed.wait_for(lambda: self._requests)
-            self._changed.wait_for(lambda: len(self._requests) >= clients, linger)
-            return list(self._requests)
+            self._changed.wait_for(lambda: self._waiting)
+            self._changed.wait_for(lambda: len(self._waiting) * self._lanes >= clients, linger)
+            share = math.ceil(max(clients, self._unanswered) / self._lanes)
+            batch, self._waiting = self._waiting[:share], self._waiting[share:]
+            return batch
 
     def _answers(self, batch: list[_Request]) -> list[list[Any] | Exception]:
         try:

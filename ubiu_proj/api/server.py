@@ -1,8 +1,12 @@
 """The HTTP service of `ubiu serve`. docs/pipelines.md shows it in use."""
 
 import json
+import logging
 import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,10 +19,12 @@ from ubiu_proj.api.batching import Batcher, OverloadError
 from ubiu_proj.api.failures import Failure
 from ubiu_proj.api.model import Ubiu
 from ubiu_proj.base.errors import UbiuError
+from ubiu_proj.base.processes import DeadWorkerError, process_pool
 from ubiu_proj.formats.jsonl import Record, line_of
 from ubiu_proj.rewriting.rewriter import Chunk, Edit
 from ubiu_proj.rewriting.settings import RewriteSettings
 
+log = logging.getLogger(__name__)
 MOST_BODY_BYTES = 2_000_000
 #: What may wait or be under way at once.
 MOST_REQUESTS, MOST_WAITING_BYTES = 32, 4 * MOST_BODY_BYTES
@@ -27,6 +33,8 @@ _SPARE_THREADS = 4
 #: A body up to this size is read before it is refused, so that its sender gets the answer and no broken pipe.
 _MOST_BYTES_READ = 100 * MOST_BODY_BYTES
 _SETTINGS = [setting.name for setting in fields(RewriteSettings)]
+#: It is long enough for its language to be identified, and to need the advisers and the compiled kernels.
+_FIRST_TEXT = "Maria bought a lamp at the market yesterday, and she put it on her desk. " * 40
 
 
 class Query(msgspec.Struct):
@@ -72,15 +80,40 @@ def _json(value: Any, status: int = 200) -> Response:
     return Response(line_of(value).encode(errors="backslashreplace"), status, mimetype="application/json")
 
 
-def create_app(model: Ubiu) -> Flask:
-    def resolved(tasks: list[_Task]) -> list[Record | Failure]:
-        results = model.stream([task.record for task in tasks], errors="keep")
-        return [
-            result if isinstance(result, Failure) else result.to_dict(**task.settings)
-            for task, result in zip(tasks, results, strict=True)
-        ]
+def _resolved(model: Ubiu, tasks: list[_Task]) -> list[Record | Failure]:
+    results = model.stream([task.record for task in tasks], errors="keep")
+    return [
+        result if isinstance(result, Failure) else result.to_dict(**task.settings)
+        for task, result in zip(tasks, results, strict=True)
+    ]
 
-    batcher = Batcher(resolved, MOST_REQUESTS, MOST_WAITING_BYTES)
+
+@contextmanager
+def _workers(model: Ubiu, jobs: int) -> Iterator[Callable[[list[_Task]], list[Record | Failure]]]:
+    """Gives `_resolved` as so many processes run it, with all loaded. Threads would wait for each other's Python."""
+    first = [_Task({"text": _FIRST_TEXT}, {})]
+    _resolved(model, first)  # workers that are forked share what this loads
+    if jobs == 1:
+        yield partial(_resolved, model)
+        return
+    with process_pool(jobs, _resolved, model) as submit:
+        for loading in [submit(first) for _ in range(jobs)]:
+            loading.result()
+        warn_once = cache(log.warning)
+
+        def resolved(tasks: list[_Task]) -> list[Record | Failure]:
+            try:
+                return submit(tasks).result()
+            except DeadWorkerError as error:
+                warn_once(f"{error}. The server goes on in one process.")
+            except RecursionError:  # JSON may be nested more deeply than a pickle
+                pass
+            return _resolved(model, tasks)
+
+        yield resolved
+
+
+def _app(batcher: Batcher) -> Flask:
     app = Flask(__name__, static_folder=None)
 
     @app.post("/resolve")
@@ -145,13 +178,15 @@ def _openapi() -> dict[str, Any]:
     }
 
 
-def server_of(model: Ubiu, listener: socket.socket) -> Any:
+@contextmanager
+def server_of(model: Ubiu, listener: socket.socket, jobs: int = 1) -> Iterator[Any]:
     """Its `run` serves until it is interrupted."""
     threads = MOST_REQUESTS + _SPARE_THREADS
-    return create_server(
-        create_app(model),
-        sockets=[listener],
-        threads=threads,
-        connection_limit=8 * threads,
-        max_request_body_size=_MOST_BYTES_READ,
-    )
+    with _workers(model, jobs) as resolved:
+        yield create_server(
+            _app(Batcher(resolved, jobs, MOST_REQUESTS, MOST_WAITING_BYTES)),
+            sockets=[listener],
+            threads=threads,
+            connection_limit=8 * threads,
+            max_request_body_size=_MOST_BYTES_READ,
+        )

@@ -19,6 +19,10 @@ from typing import Any
 from ubiu_proj.base.errors import UbiuError
 
 
+class DeadWorkerError(UbiuError):
+    """All the workers have been stopped."""
+
+
 @contextmanager
 def process_pool(size: int, function: Callable[[Any, Any], Any], shared: Any) -> Iterator[Callable[[Any], Future[Any]]]:
     """Gives a function that starts `function(shared, task)`. Each worker receives `shared` once."""
@@ -36,7 +40,7 @@ def process_pool(size: int, function: Callable[[Any, Any], Any], shared: Any) ->
             error, outcome = pipe.recv()
         except (EOFError, OSError):
             stop()  # the tasks before this one need not finish for the user to hear of it
-            raise UbiuError("a worker process died, perhaps for lack of memory; run again with fewer --jobs") from None
+            raise DeadWorkerError("a worker process died, perhaps for lack of memory; give fewer --jobs") from None
         finally:
             idle.put(pipe)
         if error:
