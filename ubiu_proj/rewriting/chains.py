@@ -10,7 +10,6 @@ from ubiu_proj.rewriting.paths import Links, Path
 from ubiu_proj.rewriting.referents import Summary
 from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.surface import Surface
-from ubiu_proj.text.words import UNKNOWN
 
 #: More words than these make a name no fuller, only likelier to be cluttered.
 _FULL = 3
@@ -47,13 +46,22 @@ class NamedChain:
     def _distinct(self) -> list[Name]:
         """Each name once, the fullest first. Of equals, one that is not inflected leads, and then the commonest."""
         counts = Counter(name.core for _, name in self._names)
-        case = self._surface.tag("case")
 
         def fullness(name: Name) -> tuple[int, ...]:
-            return min(len(name.nodes), _FULL), case[name.head] in (UNKNOWN, "Nom"), counts[name.core]
+            return min(len(name.nodes), _FULL), self._is_base_form(name), counts[name.core]
 
         ranked = sorted((name for _, name in self._names), key=fullness, reverse=True)
         return list({name.core: name for name in reversed(ranked)}.values())[::-1]
+
+    def _is_base_form(self, name: Name) -> bool:
+        return self._surface.tag("case")[name.head] == "Nom" or self._surface.flag("uninflected")[name.head]
+
+    def in_base_form(self, name: Name) -> Name:
+        """The same words without their case endings, if some mention has them so."""
+        if self._is_base_form(name):
+            return name
+        alike = (other for other in self._distinct if len(other.nodes) == len(name.nodes) and self._is_base_form(other))
+        return next((other for other in alike if other.has_words_of(name) and name.has_words_of(other)), name)
 
     def fullest(self, name: Name) -> Name:
         if name.core not in self._fullest:
@@ -82,20 +90,29 @@ class NamedChain:
         names = [n for _, n in self._names if n.is_proper or not (last_resort[n.head] or in_heading(n.head))]
         return min(names, key=lambda name: not name.is_proper, default=None)
 
+    @cached_property
+    def usual_name(self) -> Name | None:
+        """The fullest form of its commonest proper name, or else of its first description."""
+        if not self._names:
+            return None
+        usual = max((name for _, name in self._names), key=lambda n: (self._proper_uses[n.core], n is self.first_name))
+        return self.in_base_form(self.fullest(usual))
+
+    @cached_property
+    def _proper_uses(self) -> Counter[str]:
+        return Counter(name.core for _, name in self._names if name.is_proper)
+
     def summary(self) -> Summary:
         surface, mentions = self._surface, self.entity.mentions
         best = surface.representative(self.entity)
-        if len(mentions) == 1 and not any(surface.flag("name")[best.head : best.words[-1] + 1]):
+        is_single = len(mentions) == 1
+        if is_single and not any(surface.flag("name")[best.head : best.words[-1] + 1]):
             return Summary(best, None, self.type)
-        names = [name for _, name in self._names if name.is_proper or len(mentions) > 1]
-        if not names:
+        if not (usual := self.usual_name) or (is_single and not usual.is_proper):
             return Summary(best, None, self.type)
-        proper = Counter(name.core for name in names if name.is_proper)
-        usual = max(names, key=lambda name: (proper[name.core], name is self.first_name))
-        fullest = self.fullest(usual)
-        others = {name.text: None for name in sorted(names, key=lambda name: -proper[name.core]) if not name.possessor}
-        aliases = tuple(text for text in others if text != fullest.text)
-        return Summary(best, fullest.text, self.type, aliases[:_MOST_ALIASES])
+        names = sorted((name for _, name in self._names), key=lambda name: -self._proper_uses[name.core])
+        texts = dict.fromkeys(name.text for name in names if name.possessor is None and name.text != usual.text)
+        return Summary(best, usual.text, self.type, tuple(texts)[:_MOST_ALIASES])
 
     def to_fuller(self, name: Name, mention: Mention) -> Way | None:
         return None if (fullest := self.fullest(name)) == name else self.way_to(fullest, mention)
@@ -111,7 +128,14 @@ class NamedChain:
         return list({id(way[0].source): way for way in ways}.values())
 
     def _named(self, path: Path | None) -> Way | None:
-        return (path, name) if path and (name := self.name(path.source)) else None
+        if not path or not (name := self.name(path.source)):
+            return None
+        return path, name if name.is_definite or not name.is_proper else self._definite.get(name.core, name)
+
+    @cached_property
+    def _definite(self) -> dict[str, Name]:
+        """By core. Where a name may have lost its article, another mention shows whether it has one."""
+        return {name.core: name for _, name in reversed(self._names) if name.is_definite}
 
     @cached_property
     def _nearest(self) -> list[dict[int, Path]]:
@@ -123,9 +147,13 @@ class NamedChain:
             return {}
         # A bound pronoun must not reach past its quantifier to some other noun.
         ends = [mention for mention in self.entity.mentions if flag("quantified")[mention.head]]
-        return self.links.paths_from(
-            [*sources, *ends], lambda m: flag("last_resort")[m.head] or flag("no_article")[m.head]
-        )
+        return self.links.paths_from([*sources, *ends], self._is_poor_source)
+
+    def _is_poor_source(self, mention: Mention) -> bool:
+        """A predicate, a name that modifies a noun, or a mere office such as *the King*."""
+        flag, head, name = self._surface.flag, mention.head, self.name(mention)
+        is_office = bool(name and name.is_proper and len(name.nodes) == 1 and flag("keeps_article")[head])
+        return flag("last_resort")[head] or flag("no_article")[head] or is_office
 
     @cached_property
     def links(self) -> Links:

@@ -16,6 +16,7 @@ _LONGEST_TEXT, _LONGEST_WORD, _LONGEST_DESCRIPTION = 160, 40, 8
 _NO_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _UNSPACED = regex.compile(f"[{_NO_SPACES}]")
 _REST_OF_WORD = regex.compile(rf"(?:(?![{_NO_SPACES}])(?:[\p{{L}}\p{{M}}]|['’‐-](?=\p{{L}})))*")
+_START_OF_WORD = regex.compile(rf"(?r)(?:(?![{_NO_SPACES}])[\p{{L}}\p{{M}}])+")
 #: After "d'" only a vowel may follow.
 _AFTER_ELISION = regex.compile(r"(?<=\p{L}['’]?)")
 
@@ -53,34 +54,39 @@ class Editor:
         if not name or any(n.is_personal and surface.voice[n.head] != surface.voice[node] for n in meaning.names):
             return None
         if blank.start == blank.end:
-            return self._for_zero(node, name, blank)
+            return self._for_zero(meaning, name, blank)
         if meaning.kind is Kind.POINTER and self._flag("points_alone")[node]:
-            return self._beside(name, blank)
+            return self._beside(meaning, name, blank)
         if not (own := meaning.chain.name(meaning.mention)):
             return self._for_pronoun(meaning, name, blank)
         if meaning.kind is Kind.SHORT_NAME:
             edit = self._over(blank, own.nodes[0], own.nodes[-1])
             grows = self._can_grow(own, name, meaning) and is_plain(surface.text[edit.start : edit.end])
-            return replace(edit, text=name.core) if grows else self._beside(name, edit)
+            return replace(edit, text=name.core) if grows else self._beside(meaning, name, edit)
         return self._for_description(meaning, name, blank)
 
     def _over(self, edit: Edit, first: int, last: int) -> Edit:
         start, end = self._surface.range(first, last)
         return replace(edit, start=start, end=end)
 
-    def _for_zero(self, node: int, name: Name, edit: Edit) -> Edit | None:
-        surface = self._surface
+    def _for_zero(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
+        """The brackets go before the verb and its clitics, and never inside a written word or just after the name."""
+        surface, node = self._surface, meaning.mention.head
         while node and self._flag("proclitic")[node - 1] and surface.sentence[node - 1] == surface.sentence[node]:
             node -= 1
-        place, brackets = surface.offsets[node][0], self._brackets(name)
-        return replace(edit, start=place, end=place, text=brackets + self._space_at(place)) if brackets else None
+        place, brackets = surface.offsets[node][0], self._brackets(meaning, name)
+        if begun := _START_OF_WORD.match(surface.text, max(0, place - _LONGEST_WORD), place):
+            place = begun.start()
+        if not brackets or node - 1 in name.nodes:
+            return None
+        return replace(edit, start=place, end=place, text=brackets + self._space_at(place))
 
     def _for_pronoun(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         surface, node = self._surface, meaning.mention.head
         slot = self._tag("slot")[node]
         is_one = [number_of(surface, source) for source in meaning.sources] == ["Sg"]
         if is_one and self._tag("wants")[node] == "plural" and self._flag("shows_number")[node]:
-            return self._beside(name, edit)  # the verb would have to change
+            return self._beside(meaning, name, edit)  # the verb would have to change
         if substitution := self._in_place(meaning, name, edit, slot):
             if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
                 self._settled.setdefault(node, substitution)
@@ -89,7 +95,7 @@ class Editor:
             return None
         known = self._forms.get("joined_pronouns", "").split()
         pronoun = max((word for word in known if surface.document.form[node].startswith(word)), key=len, default="")
-        return self._beside(name, replace(edit, end=edit.start + len(pronoun)) if pronoun else edit)
+        return self._beside(meaning, name, replace(edit, end=edit.start + len(pronoun)) if pronoun else edit)
 
     def _for_description(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         """It covers the description, short of any pronoun in it, which may get an edit of its own."""
@@ -111,7 +117,7 @@ class Editor:
             slot = "possessive" if is_owner else "plain"
             if stand_in and is_fit and (substitution := self._in_place(meaning, stand_in, whole, slot)):
                 return self._with_capital(substitution, meaning)
-        return self._beside(name, self._over(edit, first, last))
+        return self._beside(meaning, name, self._over(edit, first, last))
 
     def _with_complement(self, edit: Edit, head: int, name: Name) -> Edit | None:
         """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
@@ -143,6 +149,8 @@ class Editor:
         """Whether a short name can become the full one where it stands, with the same article and ending."""
         surface, first, word = self._surface, short.nodes[0], self._surface.field("word")
         if f" {short.core.lower()} " not in f" {full.core.lower()} " or surface.conjuncts(meaning.path.source):
+            return False
+        if self._flag("case_suffix")[short.nodes[-1]]:
             return False
         if full.possessor is not None or _AFTER_ELISION.match(surface.text, surface.offsets[first][0]):
             return False
@@ -186,18 +194,17 @@ class Editor:
         start, end = self._surface.offsets[node + 1]
         return replace(edit, end=end, text=f"{edit.text} {word}") if start == edit.end else edit
 
-    def _beside(self, name: Name, edit: Edit) -> Edit | None:
+    def _beside(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
         """The brackets follow the written word in which the mention ends."""
-        text, brackets = self._surface.text, self._brackets(name)
+        text, brackets = self._surface.text, self._brackets(meaning, name)
         rest = _REST_OF_WORD.match(text, edit.end, edit.end + _LONGEST_WORD)
         end = rest.end() if rest else edit.end
-        return (
-            replace(edit, end=end, text=text[edit.start : end] + self._space_at(end - 1) + brackets)
-            if brackets
-            else None
-        )
+        if not brackets or name.written == text[edit.start : end]:
+            return None
+        return replace(edit, end=end, text=text[edit.start : end] + self._space_at(end - 1) + brackets)
 
-    def _brackets(self, name: Name) -> str:
+    def _brackets(self, meaning: Meaning, name: Name) -> str:
+        name = meaning.chain.in_base_form(name)
         if name.possessor is not None:
             return ""
         is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article

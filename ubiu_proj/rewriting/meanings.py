@@ -115,11 +115,15 @@ class Meanings:
                 yield from self._to_earlier_words(mention, chain)
 
     def _to_proper_names(self, mention: Mention, own: Name, chain: NamedChain) -> Iterator[Way | None]:
-        """The nearest one may be no more than *the Country*, so the first is tried too."""
-        first, is_plural = chain.first_name, number_of(self._surface, mention) == "Pl"
-        to_first = chain.way_to(first, mention) if first and first.is_proper and first.head < mention.head else None
+        """The nearest one may be no more than *the Country*, so the first and the usual one are tried too."""
+        is_plural = number_of(self._surface, mention) == "Pl"
+        to_first, to_usual = (
+            chain.way_to(name, mention) if name and name.is_proper and name.head < mention.head else None
+            for name in (chain.first_name, chain.usual_name)
+        )
         if not own.is_proper:
-            for path, name in {way[1].head: way for way in (*chain.nearest(mention), to_first) if way}.values():
+            ways = {way[1].head: way for way in (*chain.nearest(mention), to_first, to_usual) if way}
+            for path, name in ways.values():
                 if name.is_proper and self._sentences_from(mention.head, name.head) <= _FARTHEST:
                     yield from (chain.to_fuller(name, mention), (path, name))
         elif own.has_article or not is_plural:  # "Senators" may be any
@@ -171,11 +175,11 @@ class Meanings:
         """Whether the name has a telling word that the mention lacks."""
         word, flag = self._surface.field("word"), self._flag
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
-        if word[own.head] == word[name.head] and not name.has_words_of(own):
+        if word[own.head] == word[name.head] and not all(map(name.says, own.core.lower().split())):
             return False
         idle = self._surface.dependents(name.head, "idle")
         telling = (word[node] for node in name.nodes if flag("content")[node] and node not in idle)
-        return name.possessor is not None or not all(map(own.has_word, telling))
+        return name.possessor is not None or not all(map(own.says, telling))
 
     def _have_one_number(self, mention: Mention, source: Mention, name: Name, chain: NamedChain) -> bool:
         may_differ = chain.type == "group" or (name.is_proper and number_of(self._surface, source) == "Pl")

@@ -21,6 +21,7 @@ _CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑–·•・\u200c-]
 _SEPARATORS = regex.compile(r',(?= )|["“„«](?=[^"“”«»]*["”“»])|(?<=["“„«][^"“”«»]*)["”“»]')
 #: What shows that a word is a piece of an address, a path or a name in code.
 _GLUED_BEFORE = regex.compile(r"(?<=[/\\@#=$<`]|\w[_.]|://\S{0,200})")
+_CASE_SUFFIX = regex.compile(r"['’][^'’]*$")
 _GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[][A-Za-z]|\(\)")
 
 
@@ -50,7 +51,11 @@ class Name:
         return self.core.isupper() and " " not in self.core
 
     def has_word(self, word: str) -> bool:
-        return word[: max(_SHORTEST_STEM, len(word) - _ENDING)] in self.core.lower()
+        return _stem(word) in self.core.lower()
+
+    def says(self, word: str) -> bool:
+        """Unlike `has_word`, this counts what stands before the core: *the river Elbe* says *river*."""
+        return _stem(word) in self.text.lower()
 
     def has_words_of(self, other: "Name") -> bool:
         return all(map(self.has_word, other.core.lower().split()))
@@ -63,6 +68,10 @@ class Name:
         letters = iter(self.core.upper())
         has_letters = all(c in letters for c in filter(str.isalpha, other.core))
         return other.core in self.core or (has_letters and other.core[0] == self.core[0].upper())
+
+
+def _stem(word: str) -> str:
+    return word[: max(_SHORTEST_STEM, len(word) - _ENDING)]
 
 
 def joined(names: Sequence[Name], forms: Mapping[str, str]) -> Name | None:
@@ -159,14 +168,20 @@ class Namer:
             return None
         if (flag("name")[head] and not flag("used_as_noun")[head]) or phrasing.is_bare_capital(head):
             name = self._spelled(phrasing.proper(head, person, within), head, True, person)
-            is_plural = self._surface.tag("number")[head] == "Pl"
-            lacks_article = name and flag("no_article")[head] and (len(name.nodes) > 1 or is_plural) and not person
-            return replace(name, is_definite=False) if name and lacks_article else name
+            return replace(name, is_definite=False) if name and not person and self._may_lack_article(name) else name
         if not flag("nominal")[head]:
             return None
         nodes = phrasing.common(head)
         is_proper = flag("noun_in_name")[head] or phrasing.close_name(head) in nodes
         return self._spelled(nodes, head, is_proper, person)
+
+    def _may_lack_article(self, name: Name) -> bool:
+        """A headline drops articles, and so does a name that modifies a noun. A name of one word seldom has one."""
+        sentence = self._surface.document.sentences[self._surface.sentence[name.head]]
+        is_in_headline = self.is_in_heading(name.head) and sentence.end - sentence.start > len(name.nodes)
+        is_clipped = self._flag("no_article")[name.head] or (is_in_headline and not name.has_article)
+        is_plural = self._surface.tag("number")[name.head] == "Pl"
+        return is_clipped and (len(name.nodes) > 1 or is_plural or name.is_acronym)
 
     def _spelled(
         self, nodes: list[int], head: int, is_proper: bool, person: bool, longest: int = _LONGEST_NAME
@@ -195,6 +210,8 @@ class Namer:
         if not is_proper and not any(flag("possessive")[node] for node in nodes):  # "more than 500 officials"
             last = max((node for node in nodes if node < head == parent[node] and flag("idle")[node]), default=-1)
             nodes = [node for node in nodes if node > last]
+        if is_proper and len(nodes) > 1 and flag("verb")[nodes[0]] and self._has_capital_by_place(nodes[0]):
+            nodes = nodes[1:]  # nor is "Promoted Leeds" fuller than "Leeds"
         while len(nodes) > 1 and (self._is_article(nodes[0], head) or (person and flag("name_title")[nodes[0]])):
             nodes = nodes[1:]
         return nodes
@@ -224,6 +241,8 @@ class Namer:
             is_apart = any(map(str.isspace, surface.text[end:start])) and self._form[node] != ","
             text += " " * is_apart + surface.text[max(start, end) : stop]
             end = stop
+        if self._flag("case_suffix")[nodes[-1]]:
+            text = _CASE_SUFFIX.sub("", text)
         is_function_word = self._flag("determiner")[nodes[0]] and not self._flag("content")[nodes[0]]
         if self._has_capital_by_place(nodes[0]) and (is_function_word or not is_proper):
             text = text[:1].lower() + text[1:]

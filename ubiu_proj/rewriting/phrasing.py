@@ -60,7 +60,10 @@ class Phrasing:
         if len(nodes) > 1 and self._form[head].islower():  # without capitals, nothing shows where a name begins
             return []
         articles = [node for node in surface.dependents(head, "determiner") if flag("name_article")[node]]
-        is_kept = articles and (articles[0] == nodes[0] - 1 or (articles[0] < nodes[0] and not person))
+        if not articles or articles[0] >= nodes[0]:
+            return nodes
+        # "The young Tom Reed" is "Tom Reed", but "the moderate Republican" is "the Republican".
+        is_kept = articles[0] == nodes[0] - 1 or not person or (len(nodes) == 1 and flag("keeps_article")[head])
         return [articles[0], *nodes] if is_kept else nodes
 
     def _edge(self, head: int, top: int, step: int, person: bool) -> int:
