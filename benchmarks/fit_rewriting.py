@@ -23,17 +23,15 @@ from sklearn.linear_model import LogisticRegression
 
 from ubiu_proj.formats import read_corpus
 from ubiu_proj.rewriting import evidence
-from ubiu_proj.rewriting.evidence import BY_TREES, PHRASES, PRONOUNS
+from ubiu_proj.rewriting.evidence import PHRASES, PHRASES_BY_TREES, PRONOUNS
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE
 
 SPARED = {"en_gum": "train.conllu", "es_ancora": "train.conllu", "de_gerdracor": "train.conllu"}
 SPARED |= {"hu_korkor": "train.conllu", "en_litbank": "train.jsonl"}
 #: Corpora of character spans, with how many documents of their `dev` are read.
 SPANS = {"en_tne": 416, "en_craft": 3, "lv_fullstack": 237, "id_indocoref": 17}
-#: The bundled tree models were trained on the spared documents, so their English is judged on these alone.
+#: The bundled tree models were trained on the spared documents, so they are judged on these alone.
 UNSEEN_BY_TREES = {name: SPANS[name] for name in ("en_tne", "en_craft")}
-#: No other corpus has dropped subjects for them. They learned it from its own parse, and here they get spaCy's.
-SEEN_BY_TREES = ["es_ancora"]
 #: Only these label every mention. In the others an edit of an unlabelled mention is not judged.
 COMPLETE = ("en_gum", "es_ancora")
 #: This one labels nearly every phrase that has a noun, so it needs no bias of its own.
@@ -44,15 +42,14 @@ LONG_CHAIN = 10
 CAUTION = {
     PRONOUNS: {"bias": 0.2},
     PHRASES: {"bias": 0.1, "pointer": 0.2},
-    BY_TREES[PRONOUNS]: {"bias": 0.1},
-    BY_TREES[PHRASES]: {"bias": 0.5, "description": 0.7},
+    PHRASES_BY_TREES: {"bias": 0.5, "description": 0.7},
 }
 
 
-def spared_material(corpora, names, spared, model):
+def spared_material(corpora, spared, model):
     """By corpus: each document's key and findings."""
-    for name in names:
-        golds = [gold for gold in read_corpus([corpora / name / SPARED[name]]) if gold.name in spared[name]]
+    for name, file in SPARED.items():
+        golds = [gold for gold in read_corpus([corpora / name / file]) if gold.name in spared[name]]
         yield name, cases_of(f"{name}.spared", golds, model, held_out=True)
 
 
@@ -93,8 +90,8 @@ def counts_of(rows):
 
 def fit(rows, table):
     """Corpora differ in which phrases they link, so each partial one gets a bias of its own, which is not stored."""
-    vectors, is_phrases = DictVectorizer(sparse=False), table in (PHRASES, BY_TREES[PHRASES])
-    biases = ({f"corpus {name}": is_phrases and name not in (*COMPLETE, ALL_NOUNS)} for name, *_ in rows)
+    vectors = DictVectorizer(sparse=False)
+    biases = ({f"corpus {name}": table != PRONOUNS and name not in (*COMPLETE, ALL_NOUNS)} for name, *_ in rows)
     inputs = vectors.fit_transform([row[2] | bias for row, bias in zip(rows, biases, strict=True)])
     fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
     fitted.fit(inputs, [row[3] for row in rows], counts_of(rows))
@@ -118,12 +115,9 @@ def main():
     options = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
-    corpora, spared, model = options.corpora, json.loads(options.spared.read_text()), options.model
-    rows = judged([*spared_material(corpora, SPARED, spared, model), *span_material(corpora, SPANS, model)])
-    unseen = list(span_material(corpora, UNSEEN_BY_TREES, "fast"))
-    seen = list(spared_material(corpora, SEEN_BY_TREES, spared, "fast"))
-    rows[BY_TREES[PRONOUNS]] = judged(unseen + seen)[PRONOUNS]
-    rows[BY_TREES[PHRASES]] = judged(unseen)[PHRASES]
+    spared = spared_material(options.corpora, json.loads(options.spared.read_text()), options.model)
+    rows = judged([*spared, *span_material(options.corpora, SPANS, options.model)])
+    rows[PHRASES_BY_TREES] = judged(span_material(options.corpora, UNSEEN_BY_TREES, "fast"))[PHRASES]
     tables = {table: fit(cases, table) for table, cases in rows.items()}
     header = ["corpus", "cases", "sure", "their mean confidence, %", "right, %"]
     for table, weights in tables.items():

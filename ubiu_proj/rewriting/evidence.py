@@ -22,8 +22,8 @@ WEIGHTS = Path(__file__).with_name("weights.toml")
 #: The names of the two weight tables, for pronouns and for longer phrases.
 PRONOUNS, PHRASES = "rewriting pronouns", "rewriting phrases"
 Tables = Mapping[str, Mapping[str, float]]
-#: A tree model's links are right less often than a reader's, so it has a table of its own for each.
-BY_TREES = {PRONOUNS: "rewriting pronouns by trees", PHRASES: "rewriting phrases by trees"}
+#: Between nouns, a tree model's links are right less often than a reader's.
+PHRASES_BY_TREES = "rewriting phrases by trees"
 #: By the head of a linked mention.
 Support = Mapping[int, float]
 _MANY_MENTIONS, _NEARBY_WORDS = 30, 40
@@ -37,7 +37,7 @@ def shipped_tables() -> Tables:
 def tables_of(model: Model) -> Tables:
     """The model's own, or else the shipped ones."""
     tables = {**shipped_tables(), **model.tables}
-    return tables if model.reader else {table: tables[by_trees] for table, by_trees in BY_TREES.items()}
+    return tables if model.reader else tables | {PHRASES: tables[PHRASES_BY_TREES]}
 
 
 def table_for(kind: Kind) -> str:

@@ -178,7 +178,10 @@ class Namer:
     def _may_lack_article(self, name: Name) -> bool:
         """A headline drops articles, and so does a name that modifies a noun. A name of one word seldom has one."""
         sentence = self._surface.document.sentences[self._surface.sentence[name.head]]
-        is_in_headline = self.is_in_heading(name.head) and sentence.end - sentence.start > len(name.nodes)
+        is_above_prose = sentence.end < len(self._form) and not self.is_in_heading(sentence.end)
+        is_in_headline = (
+            is_above_prose and self.is_in_heading(name.head) and sentence.end - sentence.start > len(name.nodes)
+        )
         is_clipped = self._flag("no_article")[name.head] or (is_in_headline and not name.has_article)
         is_plural = self._surface.tag("number")[name.head] == "Pl"
         return is_clipped and (len(name.nodes) > 1 or is_plural or name.is_acronym)
