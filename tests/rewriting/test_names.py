@@ -4,10 +4,11 @@ import pytest
 
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
+from ubiu_proj.rewriting.meanings import Kind
 from ubiu_proj.text.surface import Surface
 
 from ..helpers import sketch, with_chains
-from .marked import found, needs_parsers
+from .marked import found, needs_parsers, rewritten
 
 
 @pytest.mark.parametrize(
@@ -48,3 +49,58 @@ def test_a_compound_that_would_lose_a_piece_gives_no_name():
 )
 def test_a_type_trusts_nouns_then_pronouns_then_names(marked, type_):
     assert found(marked).summaries[0].type == type_
+
+
+def edits_of(sentences, *mentions, lang="ud", type_="person"):
+    document = with_chains(sketch(*sentences), mentions)
+    document.entities[0].type = type_
+    return [proposal.edit.text for proposal in Findings(Surface(document, load_language(lang))).proposals]
+
+
+@pytest.mark.parametrize(
+    ("first_word", "last_word", "name"),
+    [
+        ("Ali/PROPN/3/obl/Case=Nom", "Kaya'ya/PROPN/1/flat/Case=Dat", "Ali Kaya"),
+        # Half of it would keep its ending.
+        ("Jana/PROPN/3/obl/Case=Gen", "Blake'a/PROPN/1/flat/Case=Gen", "Jana Blake'a"),
+    ],
+)
+def test_a_name_loses_a_case_ending_that_follows_an_apostrophe(first_word, last_word, name):
+    sentences = f"{first_word} {last_word} z/VERB/0/root", "x/PRON/2/nsubj y/VERB/0/root"
+    assert edits_of(sentences, (0, 1), 3) == [f"x [{name}]"]
+
+
+def test_brackets_hold_the_base_form_of_a_name_if_the_text_has_it():
+    sentences = [f"{word} y/VERB/0/root" for word in ("Иван/PROPN/2/nsubj/Case=Nom", "Ивану/PROPN/2/iobj/Case=Dat")]
+    assert edits_of([*sentences, "он/PRON/2/nsubj y/VERB/0/root"], 0, 2, 4) == ["он [Иван]"]
+
+
+def test_a_noun_gets_the_name_that_it_introduced():
+    river = "the/DET/2/det river/NOUN/{}/nsubj"
+    sentences = river.format(4) + " Elbe/PROPN/2/appos rose/VERB/0/root", river.format(3) + " fell/VERB/0/root"
+    document = with_chains(sketch(*sentences), [(0, 2), (4, 5)])
+    proposal = Findings(Surface(document, load_language("en"))).proposals[0]
+    assert (proposal.kind, proposal.edit.text) == (Kind.DESCRIPTION, "the river Elbe")
+
+
+def test_the_end_of_an_office_is_no_part_of_a_name():
+    office = "Secretary/PROPN/6/nsubj of/ADP/3/case State/PROPN/5/compound Mike/PROPN/5/compound Reed/PROPN/1/appos"
+    sentences = f"{office} left/VERB/0/root ./PUNCT/6/punct", "he/PRON/2/nsubj slept/VERB/0/root"
+    assert edits_of(sentences, (2, 4), 7, lang="en") == ["Mike Reed"]
+
+
+@needs_parsers
+@pytest.mark.parametrize(
+    ("marked", "ending"),
+    [
+        ("We saw {1 Lake Balaton}. {1 It} is the largest lake there.", "Lake Balaton is the largest lake there."),
+        ("We like {1 Norvik}. {1 It} is one of the best firms.", "Norvik is one of the best firms."),
+        ("We like {1 Norvik}. {1 Its} name means nothing.", "Norvik's name means nothing."),
+        (
+            "{1 Labor Board} backs the tax\n\nNobody expected that {1 the agency} would.",
+            "the agency [Labor Board] would.",
+        ),
+    ],
+)
+def test_a_name_is_given_where_it_adds_something_and_fits(marked, ending):
+    assert rewritten(marked).text.endswith(ending)

@@ -203,18 +203,23 @@ class Meanings:
         return sorted(members, key=lambda member: member[0].source.head)
 
     def _is_apt(self, pronoun: int, name: Name) -> bool:
-        """*She is Maria* and *his father's son* say nothing once the pronoun is replaced."""
-        surface, source, word = self._surface, name.head, self._surface.field("word")
-        equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]
-        says_more = len(name.nodes) > 1 and not name.is_proper and self._flag("subject")[pronoun]
+        """Whether the sentence still makes sense with the name in the pronoun's place."""
+        surface, flag, source = self._surface, self._flag, name.head
+        if pronoun == name.possessor or pronoun in name.nodes or self._would_say_nothing(pronoun, name):
+            return False
         is_ahead = pronoun < source and surface.sentence[pronoun] == surface.sentence[source]
-        return not (
-            any(node == source if says_more else word[node] == word[source] for node in equated)
-            or (self._flag("takes_name")[pronoun] and (is_ahead or not name.is_proper))
-            or (is_ahead and self._flag("last_resort")[source])
-            or pronoun == name.possessor
-            or pronoun in name.nodes
-        )
+        if flag("takes_name")[pronoun]:
+            return name.is_proper and not is_ahead
+        return not (is_ahead and flag("last_resort")[source])
+
+    def _would_say_nothing(self, pronoun: int, name: Name) -> bool:
+        """As *she is Maria* and *his father's father* would, unlike *it is the largest lake* with *Lake Balaton*."""
+        surface, word = self._surface, self._surface.field("word")
+        equated = [node for node in (surface.parent[pronoun], *surface.dependents(pronoun, "subject")) if node >= 0]
+        namesakes = [node for node in equated if word[node] == word[name.head]]
+        if len(name.nodes) > 1 and self._flag("subject")[pronoun]:
+            return any(node == name.head or (name.is_proper and self._flag("name")[node]) for node in namesakes)
+        return bool(namesakes)
 
 
 def _through(members: Sequence[Path], first: Mention, onward: Path) -> Path:
