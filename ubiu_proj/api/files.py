@@ -20,15 +20,12 @@ from ubiu_proj.base.files import STANDARD_STREAM, atomic_output
 from ubiu_proj.base.overwriting import note_input, replaceable
 from ubiu_proj.base.parallel import Workers
 from ubiu_proj.base.progress import progress
-from ubiu_proj.formats import SUFFIXES, format_of_name, input_files, jsonl, output_format, split_documents
+from ubiu_proj.formats import SUFFIXES, conllu, format_of_name, input_files, jsonl, output_format, split_documents
 from ubiu_proj.formats.raw import RawDocument
-from ubiu_proj.output.findings import Findings
-from ubiu_proj.output.table import FORMATS, Order
 from ubiu_proj.resolve.loading import Resolvers
 from ubiu_proj.resolve.resolver import Resolution, Resolver
 from ubiu_proj.rewriting.settings import RewriteSettings
 from ubiu_proj.text.batch import batches
-from ubiu_proj.text.surface import Surface
 
 if TYPE_CHECKING:
     from ubiu_proj.reasons.explanation import Explainer
@@ -85,6 +82,10 @@ def _render(
     job: Job, resolver: Resolver, resolution: Resolution, numbers: Sequence[int], formats: Sequence[str]
 ) -> list[str]:
     """Each document of a resolution in its output format."""
+    if set(formats) == {"conllu"}:  # it has no rewrites, whose code and evidence take time to load and gather
+        return list(map(conllu.write, resolution.chains.documents, numbers))
+    from ubiu_proj.output.findings import Findings
+    from ubiu_proj.output.table import FORMATS, Order
 
     def explainer() -> "Explainer":
         from ubiu_proj.reasons.explanation import Explainer
@@ -92,12 +93,7 @@ def _render(
         return Explainer(resolver, resolution)
 
     texts: list[str] = []
-    if set(formats) == {"conllu"}:  # it has no rewrites, whose evidence takes time to gather
-        surfaces = Surface.of_batch(resolution.chains.documents, resolution.analysis.heads.batch)
-        findings: Iterator[Findings] = map(Findings, surfaces)
-    else:
-        findings = Findings.of(resolution)
-    for format, run in groupby(zip(findings, numbers, formats, strict=True), itemgetter(2)):
+    for format, run in groupby(zip(Findings.of(resolution), numbers, formats, strict=True), itemgetter(2)):
         documents, run_numbers, _ = zip(*run, strict=True)
         texts += FORMATS[format].write(Order(documents, run_numbers, job.rewriting, explainer))
     return texts
@@ -188,7 +184,11 @@ def _resolved_files(job: Job, files: Sequence[Path], workers: Workers, one_outpu
 
 
 def _write(path: Path | str, format: str | None, parts: Iterable[IO[bytes]]) -> None:
-    before, after = FORMATS[format].frame() if format else ("", "")
+    before = after = ""
+    if format and format != "conllu":
+        from ubiu_proj.output.table import FORMATS
+
+        before, after = FORMATS[format].frame()
     with atomic_output(path) as stream:
         stream.write(before.encode())
         for part in parts:

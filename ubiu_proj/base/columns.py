@@ -2,7 +2,8 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -12,19 +13,47 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+class Alphabet(list[str]):
+    """A column's names, which never change. Columns that are taken from it share them, and all that is cached here."""
+
+    @cached_property
+    def code_of(self) -> dict[str, int]:
+        return dict(zip(self, count(), strict=False))
+
+    @cached_property
+    def hashes(self) -> Array:
+        """A number for each name that is the same in every process."""
+        return np.fromiter(map(zlib.crc32, map(str.encode, self)), np.uint32, len(self))
+
+    @cached_property
+    def hash_order(self) -> Array:
+        return self.hashes.argsort()
+
+    @cached_property
+    def with_empty(self) -> "Alphabet":
+        return Alphabet([*self, ""])
+
+    def among(self, values: Set[str]) -> Array:
+        """For each name, whether it is one of these. The time goes by the smaller of the two."""
+        found = np.zeros(len(self), bool)
+        for name in filter(values.__contains__, self) if len(values) > len(self) else self.code_of.keys() & values:
+            found[self.code_of[name]] = True
+        return found
+
+
 class Symbols:
     """Row i holds `names[codes[i]]`. No name stands twice."""
 
     __slots__ = ("codes", "names")
 
     def __init__(self, codes: Array, names: list[str]) -> None:
-        self.codes, self.names = codes, names
+        self.codes, self.names = codes, names if isinstance(names, Alphabet) else Alphabet(names)
 
     @classmethod
     def of(cls, values: Iterable[str]) -> "Symbols":
         """Codes follow the order of first appearance."""
         index: dict[str, int] = defaultdict(count().__next__)
-        return cls(np.fromiter(map(index.__getitem__, values), np.int32), list(index))
+        return cls(np.fromiter(map(index.__getitem__, values), np.int32), Alphabet(index))
 
     @classmethod
     def choice(cls, cases: dict[str, Array], default: str) -> "Symbols":
@@ -50,8 +79,11 @@ class Symbols:
         """The predicate runs once for each name, not for each row."""
         return np.fromiter(map(predicate, self.names), bool, len(self.names)).take(self.codes)
 
+    def is_in(self, values: Set[str]) -> Array:
+        return self.names.among(values).take(self.codes)
+
     def equals(self, name: str) -> Array:
-        return self.codes == (self.names.index(name) if name in self.names else -1)
+        return self.codes == self.names.code_of.get(name, -1)
 
     def map(self, function: Callable[[str], str]) -> "Symbols":
         renamed = Symbols.of(map(function, self.names))
@@ -60,8 +92,10 @@ class Symbols:
     def where(self, condition: Array, other: "Symbols | str") -> "Symbols":
         """This column where the condition holds, and `other` elsewhere."""
         if isinstance(other, str):
-            names = self.names if other in self.names else [*self.names, other]
-            return Symbols(np.where(condition, self.codes, np.int32(names.index(other))), names)
+            code, names = self.names.code_of.get(other, len(self.names)), self.names
+            if code == len(names):
+                names = Alphabet([*names, other]) if other else names.with_empty
+            return Symbols(np.where(condition, self.codes, np.int32(code)), names)
         merged = Symbols.of([*self.names, *other.names])
         return Symbols(np.where(condition, self.codes, merged.codes[len(self.names) :][other.codes]), merged.names)
 
@@ -73,10 +107,6 @@ class Symbols:
         recode = np.zeros(len(self.names), np.int32)
         recode[used] = np.arange(len(used))
         return Symbols(recode[self.codes], [self.names[code] for code in used.tolist()])
-
-    def name_hashes(self) -> Array:
-        """A number for each name that is the same in every process."""
-        return np.fromiter(map(zlib.crc32, map(str.encode, self.names)), np.uint32, len(self.names))
 
 
 #: A feature's values: symbols, truth values, or numbers.

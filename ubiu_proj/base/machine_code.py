@@ -105,7 +105,8 @@ def _folders(source: Path) -> Iterator[Path]:
 
 
 def _engine_of(code: bytes) -> Any:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine = llvm.create_mcjit_compiler(empty := llvm.parse_assembly(""), _machine())
+    engine.remove_module(empty)  # or it would be compiled
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine
@@ -113,7 +114,8 @@ def _engine_of(code: bytes) -> Any:
 
 def _machine() -> Any:
     """A new one each time, since an engine takes it over."""
-    return llvm.Target.from_default_triple().create_target_machine(*_processor(), reloc="static", jit=True)
+    name, features = _processor()
+    return llvm.Target.from_default_triple().create_target_machine(name, features, reloc="static", jit=True)
 
 
 @cache

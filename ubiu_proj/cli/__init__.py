@@ -13,10 +13,8 @@ import click
 
 from ubiu_proj import __version__
 from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.heap import reuse_memory
 from ubiu_proj.base.overwriting import guarding
-
-#: Once glibc has freed so large a block, it reuses the memory of smaller ones. Fresh pages cost a tenth of a run.
-_KEPT_FOR_REUSE = 31 << 20
 
 
 class _Messages(logging.Formatter):
@@ -65,7 +63,7 @@ def main() -> None:
     # Nothing here multiplies matrices, and idle BLAS threads spin. Documents are many objects with no cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(1_000_000)
-    bytes(_KEPT_FOR_REUSE)
+    reuse_memory()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial outputs are cleared away
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output would get the system's code page
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

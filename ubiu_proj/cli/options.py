@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ubiu_proj.base.files import STANDARD_STREAM
+from ubiu_proj.base.heap import ask_for_large_pages
 from ubiu_proj.base.overwriting import note_output
 from ubiu_proj.base.parallel import Workers
 
@@ -48,6 +49,7 @@ def _resolvers(
 ) -> "Resolvers":
     from ubiu_proj.resolve.loading import Resolvers
 
+    ask_for_large_pages()
     return Resolvers(model, lang, engine, force, parser, device)
 
 

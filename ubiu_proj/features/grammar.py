@@ -79,7 +79,7 @@ def _exclusions(mentions: Mentions) -> list[tuple[Array, Array]]:
     sexed = single & ~number.equals("Pl") & ~sex.equals("U")
     named, speaker = sexed & numbers(mentions, "is_name"), symbols(mentions, "person").equals("1") & number.equals("Sg")
     somebody = named | (sexed & pronoun) | speaker
-    lifeless = noun & single & being.test(("thing", "abstract", "time").__contains__) & (classes & _HE_OR_SHE == 0)
+    lifeless = noun & single & being.is_in({"thing", "abstract", "time"}) & (classes & _HE_OR_SHE == 0)
     several = noun & single & number.equals("Pl") & being.equals("person") & numbers(mentions, "is_inflected")
     return [
         (sexed & sex.equals("M"), sexed & sex.equals("F")),
@@ -220,7 +220,7 @@ def needs_a_being(pairs: Pairs) -> Array:
     """As in "They laughed", which is not said of photographs."""
     mentions = pairs.mentions
     sentient = numbers(mentions, "is_sentient") & numbers(mentions, "is_third_person")
-    lifeless = symbols(mentions, "being").test(("thing", "abstract").__contains__) & ~mentions.coordinated
+    lifeless = symbols(mentions, "being").is_in({"thing", "abstract"}) & ~mentions.coordinated
     return sentient[pairs.anaphor] & lifeless[pairs.antecedent]
 
 

@@ -99,7 +99,7 @@ def is_participant(mentions: Mentions) -> Array:
 @MENTION.add
 def is_personal(mentions: Mentions) -> Array:
     """is a personal or possessive pronoun, or a zero"""
-    return symbols(mentions, "kind").test(lambda value: value in ("pronoun", "possessive", "zero"))
+    return symbols(mentions, "kind").is_in({"pronoun", "possessive", "zero"})
 
 
 @MENTION.add

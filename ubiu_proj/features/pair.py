@@ -42,7 +42,7 @@ def pair_feature(pairs: Pairs, name: str) -> Column:
 def known_values(column: Column) -> Array:
     """The values as numbers, with 0 for an unknown one."""
     if isinstance(column, Symbols):
-        return np.where(column.test(_UNKNOWN_VALUES.__contains__), 0, column.codes + 1)
+        return np.where(column.is_in(_UNKNOWN_VALUES), 0, column.codes + 1)
     return column + np.int8(1) if column.dtype == bool else column
 
 

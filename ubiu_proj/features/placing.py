@@ -86,7 +86,8 @@ def speech(pairs: Pairs) -> Symbols:
     """how they relate in dialogue"""
     batch, (earlier, later) = pairs.mentions.batch, pairs.heads
     talk = batch.speech
-    known, speaks, hears = ~talk.speaker.equals("")[later], talk.speaker.codes, talk.addressee.codes
+    known, spoke, speaks = ~talk.speaker.equals("")[later], talk.speaker.codes[earlier], talk.speaker.codes[later]
+    heard, hears = talk.addressee.codes[earlier], talk.addressee.codes[later]
     first, second = talk.quotation[earlier], talk.quotation[later]
     cases = {
         "speaks the anaphor": talk.quoted_by[later] == earlier,
@@ -95,12 +96,12 @@ def speech(pairs: Pairs) -> Symbols:
         "two quotations": (first > 0) & (second > 0),
         "quoted, then not": first > 0,
         "not quoted, then quoted": second > 0,
-        "same speaker and addressee": known & (speaks[earlier] == speaks[later]) & (hears[earlier] == hears[later]),
-        "same speaker": known & (speaks[earlier] == speaks[later]),
-        "they talk to each other": known & (hears[earlier] == speaks[later]) & (speaks[earlier] == hears[later]),
-        "addressee speaks": known & (hears[earlier] == speaks[later]),
-        "speaker is addressed": known & (speaks[earlier] == hears[later]),
-        "speaker speaks next": known & (speaks[earlier] == talk.next_speaker.codes[later]),
+        "same speaker and addressee": known & (spoke == speaks) & (heard == hears),
+        "same speaker": known & (spoke == speaks),
+        "they talk to each other": known & (heard == speaks) & (spoke == hears),
+        "addressee speaks": known & (heard == speaks),
+        "speaker is addressed": known & (spoke == hears),
+        "speaker speaks next": known & (spoke == talk.next_speaker.codes[later]),
         "other speaker": known,
     }
     return Symbols.choice(cases, "narration")

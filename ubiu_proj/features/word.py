@@ -70,7 +70,7 @@ def word_hashes(batch: Batch, name: str) -> Array:
     key = f"#{name}"
     if key not in batch.features:
         column = as_symbols(word_feature(batch, name))
-        mixed = (column.name_hashes().astype(np.uint64) + np.uint64(1)) * _GOLDEN_RATIO
+        mixed = (column.names.hashes.astype(np.uint64) + np.uint64(1)) * _GOLDEN_RATIO
         batch.features[key] = (mixed ^ (mixed >> _FOLD))[column.codes]
     return np.asarray(batch.features[key])
 
@@ -282,7 +282,7 @@ def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
     """Whether each node's word is part of the name in the same row of `people`."""
     word = batch.column("word")
     parts = [{name.lower(), *map(str.lower, _LABEL_PART.findall(name))} for name in people.names]
-    named = word[nodes].test(set().union(*parts).__contains__)
+    named = word[nodes].is_in(set().union(*parts))
     rows = np.flatnonzero(named)
     people_named = zip(people.codes[rows].tolist(), word.codes[nodes[rows]].tolist(), strict=True)
     named[rows] = [word.names[code] in parts[person] for person, code in people_named]

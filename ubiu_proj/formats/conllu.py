@@ -128,7 +128,8 @@ class _Reader:
         """The cells of all lines, with a line end after each ten."""
         cells = words.replace("\n", "\t\n\t").split("\t")
         if cells[_WIDTH :: _WIDTH + 1] == ["\n"] * count and " \n" not in words and "\t\n" not in words:
-            return cells[:-1]
+            del cells[-1]
+            return cells
         cells = []
         for number, line in zip(self._lines, words.split("\n"), strict=False):
             row = line.rstrip(" \t").split("\t")

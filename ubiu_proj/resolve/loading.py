@@ -12,7 +12,6 @@ from ubiu_proj.formats.raw import RawDocument
 from ubiu_proj.language.identifying import identify
 from ubiu_proj.language.module import GENERIC, Language, compile_language, is_path, language_code, load_language
 from ubiu_proj.parsing.inputs import opened
-from ubiu_proj.parsing.markup import prose_of
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import ACCURATE, FAST, bundled_models, model_path
 from ubiu_proj.store.model import Model
@@ -93,6 +92,8 @@ def _identified(source: Source | None, model: Model | None = None) -> str:
     """A model whose features hold words can only choose among its own languages."""
     code = GENERIC
     if source is not None:
+        from ubiu_proj.parsing.markup import prose_of
+
         code = identify(" ".join(source.form) if isinstance(source, Document) else prose_of(source.text))
     if model and not _takes_any_language(model) and code not in model.modules:
         return next(iter(model.modules))

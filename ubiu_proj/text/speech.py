@@ -19,7 +19,7 @@ def _turns(words: Words, speaker: Array, nobody: int) -> tuple[Array, Array, Arr
     A voice that never says "I" or "you", as in stage directions, takes no turn.
     """
     voice = words.document * (int(speaker.max(initial=0)) + 1) + speaker
-    personal = words.flag("pronoun") & words.column("person").test(("1", "2").__contains__)
+    personal = words.flag("pronoun") & words.column("person").is_in({"1", "2"})
     spoken = np.flatnonzero(np.isin(voice, voice[personal]) & (speaker != nobody))
     starts = spoken[run_starts(voice[spoken])]
     turn = np.searchsorted(starts, np.arange(len(words)), "right")

@@ -7,12 +7,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
-from itertools import chain, compress, count
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, run_starts
+from ubiu_proj.base.columns import Alphabet, Array, Symbols, run_starts
 from ubiu_proj.language.module import Language
 from ubiu_proj.language.rules import FLAG, Condition, Rewrite, Rule, is_feats_entry
 from ubiu_proj.language.word_lists import WordList
@@ -49,7 +49,6 @@ class Words:
         self._tables: dict[str, dict[object, Array]] = defaultdict(dict)
         #: By field, the words that meet each condition with which a rule begins.
         self._starts: dict[str, dict[Condition, Array]] = defaultdict(dict)
-        self._code_of: dict[str, dict[str, int]] = {}
         for language, member in self._members:
             for tagset in language.tagsets:
                 affected = member
@@ -208,24 +207,12 @@ class Words:
         """Whether each row's value matches. A test runs at most once for a value, and only for values that it meets."""
         column, tables = self.column(field), self._tables[field]
         if matches not in tables:
-            tables[matches] = self._table(field, matches.members if isinstance(matches, WordList) else matches)
+            tables[matches] = _table(column.names, matches.members if isinstance(matches, WordList) else matches)
         codes, table = column.codes[rows], tables[matches]
         if table.dtype != bool and len(untried := codes[table.take(codes) == _UNTRIED]):
             untried = np.bincount(untried).nonzero()[0]
             table[untried] = np.fromiter(map(matches, map(column.names.__getitem__, untried.tolist())), bool)
         return table.take(codes).view(bool)
-
-    def _table(self, field: str, matches: Any) -> Array:
-        names = self.column(field).names
-        if not isinstance(matches, frozenset):
-            is_cheap = len(names) <= _FEW_VALUES
-            return np.fromiter(map(matches, names), bool) if is_cheap else np.full(len(names), _UNTRIED, np.int8)
-        if field not in self._code_of:
-            self._code_of[field] = dict(zip(names, count(), strict=False))
-        code_of, table = self._code_of[field], np.zeros(len(names), bool)
-        for name in matches.intersection(names) if len(matches) > len(names) else code_of.keys() & matches:
-            table[code_of[name]] = True
-        return table
 
     def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
         nodes = self._matching(rewrite.rule, among)
@@ -243,8 +230,8 @@ class Words:
         untouched = np.ones(len(self), bool)
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
-        for outdated in (self._starts, self._tables, self._code_of):
-            outdated.pop(name, None)
+        self._starts.pop(name, None)
+        self._tables.pop(name, None)
         self.rewritten.append((name, nodes))
 
     def _lift(self, nodes: Array) -> None:
@@ -272,6 +259,14 @@ class Words:
         self.column("deprel").codes[nodes] = self.column("deprel").codes[demoted]
         self._set("deprel", demoted, relation)
         return nodes
+
+
+def _table(names: Alphabet, matches: Any) -> Array:
+    if isinstance(matches, frozenset):
+        return names.among(matches)
+    return (
+        np.fromiter(map(matches, names), bool) if len(names) <= _FEW_VALUES else np.full(len(names), _UNTRIED, np.int8)
+    )
 
 
 def _named_entity(misc: str) -> str:

@@ -35,21 +35,12 @@ class Lookup:
         informative = departure > (np.sort(departure)[-_MOST_SYMBOLS] if len(keys) > _MOST_SYMBOLS else 0)
         return cls(keys[informative], values[first][informative].astype(np.uint8), int(default))
 
-    def find(self, hashes: Array) -> Array:
-        """Sorted hashes are found several times as fast."""
-        if not len(self.keys):
-            return np.full(len(hashes), self.default, np.uint8)
-        place = self.keys[:-1].searchsorted(hashes)
-        return np.where(self.keys[place] == hashes, self.values[place], np.uint8(self.default))
-
     def __call__(self, column: Symbols) -> Array:
-        if len(column.names) <= _RANKED:
-            return self.find(column.name_hashes()).take(column.codes)
-        # A column of words carries the whole vocabulary, and uses a small part of it.
-        used = np.bincount(column.codes, minlength=len(column.names)).nonzero()[0]
-        hashes = Symbols(used, [column.names[code] for code in used.tolist()]).name_hashes()
-        order, by_name = hashes.argsort(), np.zeros(len(column.names), np.uint8)
-        by_name[used[order]] = self.find(hashes[order])
+        order, by_name = column.names.hash_order, np.full(len(column.names), self.default, np.uint8)
+        if len(self.keys):
+            hashes = column.names.hashes[order]  # in order, they are found several times as fast
+            place = self.keys[:-1].searchsorted(hashes)
+            by_name[order] = np.where(self.keys[place] == hashes, self.values[place], by_name)
         return by_name.take(column.codes)
 
 
@@ -59,7 +50,7 @@ class Rates:
     def __init__(self, column: Symbols, part: Array) -> None:
         parts = int(part.max(initial=0)) + 1
         cells, self._cell = distinct(column.codes.astype(np.int64) * parts + part)
-        self._symbol, self.hashes = cells // parts, column.name_hashes()
+        self._symbol, self.hashes = cells // parts, column.names.hashes
 
     def of(self, target: Array, counted: Array, smoothing: float) -> tuple[Array, Array, float]:
         """The smoothed rate by symbol; the same by row, but without the row's own part; and the overall rate.

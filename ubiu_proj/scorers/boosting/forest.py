@@ -1,7 +1,9 @@
 """Boosted trees over byte-valued features, kept as plain arrays."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from ubiu_proj.base.columns import Array
 from ubiu_proj.base.compiling import in_place
 
 _BLOCK = 8192
+#: The columns of `Forest._splits`.
+_NODE, _LEFT, _THRESHOLD, _FEATURE = range(4)
 _TYPES = [np.uint16, np.uint8, np.uint8, np.float32]
 
 
@@ -34,8 +38,17 @@ class Forest:
     def scores(self, matrix: Array) -> Array:
         """`matrix` is (features, rows)."""
         scores, places = np.zeros(matrix.shape[1], np.float32), np.empty(_BLOCK, np.uint8)
-        _walk(self.feature, self.threshold, self.left, self.value, np.ascontiguousarray(matrix), places, scores)
+        _walk(self._splits, self.value, np.ascontiguousarray(matrix), places, scores)
         return scores
+
+    @cached_property
+    def _splits(self) -> Array:
+        """(trees, splits, columns). A tree repeats its last split, which moves no row, up to a multiple of four."""
+        inner, counts = np.argsort(self.left == 0, 1, kind="stable"), np.count_nonzero(self.left, 1)
+        places = np.arange(4 * math.ceil(counts.max(initial=0) / 4))
+        nodes = np.take_along_axis(inner, np.minimum(places, counts[:, None] - 1), 1)
+        columns = (np.take_along_axis(part, nodes, 1) for part in (self.left, self.threshold, self.feature))
+        return np.stack([nodes.astype(np.uint16), *columns], 2)
 
     @classmethod
     def empty(cls, trees: int, nodes: int) -> "Forest":
@@ -58,22 +71,31 @@ class Forest:
 
 
 @in_place()
-def _walk(
-    feature: Array, threshold: Array, left: Array, value: Array, matrix: Array, places: Array, scores: Array
-) -> None:
-    """Visit each node once for a whole block of rows. That needs no branches, so the compiler uses vector code."""
+def _walk(splits: Array, value: Array, matrix: Array, places: Array, scores: Array) -> None:
+    """Make four splits at a time for a whole block of rows. With no branches, the compiler uses vector code."""
     for start in range(0, len(scores), _BLOCK):
         block = scores[start : start + _BLOCK]
         at = places[: len(block)]
-        for tree in range(len(feature)):
+        for tree in range(len(splits)):
             at[:] = 0
-            for node in range(feature.shape[1]):
-                if left[tree, node]:
-                    column = matrix[feature[tree, node], start : start + _BLOCK]
-                    here, child, limit = np.uint8(node), left[tree, node], threshold[tree, node]
-                    for row in range(len(at)):
-                        moved = np.uint8(child + (column[row] >= limit))
-                        at[row] = moved if at[row] == here else at[row]
+            for first in range(0, splits.shape[1], 4):
+                four = (
+                    _split(splits[tree, first], matrix, start),
+                    _split(splits[tree, first + 1], matrix, start),
+                    _split(splits[tree, first + 2], matrix, start),
+                    _split(splits[tree, first + 3], matrix, start),
+                )
+                for row in range(len(at)):
+                    place = at[row]
+                    for node, left, threshold, column in four:
+                        moved = np.uint8(left + (column[row] >= threshold))
+                        place = moved if place == node else place
+                    at[row] = place
             leaves = value[tree]
             for row in range(len(at)):
                 block[row] += leaves[at[row]]
+
+
+@in_place(inline="always")
+def _split(split: Array, matrix: Array, start: int) -> tuple[np.uint8, np.uint8, np.uint8, Array]:
+    return np.uint8(split[_NODE]), np.uint8(split[_LEFT]), np.uint8(split[_THRESHOLD]), matrix[split[_FEATURE], start:]

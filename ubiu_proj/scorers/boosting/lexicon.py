@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import call
 
 import numpy as np
 
@@ -29,14 +30,8 @@ class Lexicon:
     traits: dict[str, list[Lookup]]
 
     def describe(self, batch: Batch) -> None:
-        found: dict[str, list[Array]] = {name: [] for name in self.traits}
-        for number, key in enumerate(_KEYS.values()):
-            column = as_symbols(word_feature(batch, key))
-            hashes, place = np.unique(column.name_hashes(), return_inverse=True)
-            place = place[column.codes]
-            for name, tables in self.traits.items():
-                found[name].append(tables[number].find(hashes)[place])
-        _set_traits(batch, found)
+        keys = [as_symbols(word_feature(batch, key)) for key in _KEYS.values()]
+        _set_traits(batch, {name: list(map(call, tables, keys)) for name, tables in self.traits.items()})
 
 
 def _set_traits(batch: Batch, traits: dict[str, list[Array]]) -> None:

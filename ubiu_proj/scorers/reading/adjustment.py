@@ -80,4 +80,4 @@ def pair_codes(pairs: Pairs) -> Array:
 
 def _codes(table: Table, names: Sequence[str]) -> Array:
     columns = (as_symbols(feature(table, name)).map(f"{name}={{}}".format) for name in names)
-    return np.stack([column.name_hashes()[column.codes] % CODES for column in columns], 1).astype(np.uint16)
+    return np.stack([column.names.hashes[column.codes] % CODES for column in columns], 1).astype(np.uint16)
