@@ -46,7 +46,7 @@ def measure(lang: str, path: str) -> dict[str, str]:
     start = time.process_time()
     explainer = Explainer(resolver, resolver.run(documents))
     resolved = time.process_time()
-    page = whole_page(sections(explainer, range(len(documents))))
+    page = whole_page(sections(explainer))
     written = time.process_time()
     stated, other = margins_cut(explainer)
     return {

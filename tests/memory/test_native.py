@@ -69,7 +69,7 @@ def test_the_voters_add_up_to_the_votes(metric, k):
         voters = engine.voters(queries[row : row + 1].columns)
         votes = np.bincount(engine.memory.labels.codes[voters.rows], voters.votes, 2)
         np.testing.assert_allclose(votes, verdicts.votes[row])
-        np.testing.assert_allclose(voters.terms.sum(1), voters.distances)
+        np.testing.assert_allclose(voters.distances[0], verdicts.distance[row])
 
 
 def test_k_counts_distances_and_accents_compare_equal():

@@ -13,10 +13,12 @@ from ubiu_proj.text.surface import Surface
 _MENTIONS_A_QUOTATION = 40
 #: In a larger cast, a name that comes up once and never speaks is left out.
 _SMALL_CAST = 30
+#: By the index of a story's figure.
+Cast = dict[int, Character]
 
 
-def cast_of(story: Story, surface: Surface, given: GivenCast) -> dict[int, Character]:
-    """By the figure's index. Figures that have one name in the user's cast share one character."""
+def cast_of(story: Story, surface: Surface, given: GivenCast) -> Cast:
+    """Figures that have one name in the user's cast share one character."""
     narrator = next((name for name, entry in given.entries.items() if entry.narrator), "")
     chosen = {name: Character(name, [], entry.gender or "", 0, 0) for name, entry in given.entries.items()}
     characters, taken = {}, Counter(chosen.keys())

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import click
@@ -16,10 +15,8 @@ if TYPE_CHECKING:
 
 
 def _write_lines(path: str, lines: Iterable[str]) -> None:
-    remaining = iter(lines)
     with atomic_output(path) as stream:
-        while block := list(islice(remaining, 10_000)):
-            stream.write(("\n".join(block) + "\n").encode())
+        stream.writelines(f"{line}\n".encode() for line in lines)
 
 
 @click.command()

@@ -89,14 +89,13 @@ def test(
     """Score a model on annotated data, with the answers hidden."""
     from ubiu_proj.base.files import write_text
     from ubiu_proj.base.progress import progress
+    from ubiu_proj.evaluation import scorer
     from ubiu_proj.evaluation.breakdown import error_breakdown
-    from ubiu_proj.evaluation.scorer import compare, usable_match
-    from ubiu_proj.evaluation.scorer import score as score_documents
     from ubiu_proj.formats import WRITERS, output_format, read_corpus, write_documents
     from ubiu_proj.parsing.inputs import split_file
 
     key = read_corpus([split_file(data, "dev") or data], columns)
-    format, match = output_format(output or "", key[0].format), usable_match(key, match)
+    format, match = output_format(output or "", key[0].format), scorer.usable_match(key, match)
     if format not in (*WRITERS, "html"):
         raise UsageError(f"test cannot write {format}; give -o a name that ends in .conllu or .html")
     resolver = resolvers.for_input(key[0])
@@ -107,16 +106,16 @@ def test(
 
         resolution = resolver.run(inputs, gold_mentions)
         response = resolution.chains.documents
-        differences = list(compare(key, response, match, singletons))
-        write_text(output, whole_page(sections(Explainer(resolver, resolution), range(1, len(key) + 1), differences)))
+        differences = list(scorer.compare(key, response, match, singletons))
+        write_text(output, whole_page(sections(Explainer(resolver, resolution), differences)))
     else:
         response = list(progress(resolver.resolve(inputs, gold_mentions), "resolving", len(key), "document"))
         if output:
             write_documents(response, output, format)
-    scores = score_documents(key, response, match, singletons)
+    scores = scorer.score(key, response, match, singletons)
     if gold_mentions:
         # Identification asks which mentions were found, so it must not depend on which of them were linked.
-        scores["mentions"] = score_documents(key, response, match, singletons=True)["mentions"]
+        scores["mentions"] = scorer.score(key, response, match, singletons=True)["mentions"]
     breakdown = error_breakdown(key, response, resolver.language, match, singletons) if errors or not as_json else {}
     signed = signature(match, singletons, gold_mentions, resolvers.parser, columns)
     if as_json:

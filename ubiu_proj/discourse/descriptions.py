@@ -16,7 +16,7 @@ from ubiu_proj.text.words import NOWHERE, UNKNOWN
 _MOST_CANDIDATES = 8
 #: In a short story a description serves as well as a name, while a wrong merge spoils a whole conversation.
 #: So it does in a book for "her sister", who may be anyone.
-_SURE = 0.75
+_SURE, _LIKELY = 0.75, 0.5
 
 
 class Descriptions:
@@ -54,45 +54,66 @@ class Descriptions:
             person.variants.append(variant)
             yield person, rows
             return
-        titled, is_rank = defaultdict[Person, list[int]](list), roles.batch.flag("rank")[roles.node[rows[0]]]
-        for title in (title for title in people.by_title if is_rank and abbreviates(title, variant.words[-1])):
-            for name in people.by_title[title]:
-                titled[people.person_of[name]] += name.rows.tolist()
-        owners, place = np.unique(self._owner[rows], return_inverse=True)
-        relative = np.array([self._relative(variant, owner, people) for owner in owners.tolist()])[place]
-        support = defaultdict[Person, float](float, {person: len(uses) for person, uses in titled.items()})
-        for index in np.append(relative, self._linked[rows]).tolist():
-            if index >= 0:
-                support[self._people[index]] += 1
-        for other, count in variant.links.items():
-            if other in people.person_of:
-                support[people.person_of[other]] += count
-        if candidates := sorted(support, key=lambda person: (-support[person], person.index))[:_MOST_CANDIDATES]:
+        titled, relative = self._bearers_of_title(variant, people), self._relatives(variant, people)
+        if candidates := self._candidates(variant, people, titled, relative):
             signs = [self._signs(variant, person, sorted(titled[person]), relative) for person in candidates]
             evidence = {name: np.stack([sign[name] + np.zeros(len(rows)) for sign in signs], 1) for name in signs[0]}
             evidence |= {f"{name}, in a short text": values * people.is_short for name, values in evidence.items()}
             about = roles.node[rows], [roles.node[person.rows] for person in candidates]
             chances = chances_of(self._weights.score("description", evidence, about))
-            least = np.where((people.is_short and not any(titled.values())) | (self._owner[rows] >= 0), _SURE, 0.5)
-            chosen = np.where((chances.max(1) > least) & ~roles.is_indefinite[rows], chances.argmax(1), NOWHERE)
+            is_risky = (people.is_short and not any(titled.values())) | (self._owner[rows] >= 0)
+            is_sure = (chances.max(1) > np.where(is_risky, _SURE, _LIKELY)) & ~roles.is_indefinite[rows]
+            chosen = np.where(is_sure, chances.argmax(1), NOWHERE)
             # "The blind man" of the chapter before is the one who is now called Pew.
             if len(variant.words) > 1 and not people.is_short and len({*chosen} - {NOWHERE}) == 1:
                 chosen[count_near(roles.node[rows[chosen >= 0]], roles.node[rows], CHAPTER) > 0] = chosen.max()
             yield from ((person, rows[chosen == number]) for number, person in enumerate(candidates))
             rows = rows[chosen < 0]
+        for run in self._unnamed_speakers(rows):
+            people.person_of[variant] = Person([variant], described=run)
+            yield people.person_of[variant], run
+
+    def _bearers_of_title(self, variant: Variant, people: People) -> defaultdict[Person, list[int]]:
+        """For a rank such as "the captain", the rows at which each person is named with it."""
+        titled = defaultdict[Person, list[int]](list)
+        if self._roles.batch.flag("rank")[self._roles.node[variant.rows[0]]]:
+            for title in (title for title in people.by_title if abbreviates(title, variant.words[-1])):
+                for name in people.by_title[title]:
+                    titled[people.person_of[name]] += name.rows.tolist()
+        return titled
+
+    def _relatives(self, variant: Variant, people: People) -> Array:
+        """By row of the variant: the person that is its owner's relative of that kind, or NOWHERE."""
+        owners, place = np.unique(self._owner[variant.rows], return_inverse=True)
+        return np.array([self._relative(variant, owner, people) for owner in owners.tolist()])[place]
+
+    def _candidates(
+        self, variant: Variant, people: People, titled: dict[Person, list[int]], relative: Array
+    ) -> list[Person]:
+        """Those for whom most titles, kinship and links speak."""
+        support = defaultdict[Person, float](float, {person: len(uses) for person, uses in titled.items()})
+        for index in np.append(relative, self._linked[variant.rows]).tolist():
+            if index >= 0:
+                support[self._people[index]] += 1
+        for other, count in variant.links.items():
+            if other in people.person_of:
+                support[people.person_of[other]] += count
+        return sorted(support, key=lambda person: (-support[person], person.index))[:_MOST_CANDIDATES]
+
+    def _unnamed_speakers(self, rows: Array) -> Iterator[Array]:
+        """The rows of each person among these descriptions who speaks."""
+        roles = self._roles
         # After a chapter of silence, "the landlord" is another man, unlike "the King". "A sailor" is always new.
         rows = rows[np.argsort(self._owner[rows], kind="stable")]
         is_other = (np.diff(roles.node[rows]) > CHAPTER) & ~roles.dialogue.printed.is_title[roles.node[rows[1:]]]
         is_other |= (np.diff(self._owner[rows]) > 0) | roles.is_indefinite[rows[1:]]
         for run in np.split(rows, np.flatnonzero(is_other) + 1):
             if (roles.is_tag[run] & (roles.in_story[run] | roles.is_indefinite[run])).any():
-                people.person_of[variant] = Person([variant], described=run)
-                yield people.person_of[variant], run
+                yield run
 
     def _signs(self, variant: Variant, person: Person, titled: list[int], relative: Array) -> dict[str, Array | float]:
         roles, names = self._roles, person.rows
         nodes, linked = roles.node[variant.rows], self._led.to(variant.rows, person.index)
-
         is_rank = roles.batch.flag("rank")[nodes[0]]
 
         def narrated_near(rows: Array | list[int], reach: int) -> Array:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, group_numbers
+from ubiu_proj.base.columns import Array, Symbols, group_numbers, run_starts
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
 from ubiu_proj.discourse.roles import PAGE, Roles
 from ubiu_proj.features.word import names_person
+from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.words import NOWHERE
 
 #: One who is the subject of the narration in a greater share of their names is not its narrator.
@@ -14,6 +15,7 @@ _NARRATORS_SHARE = 0.1
 _CALLS = 0.3
 #: In words: in a turn that is no longer, "you" means the hearer, and not just anyone.
 _SHORT_TURN = 25
+_VOTES_OF_AN_INTRODUCTION = 2
 
 
 def follow_labels(revision: Revision, roles: Roles) -> None:
@@ -23,30 +25,40 @@ def follow_labels(revision: Revision, roles: Roles) -> None:
     is_labelled = (speaker != nobody) & roles.is_outer
     if not is_labelled.any():
         return
-    before, after = speech.addressee.codes[node], speech.next_speaker.codes[node]
+    #: By head: the code of the speaker whom it means, or NOWHERE.
     voice = np.where(is_labelled & (roles.says_i | roles.is_label), speaker, NOWHERE)
     is_name = is_labelled & roles.is_named & roles.is_mention & ~roles.is_label
-    for codes in (speaker, after, before):
+    for person in (speech.speaker, speech.next_speaker, speech.addressee):
+        codes = person.codes[node]
         voice = np.where(is_name & names_person(batch, node, Symbols(codes, speech.speaker.names)), codes, voice)
     called = looked_up(voice, _call_for(roles, roles.is_call & (voice >= 0) & (voice != speaker)))
+    hearer = np.where(called >= 0, called, _partner(roles, revision.entities.entity, nobody))
+    voice = np.where(is_labelled & roles.says_you & (hearer != nobody) & (hearer != speaker), hearer, voice)
+    voice = np.where(voice >= 0, voice, _brought_along(roles, revision.entities, voice))
+    revision.gather(Rule.LABEL, voice >= 0, by=voice)
+
+
+def _partner(roles: Roles, entity: Array, nobody: int) -> Array:
+    """By head: whom a you would mean there, if only one other person is near and it is not just anyone."""
+    batch, node, speech = roles.batch, roles.node, roles.batch.speech
+    before, after = speech.addressee.codes[node], speech.next_speaker.codes[node]
     is_given = ~batch.by_sentence("addressee").equals("")[node]
     is_clear = is_given | (before == after) | (before == nobody) | (after == nobody)
     asks = np.bincount(batch.sentence, roles.dialogue.printed.asks)[roles.heads.sentence] > 0
-    is_personal = asks | (np.bincount(speech.turn)[speech.turn[node]] <= _SHORT_TURN)
-    is_personal |= np.bincount(revision.entities.entity, ~roles.says_you)[revision.entities.entity] > 0
+    is_short = np.bincount(speech.turn)[speech.turn[node]] <= _SHORT_TURN
+    is_linked_to_someone = np.bincount(entity, ~roles.says_you)[entity] > 0
     partner = np.where(before != nobody, before, after)
-    hearer = np.select([called >= 0, is_clear & is_personal], [called, partner], nobody)
-    voice = np.where(is_labelled & roles.says_you & (hearer != nobody) & (hearer != speaker), hearer, voice)
-    # All that was known of a name comes along with it.
-    entity = revision.entities.entity
-    by_name = np.full(entity.max() + 1, NOWHERE)
-    by_name[entity[(voice >= 0) & roles.is_named]] = voice[(voice >= 0) & roles.is_named]
-    follows = np.where(roles.is_participant | (voice >= 0), NOWHERE, by_name[entity])
-    antecedent, sentence = revision.entities.antecedent, roles.heads.sentence
+    return np.where(is_clear & (asks | is_short | is_linked_to_someone), partner, nobody)
+
+
+def _brought_along(roles: Roles, entities: Entities, voice: Array) -> Array:
+    """By head: the speaker whose name is in its entity, or of whom it is said, as in "I am a baker"."""
+    entity, antecedent, sentence = entities.entity, entities.antecedent, roles.heads.sentence
+    by_name, is_name = np.full(entity.max() + 1, NOWHERE), (voice >= 0) & roles.is_named
+    by_name[entity[is_name]] = voice[is_name]
+    follows = np.where(roles.is_participant, NOWHERE, by_name[entity])
     is_predicate = roles.is_noun & (looked_up(sentence, antecedent) == sentence)
-    follows = np.where(is_predicate & (follows < 0), looked_up(voice, antecedent), follows)
-    voice = np.where(voice >= 0, voice, follows)
-    revision.gather(Rule.LABEL, voice >= 0, by=voice)
+    return np.where(is_predicate & (follows < 0), looked_up(voice, antecedent), follows)
 
 
 def follow_calls(revision: Revision, roles: Roles) -> None:
@@ -92,23 +104,30 @@ def follow_narrators(revision: Revision, roles: Roles) -> None:
     # As in "I, Tobias" and "call me Tobias".
     before = roles.row_of(roles.first - 1 - roles.dialogue.printed.form.equals(",")[roles.first - 1])
     is_owner = roles.batch.flag("possessive")[roles.node[before]]
-    is_linked = (looked_up(narrates, before) > 0) & ~roles.is_subject & ~is_owner
-    is_linked |= looked_up(narrates, entities.antecedent) > 0
+    is_introduced = (looked_up(narrates, before) > 0) & ~roles.is_subject & ~is_owner
+    is_introduced |= looked_up(narrates, entities.antecedent) > 0
     revision.gather(Rule.NARRATOR, narrates, by=document)
-
-    def total(wanted: Array) -> Array:
-        return np.bincount(entities.entity, wanted & roles.is_named)[entities.entity]
-
-    turns = roles.tagged_turn[np.flatnonzero(narrates & roles.is_tag)]
-    is_answered = np.isin(roles.turn, np.add.outer(turns, (-1, 1))) & ~np.isin(roles.turn, turns) & roles.is_quoted
-    is_called_by_them = roles.is_call & np.isin(roles.turn, turns)
-    votes = total(roles.is_call & is_answered) + 2 * total(is_linked) - total(is_called_by_them)
-    acts = total(roles.is_subject & ~roles.is_quoted & ~roles.is_call)
-    uses = total(roles.is_named)
-    votes[(acts > _NARRATORS_SHARE * uses) | (total(roles.is_call | is_linked) < _CALLS * uses)] = 0
-    into = np.full(len(narrates), NOWHERE)
-    for rows in np.split(np.arange(len(document)), np.flatnonzero(np.diff(document)) + 1):
+    votes, into = _votes_for_narrator(roles, entities.entity, narrates, is_introduced), np.full(len(document), NOWHERE)
+    for rows in np.split(np.arange(len(document)), run_starts(document)[1:]):
         best, narrators = rows[votes[rows].argmax()], rows[narrates[rows]]
         if len(narrators) and votes[best] > 1:
             into[rows[entities.entity[rows] == entities.entity[best]]] = entities.entity[narrators[0]]
     revision.merge(Rule.NARRATORS_NAME, into)
+
+
+def _votes_for_narrator(roles: Roles, entity: Array, narrates: Array, is_introduced: Array) -> Array:
+    """By head, for its entity. A name gets a vote when it is called in answer to the narrator, and loses one when
+    the narrator calls it."""
+
+    def names(wanted: Array) -> Array:
+        return np.bincount(entity, wanted & roles.is_named)[entity]
+
+    turns = roles.tagged_turn[np.flatnonzero(narrates & roles.is_tag)]
+    is_narrators = np.isin(roles.turn, turns)
+    is_answer = np.isin(roles.turn, np.add.outer(turns, (-1, 1))) & ~is_narrators & roles.is_quoted
+    votes = names(roles.is_call & is_answer) - names(roles.is_call & is_narrators)
+    votes += _VOTES_OF_AN_INTRODUCTION * names(is_introduced)
+    uses = names(roles.is_named)
+    is_narrated = names(roles.is_subject & ~roles.is_quoted & ~roles.is_call) > _NARRATORS_SHARE * uses
+    is_seldom_called = names(roles.is_call | is_introduced) < _CALLS * uses
+    return np.where(is_narrated | is_seldom_called, 0, votes)

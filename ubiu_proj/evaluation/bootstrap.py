@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ubiu_proj.evaluation.metrics import Array, conll_f1
+from ubiu_proj.base.columns import Array
+from ubiu_proj.evaluation.metrics import conll_f1
 
 RESAMPLES = 1000
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ubiu_proj.base.columns import Array
+
 COUNTED = ("muc", "bcub", "ceafe", "ceafm", "lea", "mentions", "links", "non_links")
 REPORTED = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
 _RESOLUTION = 2.0**30
@@ -40,12 +40,13 @@ def _links(sizes: Array) -> Array:
 
 def count(key: Side, response: Side, documents: int) -> Array:
     def total(side: Side, values: Array, entities: Array | slice = slice(None)) -> Array:
+        """By document, for values that belong to these entities."""
         return np.bincount(side.document[entities], values, documents)
 
+    # These numerators serve recall and precision alike.
     in_key, in_response, shared = _overlaps(key, response, slice(None))
     dice = 2 * shared / (key.size[in_key] + response.size[in_response])
     ceafe, ceafm = (total(key, score * _best_matching(in_key, in_response, score), in_key) for score in (dice, shared))
-
     once = key.final & response.final
     in_key, _, shared = _overlaps(key, response, once)
     common, common_links = total(key, shared, in_key), total(key, _links(shared), in_key)
@@ -53,18 +54,25 @@ def count(key: Side, response: Side, documents: int) -> Array:
     for side in (key, response):
         common_non_links -= total(side, _links(np.bincount(side.matched[once], minlength=len(side.size))))
 
-    columns = []
-    for one, other in ((key, response), (response, key)):
+    def recall(one: Side, other: Side) -> Array:
+        """(metrics, 2, documents): the numerators and denominators. With the sides swapped, it is precision."""
         ours, theirs, shared = _overlaps(one, other, other.final)
         size = one.size[ours]
         both_singletons = (size == 1) & (other.size[theirs] == 1)
-        lea = total(one, size * _links(shared) / np.maximum(1, _links(size)) + both_singletons, ours)
-        muc, bcub = total(one, shared - 1, ours), total(one, shared**2 / size, ours)
-        columns.append([muc, bcub, ceafe, ceafm, lea, common, common_links, common_non_links])
         mentions, entities, links = (total(one, n) for n in (one.size, np.ones(len(one.size)), _links(one.size)))
-        denominators = [mentions - entities, mentions, entities, mentions, mentions, mentions]
-        columns.append([*denominators, links, _links(mentions) - links])
-    return np.array(columns, dtype=float).transpose(2, 1, 0)
+        fractions = {
+            "muc": (total(one, shared - 1, ours), mentions - entities),
+            "bcub": (total(one, shared**2 / size, ours), mentions),
+            "ceafe": (ceafe, entities),
+            "ceafm": (ceafm, mentions),
+            "lea": (total(one, size * _links(shared) / np.maximum(1, _links(size)) + both_singletons, ours), mentions),
+            "mentions": (common, mentions),
+            "links": (common_links, links),
+            "non_links": (common_non_links, _links(mentions) - links),
+        }
+        return np.array([fractions[name] for name in COUNTED], float)
+
+    return np.concatenate([recall(key, response), recall(response, key)], 1).transpose(2, 0, 1)
 
 
 def _best_matching(rows: Array, columns: Array, scores: Array) -> Array:

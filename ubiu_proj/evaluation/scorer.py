@@ -4,20 +4,15 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ubiu_proj.evaluation.matching import (
-    Placed,
-    assignment,
-    check_same_words,
-    identity,
-    in_key_order,
-    match_mentions,
-    place,
-)
-from ubiu_proj.evaluation.metrics import Array, Side, count, summarise
+from ubiu_proj.base.columns import Array
+from ubiu_proj.evaluation import matching
+from ubiu_proj.evaluation.matching import Placed
+from ubiu_proj.evaluation.metrics import Side, count, summarise
 from ubiu_proj.text.document import Document, Entity
 
 log = logging.getLogger(__name__)
@@ -46,8 +41,8 @@ def usable_match(key: Sequence[Document], match: str) -> str:
 def compare(
     key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
 ) -> Iterator[Comparison]:
-    response = in_key_order(key, response)
-    check_same_words(key, response)
+    response = matching.in_key_order(key, response)
+    matching.check_same_words(key, response)
     match = usable_match(key, match)
     for ours, theirs in zip(key, response, strict=True):
         if not theirs.has_heads and ours.has_heads:
@@ -57,7 +52,8 @@ def compare(
             sentence_at = [n for n, sentence in enumerate(ours.sentences) for _ in ours.overt_nodes(sentence)]
         left = _scored_mentions(ours, match, singletons)
         right = _scored_mentions(theirs, match, singletons, sentence_at)
-        yield _with_copies_paired(left, right, match_mentions([c[0] for c in left], [c[0] for c in right], match))
+        matched = matching.match_mentions([copies[0] for copies in left], [copies[0] for copies in right], match)
+        yield _with_copies_paired(left, right, matched)
 
 
 def _scored_mentions(
@@ -65,8 +61,8 @@ def _scored_mentions(
 ) -> list[list[Placed]]:
     entities = [entity for entity in document.entities if singletons or len(entity.mentions) > 1]
     copies: dict[object, list[Placed]] = defaultdict(list)
-    for mention in place(document, entities, sentence_at):
-        copies[identity(mention, match)].append(mention)
+    for mention in matching.place(document, entities, sentence_at):
+        copies[matching.identity(mention, match)].append(mention)
     return list(copies.values())
 
 
@@ -85,7 +81,7 @@ def _with_copies_paired(
         for k, r in shared:
             ours, theirs = key[k], response[r]
             scores = [[likeness(a.entity, b.entity) for b in theirs] for a in ours]
-            (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in assignment(scores))
+            (key[k], response[r]), *others = (([ours[i]], [theirs[j]]) for i, j in matching.assignment(scores))
             for in_key, other in others:
                 matched.append((len(key), len(response)))
                 key.append(in_key)
@@ -110,29 +106,40 @@ def _with_heads_from(key: Document, response: Document) -> Document:
     return response.with_entities(entities)
 
 
+class _Tally:
+    """One `Side`, as it grows document by document."""
+
+    def __init__(self) -> None:
+        self._size, self._document, self._matched, self._final = list[int](), list[int](), list[int](), list[bool]()
+
+    def add_match(self, copy: Placed, copies: list[Placed]) -> None:
+        self._matched.append(len(self._size) + copy.entity)
+        self._final.append(copy is copies[-1])
+
+    def end_document(self, number: int, mentions: list[list[Placed]]) -> None:
+        sizes = np.bincount(np.array([copy.entity for copies in mentions for copy in copies], int)).tolist()
+        self._size += sizes
+        self._document += [number] * len(sizes)
+
+    def side(self) -> Side:
+        size, document, matched = (np.array(column, int) for column in (self._size, self._document, self._matched))
+        return Side(size, document, matched, np.array(self._final, bool))
+
+
 def document_counts(
     key: Sequence[Document], response: Sequence[Document], match: str = "head", singletons: bool = False
 ) -> Array:
     """The counts of `metrics`, by document."""
-    sizes: tuple[list[int], list[int]] = ([], [])
-    document: tuple[list[int], list[int]] = ([], [])
-    pairs = []
+    sides = _Tally(), _Tally()
     for number, comparison in enumerate(compare(key, response, match, singletons)):
-        for ours, theirs in ((comparison.key[k], comparison.response[r]) for k, r in comparison.matched):
-            pairs += [
-                (len(sizes[0]) + a.entity, a is ours[-1], len(sizes[1]) + b.entity, b is theirs[-1])
-                for a in ours
-                for b in theirs
-            ]
-        for side, mentions in enumerate((comparison.key, comparison.response)):
-            counted = np.bincount(np.array([copy.entity for copies in mentions for copy in copies], int)).tolist()
-            sizes[side].extend(counted)
-            document[side].extend([number] * len(counted))
-    table = np.array(pairs, int).reshape(-1, 2, 2)
-    left, right = (
-        Side(np.array(sizes[n], int), np.array(document[n], int), table[:, n, 0], table[:, n, 1] > 0) for n in (0, 1)
-    )
-    return count(left, right, len(key))
+        for in_key, in_response in comparison.matched:
+            ours, theirs = comparison.key[in_key], comparison.response[in_response]
+            for our_copy, their_copy in product(ours, theirs):
+                sides[0].add_match(our_copy, ours)
+                sides[1].add_match(their_copy, theirs)
+        sides[0].end_document(number, comparison.key)
+        sides[1].end_document(number, comparison.response)
+    return count(sides[0].side(), sides[1].side(), len(key))
 
 
 def score(

@@ -48,6 +48,15 @@ class Verdicts:
         return self.votes[:, self.labels.names.index(label)] / np.maximum(self.votes.sum(1), 1e-300)
 
 
+@dataclass
+class Neighbours:
+    """The stored examples that voted on one query, nearest first."""
+
+    rows: Array
+    distances: Array
+    votes: Array
+
+
 def _compact(column: Symbols) -> Symbols:
     """A column that was read from a file is compact already, which is quicker to see than to make."""
     if 0 < len(column.names) <= FEW_VALUES and len(column):

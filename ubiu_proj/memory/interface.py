@@ -1,6 +1,5 @@
 """What the resolver asks of a memory, and the memory that compares pairs by their features."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -11,7 +10,7 @@ from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.configuration.settings import Learner
 from ubiu_proj.features import feature, usable
 from ubiu_proj.memory.engines import Classifier
-from ubiu_proj.memory.instances import Instances, Verdicts
+from ubiu_proj.memory.instances import Instances, Neighbours, Verdicts
 from ubiu_proj.memory.native import NativeEngine
 from ubiu_proj.mentions.tables import Pairs
 
@@ -33,15 +32,6 @@ def instance_columns(pairs: Pairs, learner: Learner, first: int | None = None) -
     return [column.map(lambda name: name or "_") if "" in column.names else column for column in columns]
 
 
-@dataclass
-class Neighbours:
-    """The stored examples that voted on one pair, nearest first."""
-
-    rows: Array
-    distances: Array
-    votes: Array
-
-
 class Memory(Protocol):
     def vote(self, pairs: Pairs) -> Verdicts: ...
 
@@ -59,8 +49,7 @@ class FeatureMemory:
 
     def neighbours(self, pairs: Pairs) -> list[Neighbours]:
         columns = instance_columns(pairs, self._learner)
-        voters = (self._native.voters([column[row : row + 1] for column in columns]) for row in range(len(pairs)))
-        return [Neighbours(found.rows, found.distances, found.votes) for found in voters]
+        return [self._native.voters([column[row : row + 1] for column in columns]) for row in range(len(pairs))]
 
     @cached_property
     def _native(self) -> NativeEngine:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +12,7 @@ from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.learner import Options
 from ubiu_proj.memory.counting import nearest_by_counting, suits_counting
 from ubiu_proj.memory.index import build_layout
-from ubiu_proj.memory.instances import Instances, Verdicts
+from ubiu_proj.memory.instances import Instances, Neighbours, Verdicts
 from ubiu_proj.memory.postings import Postings, build_postings, divide_search, has_heavy_tail
 from ubiu_proj.memory.search import level_terms, search, search_listed, search_with_tails, workspace
 from ubiu_proj.memory.space import build_axes, locate_queries
@@ -22,17 +21,6 @@ from ubiu_proj.memory.weights import EPSILON
 
 _CHUNK = 4096
 _CELLS_AT_ONCE = 1 << 21
-
-
-@dataclass
-class Voters:
-    """The stored examples that voted on one query, nearest first."""
-
-    rows: Array
-    distances: Array
-    votes: Array
-    #: (examples, features): what each feature adds to the distance.
-    terms: Array
 
 
 class NativeEngine:
@@ -95,30 +83,27 @@ class NativeEngine:
         identical = self._identical(columns) if 1 in ks else None
         return Neighbourhoods(distances[distinct_query], counts.take(distinct_query, 0), identical)
 
-    def voters(self, columns: Sequence[Symbols]) -> Voters:
+    def voters(self, columns: Sequence[Symbols]) -> Neighbours:
         """The examples behind the verdict on a single query."""
-        k, voting, levels = self.options.k, self.options.voting, self._layout.levels
-        near = self.search(columns, [k])
-        _, _, used = vote(near, k, voting, self._frequency)
-        located, space = locate_queries(levels, columns, len(self._frequency))
-        work = workspace(self._layout, space, 1)
-        by_level = np.zeros(self._stored_points.shape)
-        level_terms(work, located[:, 0].copy(), self._stored_points, by_level)
-        distances = np.zeros(len(self.memory))
-        for level in self._layout.sum_order:
-            distances += by_level[:, level]
-        voting_distances = near.distances[:, : used[0]]
-        place = np.searchsorted(voting_distances[0], distances - EPSILON / 2)
-        weights = vote_weights(voting_distances, voting)[0]
+        near, voting = self.search(columns, [self.options.k]), self.options.voting
+        _, _, (used,) = vote(near, self.options.k, voting, self._frequency)
+        distances, weights = self._distances_from(columns), vote_weights(near.distances[:, :used], voting)[0]
+        place = np.searchsorted(near.distances[0, :used], distances - EPSILON / 2)
+        votes = place < used
         if near.identical is not None and near.identical.any():
-            different = self._stored_hashes != self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
-            place[different & (place == 0)] = used[0]
-            weights = np.ones(1) if used[0] == 1 else weights
-        rows = np.flatnonzero(place < used[0])
+            # An identical example hides the others at its distance.
+            votes &= (place > 0) | (self._stored_hashes == self._query_hashes(columns))
+            weights = np.ones(1) if used == 1 else weights
+        rows = np.flatnonzero(votes)
         rows = rows[np.argsort(distances[rows], kind="stable")]
-        terms = np.zeros((len(rows), len(columns)))
-        terms[:, [axis.feature for axis in levels]] = by_level[rows]
-        return Voters(rows, distances[rows], weights[place[rows]], terms)
+        return Neighbours(rows, distances[rows], weights[place[rows]])
+
+    def _distances_from(self, columns: Sequence[Symbols]) -> Array:
+        """Of all stored examples from a single query, summed in TiMBL's order."""
+        located, space = locate_queries(self._layout.levels, columns, len(self._frequency))
+        terms = np.zeros(self._stored_points.shape)
+        level_terms(workspace(self._layout, space, 1), located[:, 0].copy(), self._stored_points, terms)
+        return sum((terms[:, level] for level in self._layout.sum_order), np.zeros(len(terms)))
 
     @cached_property
     def _postings(self) -> Postings:
@@ -133,6 +118,9 @@ class NativeEngine:
         factors = np.random.default_rng(0).integers(1 << 63, size=len(values), dtype=np.uint64) * 2 + 1
         return np.sum([column.astype(np.uint64) * factor for column, factor in zip(values, factors, strict=True)], 0)
 
+    def _query_hashes(self, columns: Sequence[Symbols]) -> Array:
+        return self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+
     @cached_property
     def _stored_hashes(self) -> Array:
         return self._hashes([self.memory.columns[axis.feature].codes for axis in self.axes])
@@ -145,7 +133,6 @@ class NativeEngine:
         return hashes, counts.reshape(-1, classes)
 
     def _identical(self, columns: Sequence[Symbols]) -> Array:
-        stored, counts = self._vector_counts
-        hashes = self._hashes([axis.values(columns[axis.feature]) for axis in self.axes])
+        (stored, counts), hashes = self._vector_counts, self._query_hashes(columns)
         place = np.minimum(np.searchsorted(stored, hashes), len(stored) - 1)
         return counts[place] * (stored[place] == hashes)[:, None]

@@ -61,7 +61,7 @@ def _jsonl(found: Findings, number: int, settings: RewriteSettings) -> str:
 def _page_sections(order: Order) -> Iterable[str]:
     from ubiu_proj.page.building import sections
 
-    return sections(order.explainer(), order.numbers)
+    return sections(order.explainer())
 
 
 def _page_frame() -> tuple[str, str]:

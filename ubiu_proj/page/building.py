@@ -52,7 +52,7 @@ def annotated_page(documents: Iterable[Document], language: Language, home: str 
     return whole_page(_block(Layout(d), Surface(d, language), in_text_order(d.entities), home=home) for d in documents)
 
 
-def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequence[Comparison] = ()) -> Iterator[str]:
+def sections(explainer: "Explainer", comparisons: Sequence[Comparison] = ()) -> Iterator[str]:
     """A block of data for each document of a resolution."""
     from ubiu_proj.page.reasons import reason_content
 
@@ -60,7 +60,7 @@ def sections(explainer: "Explainer", numbers: Sequence[int], comparisons: Sequen
     row_of = {id(mention): row for row, mention in chains.written.items()}
     ordered = [in_text_order(document.entities) for document in chains.documents]
     contents = reason_content(explainer, [[row_of.get(id(mention)) for mention in chain] for chain in ordered])
-    for index, (mentions, reasons, _) in enumerate(zip(ordered, contents, numbers, strict=True)):
+    for index, (mentions, reasons) in enumerate(zip(ordered, contents, strict=True)):
         layout = explainer.names.layout(index)
         more: dict[str, Any] = {"reasons": _packed(reasons)}
         if comparisons:

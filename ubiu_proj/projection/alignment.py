@@ -68,7 +68,7 @@ class Statistical:
         stems = Symbols.of(chain(*parts, *entries)).map(lambda word: stem_of(word.lower())).codes.astype(np.int64)
         source, english, known = np.split(stems, np.cumsum([len(part) for part in parts]))
         ours, theirs = (np.cumsum([0, *(len(pair[side]) for pair in corpus)]) for side in (0, 1))
-        tables = link_chances((source, english), (ours, theirs), (known[::2] << 32) + known[1::2])
+        tables = link_chances((source, english), (ours, theirs), (known[::2], known[1::2]))
         return list(map(_links, tables[: len(pairs)]))
 
 

@@ -5,9 +5,11 @@ No library fits: those that are fast need a compiler or give another result on e
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, distinct, ranges
 from ubiu_proj.base.compiling import compiled
 
+#: The source's and the target's.
+Sides = tuple[Array, Array]
 _LEXICAL_ROUNDS, _HMM_ROUNDS = 4, 3
 _UNALIGNED = 0.15
 _REACH = 6
@@ -19,21 +21,6 @@ _ANYWHERE = 0.1
 _DIAGONAL = 6
 #: Counts: of any pair in each round and at the start, and one that keeps a rare word from claiming all its neighbours.
 _SMOOTHING, _FIRST_COUNT, _ADDED_COUNT = 1e-4, 0.01, 0.5
-
-
-@compiled()
-def _cells(source: Array, source_start: Array, target: Array, target_start: Array) -> tuple[Array, Array]:
-    """A number for each word pair that meets in a sentence pair, cell by cell, and the pair behind each number."""
-    cells = np.empty((np.diff(source_start) * np.diff(target_start)).sum(), np.int32)
-    numbers = {np.int64(-1): np.int32(0)}
-    numbers.clear()
-    filled = 0
-    for sentence in range(len(source_start) - 1):
-        for word in source[source_start[sentence] : source_start[sentence + 1]]:
-            for other in target[target_start[sentence] : target_start[sentence + 1]]:
-                cells[filled] = numbers.setdefault((np.int64(word) << 32) + other, np.int32(len(numbers)))
-                filled += 1
-    return cells, np.array(list(numbers.keys()))
 
 
 @compiled(fastmath=True)
@@ -76,9 +63,7 @@ def _posterior(emission: Array, unaligned: Array, sequential: bool) -> Array:
 
 
 @compiled()
-def _round(
-    cells: Array, starts: tuple[Array, Array], tables: Array, unaligned: tuple[Array, Array], sequential: bool
-) -> tuple[Array, Array]:
+def _round(cells: Array, starts: Sides, tables: Array, unaligned: Sides, sequential: bool) -> tuple[Array, Array]:
     """How far the two directions agree on each cell, and their mean belief in it."""
     agreed, mean = np.zeros(len(cells), np.float32), np.zeros(len(cells), np.float32)
     done = 0
@@ -96,25 +81,31 @@ def _round(
     return agreed, mean
 
 
-def link_chances(words: tuple[Array, Array], starts: tuple[Array, Array], known_pairs: Array) -> list[Array]:
+def _cells(words: Sides, starts: Sides) -> Sides:
+    """The source word and the target word of each cell, sentence pair by sentence pair and row by row."""
+    sentence = np.repeat(np.arange(len(starts[0]) - 1), np.diff(starts[0]))
+    source, target = ranges(starts[1][sentence], starts[1][sentence + 1])
+    return words[0][source], words[1][target]
+
+
+def link_chances(words: Sides, starts: Sides, known: Sides) -> list[Array]:
     """For each sentence pair, a (source, target) table of link chances.
 
-    Both sides share one vocabulary, and equal words count as known pairs, which are keyed as source << 32 | target.
+    Both sides share one vocabulary. `known` are pairs that translate each other, as equal words are taken to do.
     """
-    if not (np.diff(starts[0]) * np.diff(starts[1])).any():
-        return [np.zeros(shape) for shape in zip(np.diff(starts[0]), np.diff(starts[1]), strict=True)]
-    cells, pairs = _cells(words[0], starts[0], words[1], starts[1])
-    sides = pairs >> 32, pairs & 0xFFFFFFFF
-    prior = _SMOOTHING + ((sides[0] == sides[1]) | np.isin(pairs, known_pairs))
+    heights, widths = np.diff(starts[0]), np.diff(starts[1])
+    if not (heights * widths).any():
+        return [np.zeros(shape) for shape in zip(heights, widths, strict=True)]
+    shape = (1 + max(side.max(initial=0) for side in (*words, *known)),) * 2
+    pairs, cells = distinct(np.ravel_multi_index(_cells(words, starts), shape))
+    source, target = np.unravel_index(pairs, shape)
+    prior = _SMOOTHING + ((source == target) | np.isin(pairs, np.ravel_multi_index(known, shape)))
     ours, theirs = (_UNALIGNED * np.bincount(side)[side] / len(side) for side in words)
     counts = np.full(len(pairs), _FIRST_COUNT)
     for number in range(_LEXICAL_ROUNDS + _HMM_ROUNDS + 1):
         counts += prior
-        tables = np.array([counts / (np.bincount(given, counts) + _ADDED_COUNT)[given] for given in sides[::-1]])
+        tables = np.array([counts / (np.bincount(given, counts) + _ADDED_COUNT)[given] for given in (target, source)])
         agreed, mean = _round(cells, starts, tables, (ours, theirs), number >= _LEXICAL_ROUNDS)
         counts = np.bincount(cells, agreed if number else mean, len(pairs))
-    heights, widths = np.diff(starts[0]), np.diff(starts[1])
-    tables_by_sentence = np.split(mean, np.cumsum(heights * widths)[:-1])
-    return [
-        table.reshape(height, width) for table, height, width in zip(tables_by_sentence, heights, widths, strict=True)
-    ]
+    by_sentence = np.split(mean, np.cumsum(heights * widths)[:-1])
+    return [table.reshape(height, width) for table, height, width in zip(by_sentence, heights, widths, strict=True)]

@@ -113,7 +113,8 @@ def _bitexts(documents: Sequence[Document], plan: Plan, tools: _Tools, workers: 
 def _english_resolver(plan: Plan) -> Resolver:
     """A reader that has not been taught another language is as good for English."""
     reader = plan.model and plan.model.reader
-    model = plan.model if reader and not reader.schemes else ACCURATE if reader else FAST
+    bundled = ACCURATE if reader else FAST
+    model = plan.model if reader and not reader.schemes else bundled
     return Resolvers(model, "en", force=True, device=plan.device).for_input(None)
 
 
@@ -176,26 +177,34 @@ def _read_translation(tools: _Tools, batch: list[tuple[Document, list[str]]]) ->
 
 
 def _carry(tools: _Tools, bitexts: list[Bitext]) -> tuple[list[Document], Counter[str]]:
-    plan, report = tools.plan, Counter[str]()
+    """The source documents with their new chains, and the counts for the report."""
+    plan, model, report = tools.plan, tools.native, Counter[str]()
     if plan.setting == 1:
         return [project_chains(bitext, report) for bitext in bitexts], report
-    if tools.native and not plan.translates and (tools.native.model.reader or _knows_scheme(tools.native)):
-        sources, advice = [bitext.source for bitext in bitexts], None if _knows_scheme(tools.native) else Unannotated()
-        analysis = tools.native.analyse(sources, plan.gold_mentions, advice)
-        return tools.native.link(sources, analysis, tools.native.memory.vote(analysis.pairs)).chains.documents, report
-    if tools.native:
-        settings = plan.config.projection
-        if plan.from_english:
-            weight = settings.gold_weight
-            settings = structs.replace(settings, english_weight=weight, pronoun_weight=weight)
-        return combine(bitexts, tools.native, settings, plan.gold_mentions, report), report
-    mentions = _source_mentions([bitext.source for bitext in bitexts], plan)
+    if not model:
+        return _by_english_alone(tools, bitexts, report), report
+    if not plan.translates and (model.model.reader or _knows_scheme(model)):
+        return _by_model_alone(model, [bitext.source for bitext in bitexts], plan.gold_mentions), report
+    settings = plan.config.projection
+    if plan.from_english:
+        settings = structs.replace(settings, english_weight=settings.gold_weight, pronoun_weight=settings.gold_weight)
+    return combine(bitexts, model, settings, plan.gold_mentions, report), report
+
+
+def _by_model_alone(resolver: Resolver, sources: list[Document], gold_mentions: bool) -> list[Document]:
+    analysis = resolver.analyse(sources, gold_mentions, None if _knows_scheme(resolver) else Unannotated())
+    return resolver.link(sources, analysis, resolver.memory.vote(analysis.pairs)).chains.documents
+
+
+def _by_english_alone(tools: _Tools, bitexts: list[Bitext], report: Counter[str]) -> list[Document]:
+    """The paper's Setting 2."""
+    sources, resolved = [bitext.source for bitext in bitexts], [bitext.english for bitext in bitexts]
+    mentions = _source_mentions(sources, tools.plan)
     mapped = [map_mentions(bitext, found, report) for bitext, found in zip(bitexts, mentions, strict=True)]
-    resolved = [bitext.english for bitext in bitexts]
     if tools.english:  # another tool's chains cannot be asked for again; they just lose their unmapped mentions
         kept = [e.with_entities([Entity([m]) for m in found if m]) for e, found in zip(resolved, mapped, strict=True)]
         resolved = tools.english.run(kept, given_mentions=True).chains.documents
-    return list(map(carry_back, (bitext.source for bitext in bitexts), mentions, mapped, resolved)), report
+    return list(map(carry_back, sources, mentions, mapped, resolved))
 
 
 def _knows_scheme(resolver: Resolver) -> bool:

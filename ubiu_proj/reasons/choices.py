@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import rank_in_run
+from ubiu_proj.base.columns import Array, group_numbers, rank_in_run
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.linking.linker import Outcome
 from ubiu_proj.resolve.resolver import Resolution
@@ -28,28 +28,21 @@ class Choices:
     def __init__(self, resolution: Resolution, least_voted: float) -> None:
         """A candidate that got no vote was found less likely than `least_voted`."""
         analysis, links, self._entities = resolution.analysis, resolution.links, resolution.chains.entities
-        candidates, entity = analysis.candidates, self._entities.entity
+        candidates, voted = analysis.candidates, ~analysis.pruned
         earlier, later = analysis.paired_rows[candidates.antecedent], analysis.paired_rows[candidates.anaphor]
-        voted = ~analysis.pruned
         pair = np.where(voted, np.cumsum(voted) - 1, NOWHERE)
         first_pass = analysis.first_pass_probability
         belief = np.zeros(len(candidates)) if first_pass is None else np.minimum(first_pass, least_voted)
         belief[voted] = links.share
         linked = self._entities.antecedent[later] == earlier
-        is_mention = analysis.stands_alone.copy()
-        is_mention[list(resolution.chains.written)] = True
-        is_verb = symbols(candidates.mentions, "kind").equals("verb")[candidates.antecedent]
-        in_name = numbers(candidates.mentions, "is_name_part")[candidates.antecedent]
-        offered = ((is_mention[earlier] & ~in_name) | (belief >= _LIKELY)) & ~is_verb
-        offered &= (entity[earlier] != entity[later]) & np.not_equal(*candidates.heads)
-        # A head that was not written may be the winner's own word again, as the head of a list.
-        head, chosen = analysis.heads.head, self._entities.antecedent[later]
-        offered &= is_mention[earlier] | (chosen < 0) | (head[earlier] != head[chosen])
-        rows = np.flatnonzero(offered | linked)
+        rows = np.flatnonzero(linked | _is_rival(resolution, earlier, later, belief))
+        # Each entity stands by its best candidate: the linked one, or else the likeliest of those that got a vote.
         rows = rows[np.lexsort((-belief[rows], ~voted[rows], ~linked[rows], later[rows]))]
-        rows = rows[np.sort(np.unique(later[rows] * len(entity) + entity[earlier[rows]], return_index=True)[1])]
+        _, best = np.unique(group_numbers(later[rows], self._entities.entity[earlier[rows]]), return_index=True)
+        rows = rows[np.sort(best)]
         rows = rows[np.lexsort((-belief[rows], ~linked[rows], later[rows]))]
         rows = rows[rank_in_run(later[rows]) < _MOST]
+        # A candidate that grammar ruled out keeps its rank, but has no chance.
         belief[np.flatnonzero(voted)[links.outcome == Outcome.BLOCKED]] = 0
         self._anaphor, self._columns = later[rows], (earlier[rows], belief[rows], rows, pair[rows])
 
@@ -67,3 +60,18 @@ class Choices:
         total = sum(rival.probability for rival in rivals)
         scale = min(1, (1 - confidence) / total) if total else 1
         return linked + [rival._replace(probability=rival.probability * scale) for rival in rivals]
+
+
+def _is_rival(resolution: Resolution, earlier: Array, later: Array, belief: Array) -> Array:
+    """By candidate, whether a reader would take it for another thing that the mention could mean."""
+    analysis, entities = resolution.analysis, resolution.chains.entities
+    candidates, head, chosen = analysis.candidates, analysis.heads.head, entities.antecedent[later]
+    is_mention = analysis.stands_alone.copy()
+    is_mention[list(resolution.chains.written)] = True
+    is_verb = symbols(candidates.mentions, "kind").equals("verb")[candidates.antecedent]
+    in_name = numbers(candidates.mentions, "is_name_part")[candidates.antecedent]
+    is_plausible = ((is_mention[earlier] & ~in_name) | (belief >= _LIKELY)) & ~is_verb
+    is_other = (entities.entity[earlier] != entities.entity[later]) & np.not_equal(*candidates.heads)
+    # A head that was not written may be the winner's own word again, as the head of a list.
+    repeats_winner = ~is_mention[earlier] & (chosen >= 0) & (head[earlier] == head[chosen])
+    return is_plausible & is_other & ~repeats_winner

@@ -152,8 +152,10 @@ class Explainer:
 
     def row_for(self, document: int, words: tuple[int, ...], head: int) -> int | None:
         """The row of a mention that the model may have given other words, or may not have written at all."""
-        written, rows = self._written, self._rows_of_head(document, head)
-        return min(reversed(rows), key=lambda r: written[r].words != words if r in written else 2, default=None)
+        rows = self._rows_of_head(document, head)
+        written = [row for row in rows if row in self._written]
+        exact = [row for row in written if self._written[row].words == words]
+        return max(exact or written or rows, default=None)
 
     def _name(self, row: int) -> tuple[str, str]:
         return self._named(self.names.document(row), self.names.mention(row))

@@ -181,36 +181,55 @@ class Facts:
     def _wording(self, contest: Contest) -> Fact | None:
         if self.value("is_pronoun", contest.mention):
             return self._same_pronoun(contest)
-        (mention, winner, rival), word, form = contest.rows, self._words("word"), self._words("form")
-        ours, theirs = (self._content(self._nodes(row, short=True)) for row in (mention, winner))
-        rivals, what = {word[node] for node in self._nodes(rival)}, "name" if self.value("is_name", mention) else "word"
-        spelt = [[word[node] for node in self._nodes(row, short=True)] for row in contest.rows]
-        if spelt[0] == spelt[1] != spelt[2] and (what == "name" or len(self._nodes(mention)) == len(spelt[0])):
-            is_one = what == "name" or len(spelt[0]) == 1
-            return Fact(f"is the same {what}", "is not") if is_one else Fact("has the same words", "does not")
-        for row in self._so_far(winner, mention):
-            before = theirs if row == winner else self._content(self._nodes(row, short=True))
-            if shared := [form[node] for key, node in ours.items() if key in before and key not in rivals][:2]:
-                words = f"the word{'s' * (len(shared) > 1)} " + " and ".join(f"“{text}”" for text in shared)
-                if row == winner:
+        finders = self._same_words, self._shared_words, self._rival_adds_a_word, self._same_lemma_or_initials
+        return next(filter(None, (find(contest) for find in finders)), None)
+
+    def _same_words(self, contest: Contest) -> Fact | None:
+        word = self._words("word")
+        ours, winners, rivals = ([word[node] for node in self._nodes(row, short=True)] for row in contest.rows)
+        if not ours == winners != rivals:
+            return None
+        if self.value("is_name", contest.mention):
+            return Fact("is the same name", "is not")
+        if len(self._nodes(contest.mention)) > len(ours):  # its clauses may differ
+            return None
+        return Fact("is the same word", "is not") if len(ours) == 1 else Fact("has the same words", "does not")
+
+    def _shared_words(self, contest: Contest) -> Fact | None:
+        """Words of the mention that the rival lacks, and that the winner's entity has had."""
+        ours, rivals = self._content(contest.mention), {self._words("word")[n] for n in self._nodes(contest.rival)}
+        for row in self._so_far(contest.winner, contest.mention):
+            theirs = self._content(row)
+            if shared := [f"“{form}”" for word, form in ours.items() if word in theirs and word not in rivals][:2]:
+                words = f"the word{'s' * (len(shared) > 1)} {' and '.join(shared)}"
+                if row == contest.winner:
                     return Fact(f"has {words} too", "does not")
                 return Fact(f"was mentioned with {words} before")
-        known = {word[node] for row in (mention, winner) for node in self._nodes(row)}
-        extra = [node for key, node in self._content(self._nodes(rival, short=True)).items() if key not in known]
-        if extra and (shared := [form[node] for key, node in ours.items() if key in theirs]):
-            return Fact(f"has the word “{shared[-1]}” too", f"adds “{form[extra[0]]}”", is_weak=True)
-        lemmas = [self._words("lemma")[self._head[row]] for row in contest.rows]
-        if lemmas[0] == lemmas[1] != lemmas[2] and word[self._head[mention]] != word[self._head[winner]]:
+        return None
+
+    def _rival_adds_a_word(self, contest: Contest) -> Fact | None:
+        ours, winners, rivals = map(self._content, contest.rows)
+        known = {self._words("word")[node] for row in (contest.mention, contest.winner) for node in self._nodes(row)}
+        shared = [form for word, form in ours.items() if word in winners]
+        extra = [form for word, form in rivals.items() if word not in known]
+        return Fact(f"has the word “{shared[-1]}” too", f"adds “{extra[0]}”", True) if shared and extra else None
+
+    def _same_lemma_or_initials(self, contest: Contest) -> Fact | None:
+        heads = [self._head[row] for row in contest.rows]
+        lemmas, words, forms = ([self._words(field)[head] for head in heads] for field in ("lemma", "word", "form"))
+        if lemmas[0] == lemmas[1] != lemmas[2] and words[0] != words[1]:
             return Fact("has another form of the same word")
         initials = [self.value("initials", row) for row in contest.rows]
-        is_acronym = any(form[self._head[row]].isupper() for row in (mention, winner)) and len(initials[0]) > 1
-        is_acronym &= not self.value("is_pronoun", winner) and max(len(ours), len(theirs)) > 1
-        return Fact("has the same initials") if is_acronym and initials[0] == initials[1] != initials[2] else None
+        is_acronym = any(map(str.isupper, forms[:2])) and len(initials[0]) > 1
+        is_spelled_out = max(len(self._content(contest.mention)), len(self._content(contest.winner))) > 1
+        is_alike = initials[0] == initials[1] != initials[2] and not self.value("is_pronoun", contest.winner)
+        return Fact("has the same initials") if is_acronym and is_spelled_out and is_alike else None
 
-    def _content(self, nodes: list[int]) -> dict[str, int]:
-        """By word, in lower case."""
-        word, is_content = self._words("word"), self._words("content")
-        return {word[node]: node for node in nodes if is_content[node] and any(map(str.isalnum, word[node]))}
+    def _content(self, row: int) -> dict[str, str]:
+        """The content words that a reason would quote: their forms, by their lower case."""
+        word, form, is_content = map(self._words, ("word", "form", "content"))
+        nodes = (node for node in self._nodes(row, short=True) if is_content[node])
+        return {word[node]: form[node] for node in nodes if any(map(str.isalnum, word[node]))}
 
     def _same_pronoun(self, contest: Contest) -> Fact | None:
         has_zero = self.value("is_zero", contest.mention) or self.value("is_zero", contest.winner)
@@ -276,11 +295,7 @@ class Facts:
         if won > max(lost, 1) and lost >= max(1, self._repeats(contest.rival, contest.mention)[1]):
             return Fact(f"has been mentioned {wording.times(won)}", f"has been mentioned {wording.times(lost)}", True)
         won, lost = (self.value("family", row) for row in (contest.winner, contest.rival))
-        if (
-            won != lost
-            and won in ("name", "pronoun")
-            and lost != "pronoun"
-            and not self.value("is_zero", contest.winner)
-        ):
+        is_preferred = won in ("name", "pronoun") and lost not in (won, "pronoun")
+        if is_preferred and not self.value("is_zero", contest.winner):
             return Fact(f"is a {won}", "is not", is_weak=True)
         return None

@@ -61,7 +61,7 @@ class Reasoner:
             contest = Contest(rows[number], winner.row, rival.row, syntax)
             if weights.margin[place] > 0:
                 account.reason, account.stated = self._compare(contest, account.weights)
-            account.reason = account.reason or self._against_margin(rows[number], winner, rival)
+            account.reason = account.reason or self._against_margin(contest, winner, rival)
         return accounts
 
     @cached_property
@@ -123,43 +123,57 @@ class Reasoner:
         pronoun = self._facts.value("is_pronoun", row)
         return wording.NOTHING_FITS if pronoun else wording.READS_AS_NEW
 
-    def _against_margin(self, row: int, winner: Choice, rival: Choice) -> str:
+    def _against_margin(self, contest: Contest, winner: Choice, rival: Choice) -> str:
         """The scorer did not prefer the winning mention, so its whole entity or the vote did."""
-        names = self.name(winner.row, rival.row), self.name(rival.row, winner.row)
+        names = self._both_names(contest)
         scores = self._resolution.analysis.candidates.score if self._resolution.model.reader else None
         if scores is not None and scores[winner.candidate] > scores[rival.candidate]:  # by its adviser or corrections
             return wording.NO_FACT.format(*names)
         totals = self._resolution.analysis.pairs.learned.get("helper_score")
         adds_up = totals is not None and rival.pair >= 0 and np.greater(*np.asarray(totals)[[winner.pair, rival.pair]])
-        if adds_up and self._facts.count_before(winner.row, row) > 1:
+        if adds_up and self._facts.count_before(winner.row, contest.mention) > 1:
             return wording.ADDS_UP.format(*names)
         wins_vote = rival.pair < 0 or self._links.share[winner.pair] > self._links.share[rival.pair]
         return (wording.BY_VOTE if wins_vote else wording.NO_FACT).format(*names)
 
     def _compare(self, contest: Contest, weights: dict[Group, float]) -> tuple[str, list[Group]]:
-        winner, rival = contest.winner, contest.rival
-        names = self.name(winner, rival), self.name(rival, winner)
+        """The reason and the kinds of evidence that it states, or nothing if none of them favours the winner."""
         ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-        top = weights[ranked[0]]
-        if top <= 0:
+        if (top := weights[ranked[0]]) <= 0:
             return "", []
         facts = {group: fact for group in ranked if (fact := self._facts.about(group, contest))}
         if ranked[0] == Group.CONTEXT:
-            if firm := [group for group in _IN_CONTEXT if group in facts and not facts[group].is_weak]:
-                return _sentence([facts[firm[0]]], *names), firm[:1]
-            rest = {group: weights[group] for group in ranked[1:]}
-            if sum(rest.values()) >= max(_UNDECIDED, _UNDECIDED_SHARE * top) and ranked[1] in facts:
-                reason, stated = self._compare(contest, rest)
-                return f"{reason} {wording.CONTEXT_AGREES}", [*stated, Group.CONTEXT]
-        elif (heavy := [g for g in facts if weights[g] >= _MAY_FOLLOW * top]) and weights[heavy[0]] >= _MAY_LEAD * top:
+            return self._by_context(contest, {group: weights[group] for group in ranked}, facts)
+        heavy = [group for group in facts if weights[group] >= _MAY_FOLLOW * top]
+        if heavy and weights[heavy[0]] >= _MAY_LEAD * top:
             says_all = heavy[0] == Group.WORDING and not self._facts.value("is_pronoun", contest.mention)
             stated = heavy[: 1 if says_all else 2]
-            return _sentence([facts[group] for group in stated], *names), stated
-        by_context = ranked[0] == Group.CONTEXT
-        lead = (wording.BY_CONTEXT if by_context else wording.NO_FACT).format(*names)
-        minor = [group for group in facts if weights[group] > 0 or (by_context and not weights[group])][:1]
-        more = [wording.IN_FAVOUR.format(_sentence([facts[group]], *names, leads=False)) for group in minor]
-        return " ".join([lead, *more]), [Group.CONTEXT, *minor] if by_context else []
+            return _sentence([facts[group] for group in stated], *self._both_names(contest)), stated
+        minor = [fact for group, fact in facts.items() if weights[group] > 0]
+        return self._in_passing(wording.NO_FACT, contest, minor), []
+
+    def _by_context(
+        self, contest: Contest, weights: dict[Group, float], facts: dict[Group, Fact]
+    ) -> tuple[str, list[Group]]:
+        """For a reader whose vectors weigh most. `weights` has them first, and the others by weight."""
+        if firm := [group for group in _IN_CONTEXT if group in facts and not facts[group].is_weak]:
+            return _sentence([facts[firm[0]]], *self._both_names(contest)), firm[:1]
+        rest = dict(list(weights.items())[1:])
+        suffices = sum(rest.values()) >= max(_UNDECIDED, _UNDECIDED_SHARE * weights[Group.CONTEXT])
+        if suffices and next(iter(rest)) in facts:
+            reason, stated = self._compare(contest, rest)
+            return f"{reason} {wording.CONTEXT_AGREES}", [*stated, Group.CONTEXT]
+        minor = [group for group in facts if weights[group] >= 0][:1]
+        return self._in_passing(wording.BY_CONTEXT, contest, [facts[group] for group in minor]), [Group.CONTEXT, *minor]
+
+    def _in_passing(self, lead: str, contest: Contest, minor: list[Fact]) -> str:
+        """What the model did, and then the first of the facts that did not decide."""
+        names = self._both_names(contest)
+        more = [wording.IN_FAVOUR.format(_sentence([fact], *names, leads=False)) for fact in minor[:1]]
+        return " ".join([lead.format(*names), *more])
+
+    def _both_names(self, contest: Contest) -> tuple[str, str]:
+        return self.name(contest.winner, contest.rival), self.name(contest.rival, contest.winner)
 
 
 def _sentence(facts: list[Fact], winner: str, rival: str, leads: bool = True) -> str:

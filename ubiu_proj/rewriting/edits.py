@@ -9,6 +9,7 @@ from ubiu_proj.rewriting.agreement import number_of
 from ubiu_proj.rewriting.meanings import Kind, Meaning
 from ubiu_proj.rewriting.naming import Name, is_plain, joined
 from ubiu_proj.rewriting.settings import MIN_CONFIDENCE, Range
+from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
 from ubiu_proj.text.words import UNKNOWN
 
@@ -98,26 +99,36 @@ class Editor:
         return self._beside(meaning, name, replace(edit, end=edit.start + len(pronoun)) if pronoun else edit)
 
     def _for_description(self, meaning: Meaning, name: Name, edit: Edit) -> Edit | None:
-        """It covers the description, short of any pronoun in it, which may get an edit of its own."""
-        surface, mention, is_pronoun = self._surface, meaning.mention, self._flag("pronoun")
+        first, last = self._extent(meaning.mention)
+        in_place = self._for_whole_description(meaning, name, edit, first, last)
+        return in_place or self._beside(meaning, name, self._over(edit, first, last))
+
+    def _extent(self, mention: Mention) -> Range:
+        """The first and last node of a description, short of any pronoun in it, which may get an edit of its own."""
+        surface, head, is_pronoun = self._surface, mention.head, self._flag("pronoun")
         first, last = surface.short_span(mention)
-        last = max([last, *surface.dependents(mention.head, "word_part")])
-        if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[mention.head : last + 1]):
-            last = mention.head
-        first = max((node + 1 for node in range(first, mention.head) if is_pronoun[node]), default=first)
+        last = max([last, *surface.dependents(head, "word_part")])
+        if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[head : last + 1]):
+            last = head
+        return max((node + 1 for node in range(first, head) if is_pronoun[node]), default=first), last
+
+    def _for_whole_description(self, meaning: Meaning, name: Name, edit: Edit, first: int, last: int) -> Edit | None:
+        """An edit without brackets, if these nodes are all of the description."""
+        mention = meaning.mention
         is_owner = last < mention.words[-1] and self._flag("possessive_marker")[last + 1]
-        whole = self._over(edit, first, last + is_owner)
+        end = last + 1 if is_owner else last
+        edit = self._over(edit, first, end)
         # All that can follow a noun which points back is a digression.
-        is_all = first == mention.words[0] and (last + is_owner == mention.words[-1] or not name.is_proper)
-        if is_all and is_plain(surface.text[whole.start : whole.end]):
-            if not name.is_proper and not is_owner and (longer := self._with_complement(whole, mention.head, name)):
-                return longer
-            stand_in = self._stand_in(first, last, name, meaning)
-            is_fit = stand_in and (name.is_proper or not is_owner or name.head == name.nodes[-1])
-            slot = "possessive" if is_owner else "plain"
-            if stand_in and is_fit and (substitution := self._in_place(meaning, stand_in, whole, slot)):
-                return self._with_capital(substitution, meaning)
-        return self._beside(meaning, name, self._over(edit, first, last))
+        is_all = first == mention.words[0] and (end == mention.words[-1] or not name.is_proper)
+        if not is_all or not is_plain(self._surface.text[edit.start : edit.end]):
+            return None
+        if not name.is_proper and not is_owner and (longer := self._with_complement(edit, mention.head, name)):
+            return longer
+        if is_owner and not name.is_proper and name.head != name.nodes[-1]:
+            return None  # "the man from Leeds's"
+        stand_in = self._stand_in(first, last, name, meaning)
+        replaced = stand_in and self._in_place(meaning, stand_in, edit, "possessive" if is_owner else "plain")
+        return self._with_capital(replaced, meaning) if replaced else None
 
     def _with_complement(self, edit: Edit, head: int, name: Name) -> Edit | None:
         """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""

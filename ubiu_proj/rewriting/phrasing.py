@@ -113,18 +113,15 @@ class Phrasing:
             if not is_wanted or flag("marker")[child] or flag("possessive_marker")[child]:
                 continue
             nodes = self._below(child, _REACH)
-            is_whole = not any(map(self._is_written, set(range(min(nodes), max(nodes))) - nodes))
             if flag("adjective")[child] and self._is_cut_short(child, nodes):
                 continue
             if flag("complement")[child] and not (flag("possessive")[child] and child < head):
-                is_plain = len(nodes) <= _LONGEST_COMPLEMENT and not any(flag("pronoun")[node] for node in nodes)
-                is_next = max(nodes) + 1 >= min(kept) - 1 if child < head else min(nodes) - 1 <= max(kept)
-                is_half = any(n not in nodes and self._completes(n, max(nodes)) for n in surface.children[child])
-                kept |= nodes if is_whole and is_plain and is_next and not is_half else set()
-            elif is_whole:
-                kept |= nodes
-            else:
+                if self._may_follow(child, nodes, head, kept):
+                    kept |= nodes
+            elif self._has_gap(nodes):
                 return []
+            else:
+                kept |= nodes
         for node in list(kept):
             kept.update(range(self._hyphenated(node, -1), self._hyphenated(node, 1) + 1))
         first = min(node for node in kept if flag("content")[node] or node == head)
@@ -132,6 +129,17 @@ class Phrasing:
             return []  # a piece of a compound would be missing
         written = [node for node in sorted(kept) if self._is_written(node)]
         return written[:-1] if len(written) > 1 and flag("possessive_marker")[written[-1]] else written
+
+    def _may_follow(self, complement: int, nodes: set[int], head: int, kept: set[int]) -> bool:
+        """A complement stays only if it is short, complete, free of pronouns, and next to the words that are kept."""
+        if len(nodes) > _LONGEST_COMPLEMENT or self._has_gap(nodes) or any(self._flag("pronoun")[n] for n in nodes):
+            return False
+        is_next = max(nodes) + 1 >= min(kept) - 1 if complement < head else min(nodes) - 1 <= max(kept)
+        left_out = (node for node in self._surface.children[complement] if node not in nodes)
+        return is_next and not any(self._completes(node, max(nodes)) for node in left_out)
+
+    def _has_gap(self, nodes: set[int]) -> bool:
+        return any(map(self._is_written, set(range(min(nodes), max(nodes))) - nodes))
 
     def _is_cut_short(self, adjective: int, kept: set[int]) -> bool:
         """As *lasting* would be, out of *a seven years lasting war*."""

@@ -3,7 +3,6 @@
 import hmac
 import threading
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +45,13 @@ def create_app(session: Session, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = 1 << 16
     app.before_request(lambda: _guard(token))
 
-    def in_turn(view: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(view)
-        def locked(**arguments: Any) -> Any:
-            with lock:
-                return view(**arguments)
+    answer = app.wsgi_app
 
-        return locked
+    def answer_in_turn(environ: Any, start_response: Any) -> Any:
+        with lock:
+            return answer(environ, start_response)
+
+    app.wsgi_app = answer_in_turn  # type: ignore[method-assign]
 
     def sheet_at(number: int, current: bool = True) -> Sheet:
         """Requests name mentions by their numbers, which hold for one revision."""
@@ -78,19 +77,16 @@ def create_app(session: Session, token: str) -> Flask:
         return view_page(scripts, [_HERE / "editor.css"], controls, "connect-src 'self'; ").replace("{documents}", "")
 
     @app.get("/documents")
-    @in_turn
     def documents() -> dict[str, Any]:
         names, checked = [s.base.name for s in session.sheets], [s.draft.checked for s in session.sheets]
         return {"names": names, "checked": checked, "output": session.output}
 
     @app.get("/documents/<int:number>")
-    @in_turn
     def document(number: int) -> dict[str, Any]:
         sheet = sheet_at(number, current=False)
         return text_content(sheet.layout) | sheet.content()
 
     @app.get("/documents/<int:number>/<any(reasons, words):asked>/<int:mention>")
-    @in_turn
     def reasons(number: int, asked: str, mention: int) -> dict[str, Any]:
         sheet = sheet_at(number)
         if mention >= len(sheet.draft.marks):
@@ -100,24 +96,20 @@ def create_app(session: Session, token: str) -> Flask:
         return {"words": session.deciding_words(sheet, mention)}
 
     @app.post("/documents/<int:number>/edits")
-    @in_turn
     def edit(number: int) -> dict[str, Any]:
         sheet = sheet_at(number)
         return outcome(sheet, lambda: session.edit(sheet, msgspec.json.decode(request.get_data(), type=AnyEdit)))
 
     @app.post("/documents/<int:number>/<any(undo, redo):direction>")
-    @in_turn
     def retrace(number: int, direction: str) -> dict[str, Any]:
         sheet = sheet_at(number)
         return outcome(sheet, lambda: session.retrace(sheet, back=direction == "undo"))
 
     @app.post("/learn")
-    @in_turn
     def learn() -> dict[str, Any]:
         return {"message": session.learn()}
 
     @app.get("/doubts")
-    @in_turn
     def doubts() -> dict[str, Any]:
         return session.doubts()
 

@@ -55,9 +55,7 @@ def open_sheets(sources: Sources, resolver: Resolver) -> tuple[list[Sheet], list
     """All sheets, and those among them whose words the output does not hold yet."""
     (input, output, raws, saved), language = sources, resolver.language
     sheets = [Sheet(read_draft(parse_document(raw)), n, language, Verbatim(raw)) for n, raw in enumerate(saved)]
-    given, known = list(map(_key, raws)) if sheets else [], {key for sheet in sheets for key in _keys(sheet)}
-    fresh = [raw for raw, key in zip(raws, given, strict=True) if key not in known] if sheets else raws
-    orphans = [sheet for sheet in sheets if _keys(sheet).isdisjoint(given)]
+    fresh, orphans = _unmatched(raws, sheets)
     is_related, names = len(orphans) < len(sheets) or not sheets, {sheet.base.name for sheet in sheets}
     new = []
     for raw, parsed in zip(fresh, resolver.parsed(fresh), strict=True):
@@ -73,9 +71,11 @@ def open_sheets(sources: Sources, resolver: Resolver) -> tuple[list[Sheet], list
             document = as_saved(_prepared(raw, parsed, earlier.base.name), earlier.number)
             sheets[earlier.number] = sheet = _revised(earlier, document, Verbatim(raw), language)
         else:
-            names.add(name := _unused(name, names) if not conllu.newdoc_id(parsed) else name)
+            name = name if conllu.newdoc_id(parsed) else _unused(name, names)
+            names.add(name)
             document = as_saved(_prepared(raw, parsed, name), len(sheets))
-            sheets.append(sheet := Sheet(read_draft(document), len(sheets), language, Verbatim(raw)))
+            sheet = Sheet(read_draft(document), len(sheets), language, Verbatim(raw))
+            sheets.append(sheet)
         new.append(sheet)
     if not is_related:
         raise UsageError(
@@ -85,6 +85,15 @@ def open_sheets(sources: Sources, resolver: Resolver) -> tuple[list[Sheet], list
     if not sheets:
         raise UbiuError(f"{input}: no documents found; the input is empty")
     return sheets, new
+
+
+def _unmatched(raws: list[RawDocument], sheets: list[Sheet]) -> tuple[list[RawDocument], list[Sheet]]:
+    """The input's documents that were not saved, and the saved ones that the input does not have."""
+    if not sheets:
+        return raws, []
+    given, saved = list(map(_key, raws)), {key for sheet in sheets for key in _keys(sheet)}
+    fresh = [raw for raw, key in zip(raws, given, strict=True) if key not in saved]
+    return fresh, [sheet for sheet in sheets if _keys(sheet).isdisjoint(given)]
 
 
 def _key(raw: RawDocument) -> str:
