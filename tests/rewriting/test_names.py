@@ -104,3 +104,31 @@ def test_the_end_of_an_office_is_no_part_of_a_name():
 )
 def test_a_name_is_given_where_it_adds_something_and_fits(marked, ending):
     assert rewritten(marked).text.endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "type_", "edits"),
+    [
+        ("Sunday/PROPN/2/obl y/VERB/0/root", "morning/NOUN/2/obl y/VERB/0/root", "time", []),
+        ("Lund/PROPN/2/obl y/VERB/0/root", "town/NOUN/2/obl y/VERB/0/root", "place", ["town [Lund]"]),
+    ],
+)
+def test_a_time_gets_no_day_or_month_for_a_name(first, second, type_, edits):
+    assert edits_of([first, second], 0, 2, type_=type_) == edits
+
+
+@pytest.mark.parametrize(("type_", "edits"), [("abstract", []), ("place", ["地震[龙目岛 地震]"])])
+def test_a_bare_noun_for_an_event_may_be_another_of_its_kind(type_, edits):
+    sentences = "龙目岛/PROPN/2/nmod 地震/NOUN/3/nsubj y/VERB/0/root", "地震/NOUN/2/nsubj y/VERB/0/root"
+    assert edits_of(sentences, (0, 1), 3, type_=type_) == edits
+
+
+def test_a_phrase_comes_back_without_the_preposition_in_its_article():
+    first = "na/ADP/2/case porta/NOUN/0/root do/ADP/4/case quarto/NOUN/2/nmod ./PUNCT/2/punct"
+    second = "a/DET/2/det porta/NOUN/3/nsubj abriu/VERB/0/root ./PUNCT/3/punct"
+    assert edits_of([first, second], (0, 3), (5, 6), type_="thing") == ["a porta do quarto"]
+
+
+@needs_parsers
+def test_an_entity_is_not_named_by_a_pronoun_if_it_has_other_words():
+    assert found("Ann called {1 her cousin}. {1 The cousin} was out.").summaries[0].name == "the cousin"

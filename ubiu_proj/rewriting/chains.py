@@ -95,8 +95,16 @@ class NamedChain:
         """The fullest form of its commonest proper name, or else of its first description."""
         if not self._names:
             return None
-        usual = max((name for _, name in self._names), key=lambda n: (self._proper_uses[n.core], n is self.first_name))
-        return self.in_base_form(self.fullest(usual))
+
+        def merit(name: Name) -> tuple[int, ...]:
+            return (
+                self._proper_uses[name.core],
+                name.possessor is None and not name.is_personal,
+                name is self.first_name,
+            )
+
+        usual = max((name for _, name in self._names), key=merit)
+        return self._with_article(self.in_base_form(self.fullest(usual)))
 
     @cached_property
     def _proper_uses(self) -> Counter[str]:
@@ -128,13 +136,14 @@ class NamedChain:
         return list({id(way[0].source): way for way in ways}.values())
 
     def _named(self, path: Path | None) -> Way | None:
-        if not path or not (name := self.name(path.source)):
-            return None
-        return path, name if name.is_definite or not name.is_proper else self._definite.get(name.core, name)
+        return (path, self._with_article(name)) if path and (name := self.name(path.source)) else None
+
+    def _with_article(self, name: Name) -> Name:
+        """Where a proper name may have lost its article, another mention shows whether it has one."""
+        return self._definite.get(name.core, name) if name.is_proper and not name.is_definite else name
 
     @cached_property
     def _definite(self) -> dict[str, Name]:
-        """By core. Where a name may have lost its article, another mention shows whether it has one."""
         return {name.core: name for _, name in reversed(self._names) if name.is_definite}
 
     @cached_property

@@ -108,7 +108,8 @@ class Editor:
         surface, head, is_pronoun = self._surface, mention.head, self._flag("pronoun")
         first, last = surface.short_span(mention)
         last = max([last, *surface.dependents(head, "word_part")])
-        if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[head : last + 1]):
+        has_parentheses = "(" in surface.document.form[head:last]
+        if last - first >= _LONGEST_DESCRIPTION or any(is_pronoun[head : last + 1]) or has_parentheses:
             last = head
         return max((node + 1 for node in range(first, head) if is_pronoun[node]), default=first), last
 

@@ -13,10 +13,12 @@ from ubiu_proj.rewriting.naming import Name
 from ubiu_proj.rewriting.paths import Path, bounded
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
+from ubiu_proj.text.words import UNKNOWN
 
 _RIVALS_WITHIN = 60
 #: In sentences. A noun from farther back, or a name from farther ahead, is too often that of another of its kind.
 _FARTHEST = 8
+_ONE_OF_MANY = ("abstract", "thing", "animal")
 
 
 class Kind(Enum):
@@ -107,7 +109,8 @@ class Meanings:
             return
         elif self._flag("short_name" if own.is_proper else "description")[head]:
             for path, name in filter(None, self._to_proper_names(mention, own, chain)):
-                if self._adds_to(own, name) and self._have_one_number(mention, path.source, name, chain):
+                is_fit = self._adds_to(own, name) and self._have_one_number(mention, path.source, name, chain)
+                if is_fit and not self._may_be_another(own, name, chain):
                     yield Kind.SHORT_NAME if own.is_proper else Kind.DESCRIPTION, path, name
             if own.is_acronym:
                 yield from self._to_definition(mention, chain)
@@ -180,6 +183,16 @@ class Meanings:
         idle = self._surface.dependents(name.head, "idle")
         telling = (word[node] for node in name.nodes if flag("content")[node] and node not in idle)
         return name.possessor is not None or not all(map(own.says, telling))
+
+    def _may_be_another(self, own: Name, name: Name, chain: NamedChain) -> bool:
+        """Such links are often wrong: *the morning* to *Sunday*, and a bare *earthquake* to *Lombok earthquake*."""
+        definiteness = self._surface.tag("definiteness")[own.head]
+        if own.is_proper or definiteness == "demonstrative":
+            return False
+        if chain.type == "time":
+            return len(name.nodes) == 1
+        is_repeated = definiteness == UNKNOWN and name.has_word(self._surface.field("word")[own.head])
+        return is_repeated and chain.type in _ONE_OF_MANY
 
     def _have_one_number(self, mention: Mention, source: Mention, name: Name, chain: NamedChain) -> bool:
         may_differ = chain.type == "group" or (name.is_proper and number_of(self._surface, source) == "Pl")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import dropwhile
 
 from ubiu_proj.text.document import Mention
 from ubiu_proj.text.surface import Surface
@@ -92,7 +93,8 @@ class Phrasing:
             is_out = (flag("digression")[n] or (flag("relative_clause")[n] and not with_clauses) for n in way)
             if node == head or not any(is_out):
                 branches[way[-1] if node > head else head].append(node)
-        nodes = branches.pop(head)
+        # A preposition that is one word with the article, as the Portuguese "da" is, may stand in the mention.
+        nodes = list(dropwhile(lambda node: node != head and flag("preposition")[node], branches.pop(head)))
         for branch in branches.values():
             if len(nodes + branch) > LONGEST_PHRASE or any(flag("pronoun")[node] for node in branch):
                 break

@@ -1,7 +1,6 @@
 """Scoring every setting. Features are extracted once, and one search serves every k, voting rule and linking."""
 
 import hashlib
-import io
 import json
 import logging
 import threading
@@ -97,10 +96,8 @@ def run_sweep(sweep: Sweep, settings: Sequence[Setting], workers: Workers) -> di
         log.info("resuming: %d of %d searches are done", len(tasks) - len(open_tasks), len(tasks))
     results = progress(workers.map(_score, sweep, open_tasks.values()), "sweep", len(open_tasks), "search")
     for counts, path in zip(results, open_tasks, strict=True):
-        buffer = io.BytesIO()
-        np.save(buffer, counts)
         with atomic_output(path) as stream:
-            stream.write(buffer.getvalue())
+            np.save(stream, counts)
     restore = np.argsort(np.concatenate(searches))
     by_corpus = defaultdict(list)
     for split, paths in zip(sweep.splits, files, strict=True):
