@@ -23,6 +23,7 @@ from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
 from ubiu_proj.training import fitting
 from ubiu_proj.training.advising import fit_adviser
+from ubiu_proj.training.answers import answers
 from ubiu_proj.training.sparing import chains_digest
 
 #: Each model's weights, its encoder and the layers that are kept.
@@ -92,7 +93,7 @@ def trained_advisers(reader, sources, spared):
         return ReaderParser(Reader(reader, language(name[:2]))).words(headed(spread(documents, words), speakers=False))
 
     def fitted(*corpora):
-        gold = fitting.answers([(documents, language(code)) for code, documents in corpora])
+        gold = answers([(documents, language(code)) for code, documents in corpora])
         return fit_adviser(gold, load_config("default"))
 
     english = unspared("en_gum", 80_000)

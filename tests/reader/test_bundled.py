@@ -61,6 +61,16 @@ def test_a_dropped_subject_is_a_mention_and_another_man_is_another():
     assert not english.chains
 
 
+def test_a_clause_is_a_mention_only_where_the_languages_corpora_have_such():
+    text = "Es ist gut, dass der Verein den Park unterstützt. Die Preise sind gestiegen. Das ärgert viele Kunden."
+
+    def linked_verbs(lang):
+        document = ubiu_proj.load("accurate", lang=lang).resolve(text).document
+        return [m for e in document.entities for m in e.mentions if document.upos[m.head] == "VERB"]
+
+    assert linked_verbs("en") and not linked_verbs("de") and not linked_verbs("pt")
+
+
 def test_parsed_input_gets_the_fast_tier_and_bare_words_the_reader():
     model, story = ubiu_proj.load(lang="en"), ubiu_proj.read(STORY)[0]
     assert chains_of(model.resolve(story).document) == chains_of(ubiu_proj.load("en").resolve(story).document)

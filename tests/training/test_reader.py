@@ -107,7 +107,7 @@ def test_corrections_teach_a_scheme_but_only_one_that_holds_on_other_documents(t
 
 
 def test_an_adviser_is_grown_from_enough_words_and_heard_on_long_documents(neural_model, monkeypatch, tmp_path):
-    monkeypatch.setattr("ubiu_proj.training.fitting._ENOUGH_WORDS", 100)
+    monkeypatch.setattr("ubiu_proj.training.advising._ENOUGH_WORDS", 100)
     known, settings = ubiu_proj.read(TRAIN), {"start_from": str(neural_model), "epochs": 1}
     ubiu_proj.train(known, "en", config="accurate", settings=settings).save(tmp_path / "advised.ubiu")
     model = load_model(tmp_path / "advised.ubiu")
@@ -136,6 +136,14 @@ def test_a_few_new_documents_among_known_ones_leave_the_weights_alone(neural_mod
     assert (weights_after(documents) != before).any()
     monkeypatch.setattr("ubiu_proj.training.reader.fitting._LEAST_NEW", 0.6)
     assert (weights_after(documents) == before).all()
+
+
+def test_a_small_corpus_is_learned_whole_after_its_spared_documents_have_given_examples(neural_model, tmp_path):
+    documents = ubiu_proj.read(TRAIN)
+    ubiu_proj.train(documents, "en", config="accurate", settings={"start_from": str(neural_model)}).save(tmp_path / "m")
+    fingerprints = {document.fingerprint() for document in documents}
+    assert fingerprints - load_model(neural_model).reader.seen.keys()
+    assert fingerprints <= load_model(tmp_path / "m").reader.seen.keys()
 
 
 def test_a_scheme_starts_from_the_generic_row_unless_another_is_clearly_better(neural_model):

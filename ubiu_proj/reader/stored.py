@@ -61,6 +61,8 @@ class StoredReader:
     benefit_of_doubt: dict[str, float] = field(default_factory=dict)
     #: Languages whose corpus has taught it to link the words that their module calls `unlinked`.
     taught: list[str] = field(default_factory=list)
+    #: Languages whose corpus marks no mention in a headline.
+    without_headlines: list[str] = field(default_factory=list)
     #: The documents that the weights have trained on: by fingerprint, the digest of their chains.
     seen: dict[str, str] = field(default_factory=dict)
     key_space: KeySpace | None = None

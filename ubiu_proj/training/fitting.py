@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.base.errors import UbiuError, UsageError
+from ubiu_proj.base.errors import UsageError
 from ubiu_proj.base.extras import require_extra
-from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.linking.linker import Tuning, untuned
@@ -22,7 +21,7 @@ from ubiu_proj.memory.interface import COREFERENT, instance_columns, pair_labels
 from ubiu_proj.memory.native import NativeEngine
 from ubiu_proj.memory.svm import train_svm
 from ubiu_proj.memory.vectors import VectorMemory
-from ubiu_proj.mentions.gold import GoldMentions, gold_mentions
+from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.pairing.candidates import soon_pairs
@@ -38,13 +37,12 @@ from ubiu_proj.scorers.reading.adviser import Adviser
 from ubiu_proj.scorers.reading.scorer import ReaderScorer
 from ubiu_proj.scorers.targets import pair_targets
 from ubiu_proj.store.model import Model
-from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document
-from ubiu_proj.text.passage import require_parse
-from ubiu_proj.training.advising import fit_adviser
+from ubiu_proj.training.advising import trained_advisers
+from ubiu_proj.training.answers import Corpus, answers, require_chains, unusable
 from ubiu_proj.training.reader.starting import new_reader, start_model
 from ubiu_proj.training.schemes import starting_rows
-from ubiu_proj.training.sparing import Corpus, chains_digest, spare
+from ubiu_proj.training.sparing import spare
 from ubiu_proj.training.tuning import tune
 
 log = logging.getLogger(__name__)
@@ -53,10 +51,8 @@ _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 _ENOUGH_EXAMPLES = 5000
 #: With fewer, the vote is mostly chance.
 _FEWEST_EXAMPLES = 500
-#: Trees from fewer words are too weak to advise a reader.
-_ENOUGH_WORDS = 10_000
-#: Trees that know the corpus's own scheme get more of a say than the bundled ones.
-_ADVISERS_SHARE = 1 / 3
+#: Where a reader has learned a corpus's scheme, and lent examples vote. Three corpora gain 0.5 points over 0.35.
+_THRESHOLD_WITH_LENT_EXAMPLES = 0.3
 
 
 @dataclass
@@ -90,63 +86,41 @@ def parsed_corpora(corpora: Sequence[Corpus], parser: str | None, device: str | 
     return [(choose_parsing(parser, lang, None, device).documents(documents), lang) for documents, lang in corpora]
 
 
-def answers(corpora: Sequence[Corpus]) -> GoldMentions:
-    documents = [document for documents, _ in corpora for document in documents]
-    require_parse(documents, "training")
-    batch = Batch(documents, [language for documents, language in corpora for _ in documents])
-    batch.report_repairs()
-    return gold_mentions(batch, documents)
-
-
-def _trained_reader(
-    corpora: Sequence[Corpus], config: Config, start: Model | None, device: str | None
-) -> tuple[StoredReader, dict[str, Adviser], Sequence[Corpus]]:
-    """The reader, its advisers, and the documents that they were not trained on."""
-    reader = start.reader if start and start.reader else new_reader(config.scorer)
-    advisers = dict(start.advisers) if start and config.scorer.adviser != "none" else {}
-    if not config.scorer.epochs:
-        return reader, advisers, corpora
-    require_extra("neural", ("torch",), "Training a reader")
-    from ubiu_proj.training.reader.fitting import fit_reader
-
-    used, spared = spare(corpora, reader.seen)
-    _require_chains(gold := answers(used))
-    digests = [chains_digest(document) for documents, _ in used for document in documents]
-    advisers |= _trained_advisers(used, config)
-    rows = starting_rows(corpora, reader, config, device)
-    return fit_reader(reader, gold, digests, rows, config.scorer, device), advisers, spared
-
-
-def _trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Adviser]:
-    if config.scorer.adviser == "none":
-        return {}
-    for_trees = with_values(load_config(config.scorer.adviser), {"words": config.learner.words})
-    if not (for_trees.scorer.kind == "trees" and for_trees.helper.first_pass):
-        raise UsageError(
-            f"scorer.adviser is '{config.scorer.adviser}', which grows no trees; set it to default or none"
-        )
-    by_language = defaultdict[str, list[Corpus]](list)
-    for documents, language in corpora:
-        by_language[language.code].append(([document for document in documents if document.entities], language))
-    return {
-        code: replace(fit_adviser(answers(parts), for_trees), share=_ADVISERS_SHARE)
-        for code, parts in sorted(by_language.items())
-        if sum(len(document) for documents, _ in parts for document in documents) >= _ENOUGH_WORDS
-    }
-
-
 def prepare(corpora: Sequence[Corpus], config: Config, device: str | None = None) -> Training:
     if config.scorer.kind == "frozen":
         raise UsageError("scorer.kind is 'frozen', which can no longer be trained; set it to neural")
-    if config.scorer.kind != "neural":
-        return examples_of(corpora, config, None, {}, device)
+    if config.scorer.kind == "neural":
+        return _prepare_reader(corpora, config, device)
+    training = examples_of(corpora, config, None, {}, device)
+    training.analysis.heads.batch.report_repairs()
+    return training
+
+
+def _prepare_reader(corpora: Sequence[Corpus], config: Config, device: str | None) -> Training:
+    """The examples come from documents that the reader and its advisers were not trained on."""
     start = start_model(config.scorer)
-    reader, advisers, spared = _trained_reader(corpora, config, start, device)
+    first = start.reader if start and start.reader else new_reader(config.scorer)
+    known = dict(start.advisers) if start and config.scorer.adviser != "none" else {}
+    if not config.scorer.epochs:
+        training = examples_of(corpora, config, first, known, device)
+        return replace(training, start=start, inherited=_inherited(training, start, config))
+    require_extra("neural", ("torch",), "Training a reader")
+    from ubiu_proj.training.reader.fitting import fit_reader
+
+    used, spared = spare(corpora, first.seen)
+    require_chains(gold := answers(used))
+    gold.mentions.batch.report_repairs()
+    advisers, rows = known | trained_advisers(used, config), starting_rows(corpora, first, config, device)
+    reader = fit_reader(first, used, rows, config.scorer, device)
     training = examples_of(spared, config, reader, advisers, device)
-    inherited = _inherited(start, config) if len(training.stored) < _ENOUGH_EXAMPLES else None
-    if spared is not corpora and not inherited and len(training.stored) < _FEWEST_EXAMPLES:
+    inherited = _inherited(training, start, config)
+    if not inherited and len(training.stored) < _FEWEST_EXAMPLES:
         log.info("the spared documents give too few examples, so all serve, and confidences may be too high")
         training = examples_of(corpora, config, reader, advisers, device)
+    elif inherited and spared is not used and not config.scorer.tune_encoder:
+        log.info("the corpus is small, so training is done again with the spared documents too")
+        training.reader = fit_reader(first, corpora, rows, config.scorer, device)
+        training.advisers = known | trained_advisers(corpora, config)
     return replace(training, corpora=corpora, start=start, inherited=inherited)
 
 
@@ -165,7 +139,7 @@ def examples_of(
         analysis = analyse(batch, ReaderScorer(Reader(reader, batch.languages[0], device), config, advisers))
     else:
         if config.scorer.kind != "none":
-            _require_chains(gold)
+            require_chains(gold)
         analysis = analyse(batch, trainer := TreeTrainer(config, gold, folds))
         trainer.fit_spans(analysis.heads[np.flatnonzero(gold.rows_for(analysis.heads) >= 0)])
         trees = trainer.trees
@@ -183,7 +157,9 @@ def examples_of(
     return Training(analysis, gold, trees, reader, advisers, corpora, stored, instances, folds.of(pairs.heads[1]))
 
 
-def _inherited(start: Model | None, config: Config) -> Examples | None:
+def _inherited(training: Training, start: Model | None, config: Config) -> Examples | None:
+    if len(training.stored) >= _ENOUGH_EXAMPLES:
+        return None
     if not (start and start.memory and start.config.learner.features == config.learner.features):
         return None
     # They are stored in random order. What was learned from a user's corrections stays in its own model.
@@ -195,16 +171,6 @@ def _rather_gold(pairs: Pairs, rows: Array) -> Array:
     """Projected labels only echo another model, so they neither vote nor tune where there are enough true ones."""
     gold = rows[~numbers(pairs.mentions, "is_projected")[pairs.anaphor[rows]]]
     return gold if len(gold) >= _ENOUGH_GOLD_PAIRS else rows
-
-
-def _unusable(batch: Batch, problem: str) -> UbiuError:
-    return UbiuError(f"{', '.join(dict.fromkeys(document.source for document in batch.documents))}: {problem}")
-
-
-def _require_chains(gold: GoldMentions) -> None:
-    if not gold.chained.any():
-        problem = "there is no chain of two mentions to learn from; annotate some, or run 'ubiu project'"
-        raise _unusable(gold.mentions.batch, problem)
 
 
 def classify_all(
@@ -231,7 +197,7 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     if all(config.linking.accept != "tuned" for config in configs):
         return [untuned() for _ in configs]
     if training.start and len(training.stored) < _ENOUGH_EXAMPLES:
-        return [training.start.tuning] * len(configs)
+        return [_lent_tuning(training, training.start)] * len(configs)
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
     document = pairs.mentions.document[pairs.anaphor]
@@ -260,12 +226,18 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     ]
 
 
+def _lent_tuning(training: Training, start: Model) -> Tuning:
+    if training.reader and start.reader and training.reader.schemes.keys() - start.reader.schemes.keys():
+        return replace(start.tuning, thresholds=[_THRESHOLD_WITH_LENT_EXAMPLES] * len(start.tuning.thresholds))
+    return start.tuning
+
+
 def finish(training: Training, config: Config, tuning: Tuning) -> Model:
     analysis, batch = training.analysis, training.analysis.heads.batch
     if not training.inherited:
-        _require_chains(training.gold)
+        require_chains(training.gold)
     if len(np.unique(training.instances.labels.codes)) < 2 and not training.inherited:
-        raise _unusable(
+        raise unusable(
             batch,
             f"training needs both coreferent and unrelated pairs, and the {len(training.stored)} found here lack one "
             "kind; give more text, or see with 'ubiu lang check' whether the language module finds the mentions",

@@ -1,30 +1,36 @@
-"""Which of the schemes that a reader knows a new one starts from."""
+"""A corpus's scheme: which of those that a reader knows it starts from, and which words it leaves out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ubiu_proj.base.columns import Array
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Linker, untuned
 from ubiu_proj.memory.interface import verdicts_from
-from ubiu_proj.mentions.gold import gold_mentions
-from ubiu_proj.mentions.labelling import heading
+from ubiu_proj.mentions.gold import GoldMentions, gold_mentions
+from ubiu_proj.mentions.labelling import Labelled, heading
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader
 from ubiu_proj.resolve.pipeline import analyse
+from ubiu_proj.scorers.reading.excluding import in_headline, in_languages
 from ubiu_proj.scorers.reading.scorer import ReaderScorer
 from ubiu_proj.text.batch import Batch, batches
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import Passage
-from ubiu_proj.training.sparing import Corpus
+from ubiu_proj.training.answers import Corpus
 from ubiu_proj.training.tuning import HeadScorer
 
 _TRIAL_WORDS = 6000
 #: The generic row has learned from all corpora, and carries over best. Another must win by so many points.
 _MARGIN = 2.0
+#: From this share of them on, a corpus links the words that the module leaves out.
+_LINKED_SHARE = 0.15
+#: A corpus skips headlines if they have so many nouns and pronouns, of which it links less than this share.
+_ENOUGH_HEADLINE_WORDS, _STRAY_SHARE = 50, 0.02
 
 
 def scheme_name(document: Passage, language: Language) -> str:
@@ -68,3 +74,25 @@ def _score(documents: Sequence[Document], reader: Reader, config: Config) -> flo
     pairs = analyse(batch, ReaderScorer(reader, config, {})).pairs
     links = Linker(pairs, verdicts_from(np.asarray(pairs.probability)), config.linking).link(untuned())
     return HeadScorer(gold_mentions(batch, documents), pairs).conll(links)
+
+
+def linking_more(gold: GoldMentions) -> list[str]:
+    """The languages whose documents link words that their module calls `unlinked`."""
+    counts = _linked_counts(gold, gold.mentions.batch.flag("unlinked"))
+    return [code for code, linked, words in counts if linked > _LINKED_SHARE * words]
+
+
+def skipping_headlines(gold: GoldMentions) -> list[str]:
+    """The languages whose annotators began below the headline. The network cannot learn that, as it knows no places."""
+    batch = gold.mentions.batch
+    is_whole = (gold.labelled <= Labelled.CHAINS) & np.isin(range(len(batch.documents)), gold.mentions.document)
+    counts = _linked_counts(gold, in_headline(batch) & batch.flag("head") & is_whole[batch.document])
+    return [code for code, linked, words in counts if words >= _ENOUGH_HEADLINE_WORDS and linked < _STRAY_SHARE * words]
+
+
+def _linked_counts(gold: GoldMentions, is_counted: Array) -> Iterator[tuple[str, int, int]]:
+    """For each language: its code, how many of its counted words head a mention in a chain, and how many there are."""
+    batch = gold.mentions.batch
+    for code in {language.code for language in batch.languages}:
+        words = np.flatnonzero(is_counted & in_languages(batch, [code]))
+        yield code, np.isin(words, gold.mentions.head[gold.chained]).sum(), len(words)

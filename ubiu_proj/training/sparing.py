@@ -4,12 +4,11 @@ import hashlib
 import json
 from collections.abc import Collection, Sequence
 
-from ubiu_proj.language.module import Language
 from ubiu_proj.mentions.labelling import PROJECTED, heading
 from ubiu_proj.text.document import Document
+from ubiu_proj.training.answers import Corpus
 
 _SHARE, _MOST_WORDS = 0.1, 30_000
-Corpus = tuple[Sequence[Document], Language]
 
 
 def chains_digest(document: Document) -> str:

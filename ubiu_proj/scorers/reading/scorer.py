@@ -21,6 +21,7 @@ from ubiu_proj.scorers.reading.adjustment import AS_MENTION, SURE, Adjustment, M
 from ubiu_proj.scorers.reading.adviser import Adviser, advised
 from ubiu_proj.scorers.reading.anchors import DocumentWords, anchors_of, heads_of, places_at
 from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, pair_scores
+from ubiu_proj.scorers.reading.excluding import excluded
 from ubiu_proj.text.batch import Batch
 
 _OVERT_SLOTS = Slot.COORDINATION + 1
@@ -53,8 +54,7 @@ class ReaderScorer(Scorer):
         scores = np.full((len(batch), _OVERT_SLOTS), -np.inf, np.float32)
         for nodes, words in self._runs(batch):
             scores[nodes] = self.reader.network.mention_scores(words)[:, :_OVERT_SLOTS]
-        untaught = np.array([language.code not in self.reader.stored.taught for language in batch.languages])
-        scores[batch.flag("cut_off") | (batch.flag("unlinked") & untaught[batch.document])] = -np.inf
+        scores[excluded(batch, self.reader.stored)] = -np.inf
         anchor, slot = np.nonzero(_chance(scores) > self.config.markables.min_chance)
         zeros = np.flatnonzero(batch.is_zero & (batch.parent >= 0))
         zeros = zeros[~batch.is_zero[batch.parent[zeros]]]

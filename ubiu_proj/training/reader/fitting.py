@@ -9,21 +9,21 @@ from itertools import islice
 import numpy as np
 import torch
 
-from ubiu_proj.base.columns import Symbols
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.encoding.vocabulary import load_vocabulary
 from ubiu_proj.encoding.windows import CONTEXT
-from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.reader.network import Network, Tensor
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader, Weights
+from ubiu_proj.training.answers import Corpus, answers
 from ubiu_proj.training.reader.losses import Losses, Training
 from ubiu_proj.training.reader.texts import Stretch, Text, stretches, texts_of
 from ubiu_proj.training.reader.tunable import TunableEncoder
-from ubiu_proj.training.schemes import scheme_name
+from ubiu_proj.training.schemes import linking_more, scheme_name, skipping_headlines
+from ubiu_proj.training.sparing import chains_digest
 
 log = logging.getLogger(__name__)
 #: The shares of the run in which the learning rate rises, and falls to nothing.
@@ -40,19 +40,17 @@ _SHORT_SHARE, _SHORT = 0.2, 160
 _KEPT_CHANGE, _HALF_TRUSTED_STEPS = 0.6, 50
 #: Training on a smaller share of a corpus, whose rest the reader knows, would only shake what it knows.
 _LEAST_NEW = 0.05
-#: From this share of them on, a corpus links the words that the module leaves out.
-_LINKED_SHARE = 0.15
 
 
 def fit_reader(
     start: StoredReader,
-    gold: GoldMentions,
-    digests: Sequence[str],
+    corpora: Sequence[Corpus],
     rows: dict[str, int],
     settings: Scoring,
     device: str | None,
 ) -> StoredReader:
-    """`gold` has the training documents, and `digests` those of their chains. `rows` are `starting_rows`."""
+    """`rows` are `starting_rows`."""
+    gold = answers(corpora)
     batch, rng = gold.mentions.batch, np.random.default_rng(0)
     codes = list(dict.fromkeys(language.code for language in batch.languages))
     start = replace(
@@ -63,7 +61,7 @@ def fit_reader(
     torch.set_num_threads(thread_count())
     do = Training("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu", rng)
     encoder = TunableEncoder(start.encoder, start.changes, do, rng) if settings.tune_encoder else None
-    seen = list(zip((document.fingerprint() for document in batch.documents), digests, strict=True))
+    seen = [(document.fingerprint(), chains_digest(document)) for documents, _ in corpora for document in documents]
     # The encoder's states give away the answers that it was tuned on, so the network must not learn from those again.
     new = [text for text, (key, digest) in zip(texts, seen, strict=True) if encoder or start.seen.get(key) != digest]
     if len(new) < len(texts):
@@ -83,20 +81,10 @@ def fit_reader(
         schemes=dict(sorted((start.schemes | schemes).items())),
         benefit_of_doubt={code: share for code, share in start.benefit_of_doubt.items() if code not in codes},
         context=CONTEXT,
-        taught=sorted({*start.taught, *_linking_more(gold)}),
+        taught=sorted({*start.taught, *linking_more(gold)}),
+        without_headlines=sorted({*start.without_headlines}.difference(codes).union(skipping_headlines(gold))),
         seen=dict(sorted([*start.seen.items(), *seen])),
     )
-
-
-def _linking_more(gold: GoldMentions) -> Iterator[str]:
-    """The languages whose documents link words that their module calls `unlinked`."""
-    batch = gold.mentions.batch
-    is_linked, codes = np.zeros(len(batch), bool), Symbols.of(language.code for language in batch.languages)
-    is_linked[gold.mentions.head[gold.chained]] = True
-    for code in codes.names:
-        flagged = batch.flag("unlinked") & codes.equals(code)[batch.document]
-        if is_linked[flagged].sum() > _LINKED_SHARE * flagged.sum():
-            yield code
 
 
 def _stored(tensors: dict[str, Tensor]) -> Weights:
