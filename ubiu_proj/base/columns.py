@@ -11,6 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+#: Places among the words and zeros of a batch or a document.
+Nodes = NDArray[np.integer[Any]]
+#: Places in a table, such as that of the mentions or of their pairs.
+Rows = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Probabilities = NDArray[np.floating[Any]]
+#: Log-odds or log-weights, which add up.
+Scores = NDArray[np.floating[Any]]
 
 
 class Alphabet(list[str]):
@@ -66,7 +74,7 @@ class Symbols:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Array | slice) -> "Symbols":
+    def __getitem__(self, rows: Rows | slice) -> "Symbols":
         return Symbols(self.codes[rows], self.names)
 
     def at(self, row: int) -> str:

@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Rows
 from ubiu_proj.discourse.roles import BOOK, GIVEN_CAST, PAGE, Roles
 from ubiu_proj.discourse.walks import Walks
 from ubiu_proj.discourse.weights import Weights
@@ -30,7 +30,7 @@ class Variant:
     #: In lower case: the last title or "", and the words after it.
     title: str
     words: tuple[str, ...]
-    rows: Array
+    rows: Rows
     #: The title's value of the tag `honorific`, and whether its bearer can have no other such title.
     honorific: str = UNKNOWN
     is_sole_title: bool = False
@@ -95,7 +95,7 @@ def link_variants(variants: Sequence[Variant], roles: Roles) -> Walks:
     for number, variant in enumerate(variants):
         index[variant.rows], variant.links, variant.best_link = number, defaultdict(float), defaultdict(float)
 
-    def between(later: Array, earlier: Array, chances: Array) -> Iterator[tuple[Variant, Variant, float]]:
+    def between(later: Rows, earlier: Rows, chances: Probabilities) -> Iterator[tuple[Variant, Variant, float]]:
         for row in np.flatnonzero((later >= 0) & (earlier >= 0) & (later != earlier)).tolist():
             yield variants[later[row]], variants[earlier[row]], chances[row]
             yield variants[earlier[row]], variants[later[row]], chances[row]
@@ -108,7 +108,7 @@ def link_variants(variants: Sequence[Variant], roles: Roles) -> Walks:
     return led
 
 
-def of_people(variants: list[Variant], roles: Roles, antecedent: Array, weights: Weights) -> list[Variant]:
+def of_people(variants: list[Variant], roles: Roles, antecedent: Rows, weights: Weights) -> list[Variant]:
     """Taggers take many a house and ship for a person, so all uses of a name are weighed together."""
     batch, flag, node = roles.batch, roles.batch.flag, roles.node
     rows = np.concatenate([variant.rows for variant in variants])
@@ -118,7 +118,7 @@ def of_people(variants: list[Variant], roles: Roles, antecedent: Array, weights:
     def share(values: Array) -> Array:
         return np.bincount(index, values[rows]) / count
 
-    def pronouns(wanted: Array) -> Array:
+    def pronouns(wanted: Mask) -> Array:
         return np.sqrt(share(np.bincount(antecedent + 1, roles.is_pronoun & wanted, len(node) + 1)[1:]))
 
     has_marker = batch.first_child(flag("marker") & (batch.parent > np.arange(len(batch)))) >= 0
@@ -287,7 +287,7 @@ def compared(variant: Variant, person: Person, roles: Roles) -> dict[str, float]
     }
 
 
-def count_near(nodes: Array, places: Array, reach: int) -> Array:
+def count_near(nodes: Nodes, places: Array, reach: int) -> Array:
     """How many of the sorted nodes lie within reach of each place."""
     return np.searchsorted(nodes, places + reach) - np.searchsorted(nodes, places - reach)
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Rows
 from ubiu_proj.discourse.aliases import People, Person, link_variants, name_variants, of_people
 from ubiu_proj.discourse.descriptions import Descriptions
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
@@ -19,7 +19,7 @@ class Characters:
     #: By head: the index of the person whom it names or describes, or NOWHERE.
     named: Array
 
-    def add(self, person: Person, rows: Array) -> None:
+    def add(self, person: Person, rows: Rows) -> None:
         if person.index == NOWHERE:
             person.index = len(self.people)
             self.people.append(person)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, ranges, rank_in_run, run_starts
+from ubiu_proj.base.columns import Array, Mask, Rows, ranges, rank_in_run, run_starts
 from ubiu_proj.discourse.roles import PAGE, Roles
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.words import NOWHERE
@@ -21,7 +21,7 @@ _SPOKEN_OF, _CALLED = 0.2, 2
 
 
 class Conversations:
-    def __init__(self, roles: Roles, entities: Entities, is_character: Array) -> None:
+    def __init__(self, roles: Roles, entities: Entities, is_character: Mask) -> None:
         entity = entities.entity
         self.roles, self.entity, self.is_character = roles, entity, is_character
         dialogue, batch = roles.dialogue, roles.batch
@@ -62,25 +62,25 @@ class Conversations:
         counts = self.roles.is_whole & ~(self.roles.is_participant & self.roles.is_quoted)
         return np.bincount(self.entity, values * counts)
 
-    def first_by_turn(self, turns: Array, rows: Array) -> Array:
+    def first_by_turn(self, turns: Array, rows: Rows) -> Array:
         found, wanted = np.full(len(self.turns), NOWHERE), np.flatnonzero(rows >= 0)[::-1]
         found[turns[wanted]] = rows[wanted]
         return found
 
-    def between(self, wanted: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    def between(self, wanted: Mask, start: Array, end: Array) -> tuple[Array, Array]:
         """The wanted heads in each range of nodes, as (the range, the row)."""
         rows = np.flatnonzero(wanted)
         owner, place = ranges(*np.searchsorted(self.roles.node[rows], [start, end]))
         return owner, rows[place]
 
-    def marks(self, turns: Array, rows: Array, values: Array | float = 1.0) -> Array:
+    def marks(self, turns: Array, rows: Rows, values: Array | float = 1.0) -> Array:
         """(turns, speakers): for each turn, the highest value of its rows, each times the chance that it is they."""
         speakers, rows, marks = self.speakers[turns], rows[:, None], np.zeros(self.speakers.shape)
         chances = np.where(self._is_open[rows], self.led.to(rows, speakers), self.entity[rows] == speakers)
         np.maximum.at(marks, turns, chances * (rows >= 0) * np.reshape(values, (-1, 1)))
         return marks
 
-    def distances(self, wanted: Array) -> tuple[Array, Array]:
+    def distances(self, wanted: Mask) -> tuple[Array, Array]:
         """(turns, speakers): the words since each speaker's last wanted head before the turn, and to the next after."""
         size = len(self.roles.batch)
         keys = np.sort(np.append(self.entity[wanted] * size + self.roles.node[wanted], [-np.inf, np.inf]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Rows
 from ubiu_proj.discourse.conversations import NEARBY, Conversations
 from ubiu_proj.discourse.marks import TAG_WORDS
 from ubiu_proj.discourse.relinking import count_between, looked_up
@@ -41,7 +41,7 @@ class Cues:
         cues |= {f"{name}; {kind}": values * holds for name, values in cues.items() for kind, holds in kinds.items()}
         return cues | {"named in the tag": named, "named in a doubtful tag": named * (1 - talk.sureness[:, None])}
 
-    def _said(self, wanted: Array) -> tuple[Array, Array]:
+    def _said(self, wanted: Mask) -> tuple[Array, Array]:
         """The wanted heads in quotations, as (the turn, the row)."""
         rows = np.flatnonzero(wanted & self.roles.is_quoted & ~self.roles.dialogue.is_nested[self.roles.node])
         return self.roles.turn[rows], rows
@@ -49,11 +49,11 @@ class Cues:
     def _of(self, by_entity: Array) -> Array:
         return by_entity[self.talk.speakers] * (self.talk.speakers >= 0)
 
-    def _agreement(self, rows: Array) -> Array:
+    def _agreement(self, rows: Rows) -> Array:
         """Above 0 where a speaker has the sex that the turn's row shows, and below 0 where the other."""
         return (self.roles.sex[rows] * (rows >= 0))[:, None] * self._of(self.talk.sex)
 
-    def _described(self, rows: Array) -> Array:
+    def _described(self, rows: Rows) -> Mask:
         """The speakers whom the narration calls by the noun of the turn's row, such as "uncle", or gives that title."""
         talk, roles, word = self.talk, self.roles, self.batch.column("word").codes.astype(np.int64)
         size, known = talk.entity.max() + 1, np.flatnonzero(self.narrated & ~roles.is_pronoun)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Rows
 from ubiu_proj.discourse.aliases import People, Person, Variant, abbreviates, compared, count_near
 from ubiu_proj.discourse.relinking import looked_up
 from ubiu_proj.discourse.roles import CHAPTER, PAGE, Roles
@@ -100,7 +100,7 @@ class Descriptions:
                 support[people.person_of[other]] += count
         return sorted(support, key=lambda person: (-support[person], person.index))[:_MOST_CANDIDATES]
 
-    def _unnamed_speakers(self, rows: Array) -> Iterator[Array]:
+    def _unnamed_speakers(self, rows: Rows) -> Iterator[Array]:
         """The rows of each person among these descriptions who speaks."""
         roles = self._roles
         # After a chapter of silence, "the landlord" is another man, unlike "the King". "A sailor" is always new.
@@ -116,7 +116,7 @@ class Descriptions:
         nodes, linked = roles.node[variant.rows], self._led.to(variant.rows, person.index)
         is_rank = roles.batch.flag("rank")[nodes[0]]
 
-        def narrated_near(rows: Array | list[int], reach: int) -> Array:
+        def narrated_near(rows: Rows | list[int], reach: int) -> Array:
             return count_near(roles.node[rows][~roles.is_quoted[rows]], nodes, reach)
 
         def mean_near(values: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.discourse.marks import Print, marked_stretches
 from ubiu_proj.discourse.relinking import count_between, looked_up
 from ubiu_proj.discourse.tags import find_tags
@@ -31,7 +31,7 @@ class Dialogue:
     def __len__(self) -> int:
         return len(self.first)
 
-    def _goes_on(self) -> Array:
+    def _goes_on(self) -> Mask:
         """For each quotation but the first, whether it has the speaker of the one before."""
         batch, printed, is_mark = self.batch, self.printed, self.batch.flag("quote_mark")
         first, last, tag, earlier_tag = self.first[1:], self.last[:-1], self.tag[1:], self.tag[:-1]
@@ -49,7 +49,7 @@ class Dialogue:
         """Marks also set off titles, and words that are only cited."""
         batch, printed, (first, last), flag = self.batch, self.printed, spans, self.batch.flag
 
-        def count(wanted: Array) -> Array:
+        def count(wanted: Mask) -> Array:
             return count_between(wanted, first, last + 1)
 
         words, begins = count(printed.is_word), printed.begins_paragraph[first]

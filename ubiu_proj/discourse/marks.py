@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, run_starts
 from ubiu_proj.discourse.relinking import count_between
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.text.batch import Batch
@@ -40,10 +40,10 @@ class Print:
         self.begins_paragraph[run_starts(batch.document)] = True
         self.paragraph = np.cumsum(self.begins_paragraph)
 
-    def matches(self, pattern: str) -> Array:
+    def matches(self, pattern: str) -> Mask:
         return self.form.test(re.compile(pattern).fullmatch)
 
-    def in_document(self, values: Array) -> Array:
+    def in_document(self, values: Mask) -> Array:
         """By node: the sum over its document."""
         return np.bincount(self.batch.document, values)[self.batch.document]
 
@@ -94,7 +94,7 @@ def _alternating(odds: Array, document: Array) -> Array:
     return total
 
 
-def _signs_of_opening(printed: Print, nodes: Array) -> dict[str, Array]:
+def _signs_of_opening(printed: Print, nodes: Nodes) -> dict[str, Array]:
     document, bounds = printed.batch.document[nodes], printed.batch.document_start
     preceding = np.maximum(np.append(-1, nodes[:-1]), bounds[document] - 1)
     following = np.minimum(np.append(nodes[1:], len(printed.batch)), bounds[document + 1])
@@ -113,7 +113,7 @@ def _signs_of_opening(printed: Print, nodes: Array) -> dict[str, Array]:
     return signs
 
 
-def _turn_dashes(printed: Print, opens: Array) -> Array:
+def _turn_dashes(printed: Print, opens: Mask) -> Mask:
     """Without paragraphs, a dash after a sentence begins a turn only in a text that prefers dashes to marks."""
     batch, is_turn = printed.batch, printed.batch.flag("turn")
     after_stop = printed.is_dash & np.roll(printed.is_stop | printed.form.equals(":"), 1)
@@ -137,7 +137,7 @@ def _unbroken(printed: Print, marks: Marks) -> Array:
     return np.cumsum(printed.begins_paragraph & ~inside)
 
 
-def _without_tags(printed: Print, spans: Spans, turn: Array, nested: Spans) -> Spans:
+def _without_tags(printed: Print, spans: Spans, turn: Mask, nested: Spans) -> Spans:
     """After a dash, and between angle marks, no mark sets the tag apart from what is said."""
     batch = printed.batch
     may_hold = turn | batch.column("quote_kind").equals("angle")
@@ -168,7 +168,7 @@ def _tag_starts(printed: Print) -> tuple[Array, Array]:
     batch, flag = printed.batch, printed.batch.flag
     overt = np.flatnonzero(~batch.is_zero)
 
-    def at(wanted: Array, offset: int) -> Array:
+    def at(wanted: Mask, offset: int) -> Array:
         return np.roll(wanted[overt], -offset)
 
     verb, is_lower = flag("speech_verb") & ~flag("not_a_tag"), printed.is_lower

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.story import spelling
 from ubiu_proj.text.words import UNKNOWN
@@ -11,7 +11,7 @@ from ubiu_proj.text.words import UNKNOWN
 _LONGEST_NAME = 5
 
 
-def label_words(batch: Batch) -> Array:
+def label_words(batch: Batch) -> Mask:
     """By node: whether its sentence is just its speaker's name, as at the head of a turn in a play."""
     speaker, form, starts = batch.speech.speaker, batch.column("form"), batch.sentence_start
     is_label = (np.diff(starts) <= _LONGEST_NAME + 1) & ~speaker.equals("")[starts[:-1]]
@@ -21,13 +21,13 @@ def label_words(batch: Batch) -> Array:
     return is_label[batch.sentence]
 
 
-def name_runs(batch: Batch, is_label: Array, tags: Array) -> tuple[Array, Array, Array]:
+def name_runs(batch: Batch, is_label: Mask, tags: Array) -> tuple[Array, Array, Array]:
     """For each name: its first node, the first after its titles, and its last."""
     flag, form, honorific = batch.flag, batch.column("form"), batch.column("honorific")
     part = _proper_words(batch, tags) | (is_label & ~flag("punctuation") & ~batch.is_zero)
     same_sentence = np.append(np.diff(batch.sentence) == 0, False)
 
-    def ahead(wanted: Array) -> Array:
+    def ahead(wanted: Mask) -> Mask:
         return np.append(wanted[1:], False) & same_sentence
 
     is_title = ~honorific.equals(UNKNOWN) & ~flag("pronoun") & ~flag("speaker_word")
@@ -52,7 +52,7 @@ def name_runs(batch: Batch, is_label: Array, tags: Array) -> tuple[Array, Array,
     return first[kept], core[kept], last[kept]
 
 
-def _proper_words(batch: Batch, tags: Array) -> Array:
+def _proper_words(batch: Batch, tags: Array) -> Mask:
     """A word is a name wherever it has a capital, if it mostly is one where nothing else calls for a capital."""
     form, word = batch.column("form"), batch.column("word")
     capital = np.flatnonzero(form.test(lambda form: not form[:1].islower() and form[:1].isalpha()))

@@ -4,7 +4,7 @@ from enum import Enum
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, group_numbers
+from ubiu_proj.base.columns import Array, Mask, Probabilities, Rows, group_numbers
 from ubiu_proj.discourse.weights import Weights
 from ubiu_proj.linking.entities import Entities
 from ubiu_proj.text.trees import depths
@@ -30,7 +30,9 @@ class Revision:
     def __init__(self, entities: Entities, weights: Weights) -> None:
         self.entities, self.weights = entities, weights
 
-    def merge(self, rule: Rule, into: Array, witness: Array | None = None, confidence: Array | None = None) -> None:
+    def merge(
+        self, rule: Rule, into: Array, witness: Array | None = None, confidence: Probabilities | None = None
+    ) -> None:
         """Move each head into the given entity, unless that is NOWHERE.
 
         If the model's link does not lead there, the head is linked to its `witness`, or else to the mention before.
@@ -59,18 +61,18 @@ class Revision:
             antecedent[row] = NOWHERE
             entities.reason.pop(row, None)
 
-    def new_entities(self, wanted: Array, *keys: Array) -> Array:
+    def new_entities(self, wanted: Mask, *keys: Array) -> Array:
         """An unused entity for the wanted heads of each document that are equal in all keys, and else NOWHERE."""
         rows, entity = np.flatnonzero(wanted), np.full(len(wanted), NOWHERE)
         groups = group_numbers(*(key[rows] for key in (self.entities.heads.document, *keys)))
         entity[rows] = self.entities.entity.max() + 1 + groups
         return entity
 
-    def gather(self, rule: Rule, wanted: Array, by: Array, witness: Array | None = None) -> None:
+    def gather(self, rule: Rule, wanted: Mask, by: Array, witness: Array | None = None) -> None:
         """Make the wanted heads that have one value of `by` an entity of their own."""
         self.merge(rule, self.new_entities(wanted, by), witness)
 
-    def detach(self, rule: Rule, wanted: Array, apart_by: Array) -> None:
+    def detach(self, rule: Rule, wanted: Mask, apart_by: Array) -> None:
         """Take the wanted heads out of their entities. Those of one entity with one value stay together."""
         self.merge(rule, self.new_entities(wanted, self.entities.entity, apart_by))
 
@@ -80,7 +82,7 @@ class Revision:
         self.entities.entity = first[index]
 
 
-def inherited(antecedent: Array, label: Array) -> Array:
+def inherited(antecedent: Rows, label: Array) -> Array:
     """Each head's label, or else that of the nearest head up its links that has one, or else NOWHERE."""
     source = np.where((label >= 0) | (antecedent < 0), np.arange(len(label)), antecedent)
     for _ in range(len(label).bit_length()):
@@ -90,7 +92,7 @@ def inherited(antecedent: Array, label: Array) -> Array:
     return label[source]
 
 
-def nearest(group: Array, wanted: Array, backward: bool = True) -> Array:
+def nearest(group: Array, wanted: Mask, backward: bool = True) -> Array:
     """For each row, the closest wanted row before it (or after it) in its group, or NOWHERE."""
     order = np.argsort(group, kind="stable")[:: 1 if backward else -1]
     latest = np.maximum.accumulate(np.where(wanted[order], np.arange(len(order)), NOWHERE))
@@ -105,7 +107,7 @@ def looked_up(values: Array, index: Array) -> Array:
     return np.append(values, NOWHERE)[index]
 
 
-def count_between(wanted: Array, start: Array, end: Array) -> Array:
+def count_between(wanted: Mask, start: Array, end: Array) -> Array:
     """How many are wanted in each range, whose end is exclusive."""
     total = np.append(0, np.cumsum(wanted))
     return np.maximum(total[np.clip(end, 0, len(wanted))] - total[np.clip(start, 0, len(wanted))], 0)

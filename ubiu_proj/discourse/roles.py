@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, Symbols, run_starts
 from ubiu_proj.discourse.dialogue import Dialogue
 from ubiu_proj.discourse.names import label_words, name_runs
 from ubiu_proj.discourse.relinking import looked_up
@@ -86,14 +86,14 @@ class Roles:
         if isinstance(types := heads.learned.get("type"), Symbols):
             self.is_person = types.equals("person")
 
-    def row_of(self, nodes: Array) -> Array:
+    def row_of(self, nodes: Nodes) -> Array:
         """The head for each node. Any word of a name leads to the head that stands for the name."""
         return looked_up(self._row, nodes)
 
     def _sex(self, tag: str) -> Array:
         return MALE * self.batch.column(tag).equals("M") + FEMALE * self.batch.column(tag).equals("F")
 
-    def _is_set_off(self) -> Array:
+    def _is_set_off(self) -> Mask:
         """Parsers seldom find vocatives. They stand between punctuation, after a word such as "dear" at most."""
         batch, flag, printed, first = self.batch, self.batch.flag, self.dialogue.printed, self.first
         is_break = np.append(~printed.is_word & ~printed.form.equals("-") & ~batch.is_zero, True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities
 from ubiu_proj.discourse.conversations import Conversations
 from ubiu_proj.discourse.cues import Cues
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up
@@ -21,10 +21,10 @@ class Voice(NamedTuple):
 
     place: Array
     entity: Array
-    confidence: Array
+    confidence: Probabilities
 
 
-def follow_quotations(revision: Revision, roles: Roles, is_character: Array) -> tuple[Voice, Voice]:
+def follow_quotations(revision: Revision, roles: Roles, is_character: Mask) -> tuple[Voice, Voice]:
     """Returns each turn's speaker and addressee."""
     talk = Conversations(roles, revision.entities, is_character)
     cues, score = Cues(talk), revision.weights.score
@@ -45,12 +45,12 @@ def follow_quotations(revision: Revision, roles: Roles, is_character: Array) -> 
     return speaker, addressee
 
 
-def _likeliest(talk: Conversations, chances: Array) -> Voice:
+def _likeliest(talk: Conversations, chances: Probabilities) -> Voice:
     place = chances.argmax(1)
     return Voice(place, talk.speakers[talk.turns, place], chances[talk.turns, place])
 
 
-def _follow(revision: Revision, rule: Rule, talk: Conversations, wanted: Array, voice: Voice, shown: Array) -> None:
+def _follow(revision: Revision, rule: Rule, talk: Conversations, wanted: Mask, voice: Voice, shown: Array) -> None:
     roles, turn, antecedent = talk.roles, talk.roles.turn, revision.entities.antecedent
     wanted = wanted & (voice.confidence[turn] >= _LEAST_CONFIDENCE)
     into = np.where(wanted, voice.entity[turn], NOWHERE)

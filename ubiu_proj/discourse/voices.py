@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, group_numbers, run_starts
+from ubiu_proj.base.columns import Array, Mask, Symbols, group_numbers, run_starts
 from ubiu_proj.discourse.relinking import Revision, Rule, inherited, looked_up, nearest
 from ubiu_proj.discourse.roles import PAGE, Roles
 from ubiu_proj.features.word import names_person
@@ -69,7 +69,7 @@ def follow_calls(revision: Revision, roles: Roles) -> None:
     revision.merge(Rule.CALLED, looked_up(revision.entities.entity, call), witness=call)
 
 
-def _call_for(roles: Roles, is_call: Array) -> Array:
+def _call_for(roles: Roles, is_call: Mask) -> Array:
     """By head: a call later in its sentence, or else earlier in it or in the paragraph's sentence before."""
     if not is_call.any():
         return np.full(len(is_call), NOWHERE)
@@ -78,7 +78,7 @@ def _call_for(roles: Roles, is_call: Array) -> Array:
     return np.where(after >= 0, after, np.where(sentence - sentence[before] <= 1, before, NOWHERE))
 
 
-def _part_from_the_narrated(revision: Revision, roles: Roles, narrates: Array) -> None:
+def _part_from_the_narrated(revision: Revision, roles: Roles, narrates: Mask) -> None:
     """An I is not a third person of its own sentence, unless that one speaks, as in "I know, she said"."""
     entities, batch, sentence = revision.entities, roles.batch, roles.heads.sentence
     reports = batch.flag("speech_verb")[batch.parent[roles.node]]
@@ -115,11 +115,11 @@ def follow_narrators(revision: Revision, roles: Roles) -> None:
     revision.merge(Rule.NARRATORS_NAME, into)
 
 
-def _votes_for_narrator(roles: Roles, entity: Array, narrates: Array, is_introduced: Array) -> Array:
+def _votes_for_narrator(roles: Roles, entity: Array, narrates: Mask, is_introduced: Mask) -> Array:
     """By head, for its entity. A name gets a vote when it is called in answer to the narrator, and loses one when
     the narrator calls it."""
 
-    def names(wanted: Array) -> Array:
+    def names(wanted: Mask) -> Array:
         return np.bincount(entity, wanted & roles.is_named)[entity]
 
     turns = roles.tagged_turn[np.flatnonzero(narrates & roles.is_tag)]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Probabilities, Rows
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.text.words import NOWHERE
 
@@ -16,20 +16,20 @@ _MOST_LABELS = round(1 / _NEGLIGIBLE)
 class Options(NamedTuple):
     """The pairs that the model weighed, as rows of the heads, with the chance of each candidate."""
 
-    anaphor: Array = np.zeros(0, int)
-    antecedent: Array = np.zeros(0, int)
-    chance: Array = np.zeros(0)
+    anaphor: Rows = np.zeros(0, int)
+    antecedent: Rows = np.zeros(0, int)
+    chance: Probabilities = np.zeros(0)
 
 
 class Walks:
     """The chance that a walk up the links from a row first meets a label. They are sorted by row and label."""
 
-    def __init__(self, row: Array, label: Array, chance: Array) -> None:
+    def __init__(self, row: Array, label: Array, chance: Probabilities) -> None:
         self.row, self.label, self.chance = row, label, chance
         self._size = label.max(initial=0) + 1
         self._keys, self._chances = np.append(row * self._size + label, NOWHERE), np.append(chance, 0)
 
-    def to(self, rows: Array, labels: Array | int) -> Array:
+    def to(self, rows: Rows, labels: Array | int) -> Array:
         """The chances for these pairs, in their shape."""
         wanted = rows * self._size + labels
         place = np.searchsorted(self._keys[:-1], wanted)
@@ -70,8 +70,8 @@ class Walker:
 
 @in_place(from_length=10_000)
 def _walk(
-    antecedent: Array,
-    chance: Array,
+    antecedent: Rows,
+    chance: Probabilities,
     first_step: Array,
     sex: Array,
     sex_of_label: Array,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Probabilities
 
 Tables = Mapping[str, Mapping[str, float]]
 #: By name, values of one shape, with an entry for each choice.
@@ -21,7 +21,7 @@ def shipped_tables(tier: str) -> Tables:
     return tomllib.loads((TABLES / f"{tier}.toml").read_text("utf-8"))
 
 
-def chances_of(odds: Array) -> Array:
+def chances_of(odds: Array) -> Probabilities:
     """From (rows, choices) log-odds, where choosing none has 0."""
     return np.exp(odds - np.logaddexp.reduce(odds, 1, keepdims=True, initial=0))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Rows
 
 COUNTED = ("muc", "bcub", "ceafe", "ceafm", "lea", "mentions", "links", "non_links")
 REPORTED = ("muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions")
@@ -75,7 +75,7 @@ def count(key: Side, response: Side, documents: int) -> Array:
     return np.concatenate([recall(key, response), recall(response, key)], 1).transpose(2, 0, 1)
 
 
-def _best_matching(rows: Array, columns: Array, scores: Array) -> Array:
+def _best_matching(rows: Rows, columns: Array, scores: Array) -> Mask:
     """Which cells make up the one-to-one matching with the highest total score."""
     chosen = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
     if chosen.all():  # importing SciPy takes longer than most scoring does

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from ubiu_proj.base.columns import Array, commonest
+from ubiu_proj.base.columns import Array, Nodes, commonest
 from ubiu_proj.evaluation.module_check import in_context
 from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import Language
@@ -63,12 +63,12 @@ def pronoun_gaps(language: Language, resolved: Sequence[Document]) -> list[Gap]:
     return gaps
 
 
-def _is_derived(batch: Batch, nodes: Array) -> bool:
+def _is_derived(batch: Batch, nodes: Nodes) -> bool:
     """An adjective or a number that refers back, such as *Polish* to Poland, is no pronoun."""
     return bool((batch.flag("content") & ~batch.flag("possessive"))[nodes].mean() > _FOUND_SHARE)
 
 
-def _missing_flags(batch: Batch, nodes: Array) -> list[str]:
+def _missing_flags(batch: Batch, nodes: Nodes) -> list[str]:
     def share(*flags: str) -> float:
         return float(np.logical_or.reduce([batch.flag(flag)[nodes] for flag in flags]).mean())
 
@@ -79,7 +79,7 @@ def _missing_flags(batch: Batch, nodes: Array) -> list[str]:
     return [flag for flag in wanted if share(flag) < _FOUND_SHARE]
 
 
-def _missing_value(batch: Batch, nodes: Array, tag: str, of_partners: Array) -> str:
+def _missing_value(batch: Batch, nodes: Nodes, tag: str, of_partners: Array) -> str:
     """What the word's other uses show or, where none does, its entities' other mentions."""
     values = np.array(batch.column(tag)[nodes].strings())
     if (values != UNKNOWN).mean() >= _FOUND_SHARE:

@@ -6,7 +6,7 @@ first word outside, and `branch.` and `next_branch.` of the head's dependents th
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, rank_in_run
+from ubiu_proj.base.columns import Array, Column, Mask, Nodes, rank_in_run
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.mention import mention_feature
 from ubiu_proj.features.registry import EDGE, banded
@@ -45,7 +45,7 @@ def _anchor(edges: Edges, name: str) -> Array:
     return edges.anchors[name]
 
 
-def _branch(edges: Edges, nodes: Array) -> Array:
+def _branch(edges: Edges, nodes: Nodes) -> Array:
     batch, head = edges.mentions.batch, edges.mentions.head[edges.mention]
     branch = np.full(len(edges), NOWHERE)
     rows = np.flatnonzero(nodes >= 0)
@@ -66,7 +66,7 @@ def _signed(edges: Edges, extent: Array) -> Array:
 
 
 @EDGE.add
-def side(edges: Edges) -> Array:
+def side(edges: Edges) -> Mask:
     """is the right edge"""
     return edges.is_right
 
@@ -96,13 +96,13 @@ def past_subtree(edges: Edges) -> Array:
 
 
 @EDGE.add
-def splits_branch(edges: Edges) -> Array:
+def splits_branch(edges: Edges) -> Mask:
     """cuts through a dependent"""
     branch = _anchor(edges, "branch")
     return (branch >= 0) & (branch == _anchor(edges, "next_branch"))
 
 
-def _passed(edges: Edges, marked: Array) -> Array:
+def _passed(edges: Edges, marked: Mask) -> Array:
     """How many marked words lie between the head and the edge."""
     running, head = np.cumsum(marked), edges.mentions.head[edges.mention]
     inward = running[head] - marked[head] - running[edges.node] + marked[edges.node]
@@ -127,7 +127,7 @@ def markers_inside(edges: Edges) -> Array:
     return _passed(edges, edges.mentions.batch.flag("marker"))
 
 
-def _branches_inside(edges: Edges, flag: str) -> Array:
+def _branches_inside(edges: Edges, flag: str) -> Mask:
     branch = _anchor(edges, "branch")
     marked = (branch >= 0) & edges.mentions.batch.flag(flag)[branch]
     running, rows = np.cumsum(marked), np.arange(len(edges))
@@ -136,24 +136,24 @@ def _branches_inside(edges: Edges, flag: str) -> Array:
 
 
 @EDGE.add
-def holds_conjunct(edges: Edges) -> Array:
+def holds_conjunct(edges: Edges) -> Mask:
     """takes in a conjunct"""
     return _branches_inside(edges, "conjunct")
 
 
 @EDGE.add
-def holds_apposition(edges: Edges) -> Array:
+def holds_apposition(edges: Edges) -> Mask:
     """takes in an apposition"""
     return _branches_inside(edges, "apposition")
 
 
 @EDGE.add
-def holds_clause(edges: Edges) -> Array:
+def holds_clause(edges: Edges) -> Mask:
     """takes in a relative clause"""
     return _branches_inside(edges, "relative_clause")
 
 
 @EDGE.add
-def holds_outsider(edges: Edges) -> Array:
+def holds_outsider(edges: Edges) -> Mask:
     """takes in a word of the surrounding clause"""
     return _branches_inside(edges, "outside")

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Mask, Symbols
 from ubiu_proj.features.mention import combine_by_mention, name_words, numbers, symbols, word_bits
 from ubiu_proj.features.pair import both, rank_among, verdict
 from ubiu_proj.features.registry import MENTION, NEIGHBOUR, PAIR
@@ -44,7 +44,7 @@ def agreement_classes(mentions: Mentions) -> Array:
 
 
 @MENTION.add
-def is_third_person(mentions: Mentions) -> Array:
+def is_third_person(mentions: Mentions) -> Mask:
     """is a personal pronoun of the third person"""
     return numbers(mentions, "is_personal") & ~numbers(mentions, "is_participant")
 
@@ -58,7 +58,7 @@ def agrees(pairs: Pairs) -> Symbols:
 
 
 @MENTION.add
-def is_inflected(mentions: Mentions) -> Array:
+def is_inflected(mentions: Mentions) -> Mask:
     """differs from its lemma"""
     return (word_hashes(mentions.batch, "word") != word_hashes(mentions.batch, "lemma"))[mentions.head]
 
@@ -143,7 +143,7 @@ def bound_to(mentions: Mentions) -> Array:
 
 
 @PAIR.add
-def is_bound(pairs: Pairs) -> Array:
+def is_bound(pairs: Pairs) -> Mask:
     """one is the object of a verb whose subject is the other"""
     subject = bound_to(pairs.mentions)
     return (subject[pairs.anaphor] == pairs.antecedent) | (subject[pairs.antecedent] == pairs.anaphor)
@@ -163,7 +163,7 @@ def later_subject(batch: Batch) -> Array:
 
 
 @PAIR.add
-def is_cataphora(pairs: Pairs) -> Array:
+def is_cataphora(pairs: Pairs) -> Mask:
     """the pronoun opens a sentence whose subject is the other"""
     mentions = pairs.mentions
     subject = neighbour(mentions.batch, "later_subject")[mentions.head]
@@ -171,7 +171,7 @@ def is_cataphora(pairs: Pairs) -> Array:
     return waiting[pairs.antecedent] == pairs.heads[1]
 
 
-def _children_as_bits(mentions: Mentions, wanted: Array) -> Array:
+def _children_as_bits(mentions: Mentions, wanted: Mask) -> Array:
     batch = mentions.batch
     children = np.flatnonzero(wanted & (batch.parent >= 0))
     bits = np.zeros(len(batch), np.uint64)
@@ -195,7 +195,7 @@ def naming_words(mentions: Mentions) -> Array:
     return _children_as_bits(mentions, bare | batch.flag("numeral")) * numbers(mentions, "is_noun")
 
 
-def _each_has_its_own(earlier: Array, later: Array) -> Array:
+def _each_has_its_own(earlier: Array, later: Array) -> Mask:
     return ((earlier & ~later) != 0) & ((later & ~earlier) != 0)
 
 
@@ -208,7 +208,7 @@ def contrast(pairs: Pairs) -> Array:
     return alike * np.where(_each_has_its_own(*telling), np.int8(2), named_apart)
 
 
-def labels_differ(pairs: Pairs) -> Array:
+def labels_differ(pairs: Pairs) -> Mask:
     """As in "the river Ouse" and "the river Trent": one noun, followed by names that have nothing in common."""
     mentions, flag = pairs.mentions, pairs.mentions.batch.flag
     labelled = _children_as_bits(mentions, flag("name") & flag("name_part") & flag("apposition")) != 0
@@ -216,7 +216,7 @@ def labels_differ(pairs: Pairs) -> Array:
     return (contrast(pairs) > 0) & labelled[pairs.antecedent] & labelled[pairs.anaphor]
 
 
-def needs_a_being(pairs: Pairs) -> Array:
+def needs_a_being(pairs: Pairs) -> Mask:
     """As in "They laughed", which is not said of photographs."""
     mentions = pairs.mentions
     sentient = numbers(mentions, "is_sentient") & numbers(mentions, "is_third_person")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, as_symbols, distinct
+from ubiu_proj.base.columns import Array, Mask, Symbols, as_symbols, distinct
 from ubiu_proj.features.mention import symbols, word_bits
 from ubiu_proj.features.pair import agreement, both, rank_among, verdict
 from ubiu_proj.features.registry import PAIR
@@ -15,7 +15,7 @@ _LONGEST_STRING, _SHORTEST_PART = 40, 3
 _AFFINITY_STEPS = 40
 
 
-def _compare_strings(pairs: Pairs, column: Symbols, test: Callable[[str, str], bool]) -> Array:
+def _compare_strings(pairs: Pairs, column: Symbols, test: Callable[[str, str], bool]) -> Mask:
     """The test runs once for each distinct pair of strings."""
     names = column.names
     keys, codes = distinct(column.codes[pairs.antecedent].astype(np.int64) * len(names) + column.codes[pairs.anaphor])
@@ -199,7 +199,7 @@ def type_affinity(pairs: Pairs) -> Array:
 
 
 @PAIR.add
-def title_match(pairs: Pairs) -> Array:
+def title_match(pairs: Pairs) -> Mask:
     """one's lemma is that of the other's apposition"""
     batch, (earlier, later) = pairs.mentions.batch, pairs.heads
     lemma, title = batch.column("lemma").codes, neighbour(batch, "apposition")
@@ -208,7 +208,7 @@ def title_match(pairs: Pairs) -> Array:
 
 
 @PAIR.add
-def repeats_name(pairs: Pairs) -> Array:
+def repeats_name(pairs: Pairs) -> Mask:
     """the antecedent is the last mention with the anaphor's very name"""
     same = np.logical_and(*both(pairs, "is_name")) & np.equal(*both(pairs, "content")) & np.equal(*both(pairs, "lemma"))
     return same & (rank_among(pairs, same) == 0)

@@ -4,7 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined, ranges, rank_in_run, row_keys, run_starts
+from ubiu_proj.base.columns import (
+    Array,
+    Column,
+    Mask,
+    Nodes,
+    Symbols,
+    as_symbols,
+    joined,
+    ranges,
+    rank_in_run,
+    row_keys,
+    run_starts,
+)
 from ubiu_proj.features.registry import MENTION, banded
 from ubiu_proj.features.word import feature_at, neighbour, word_hashes
 from ubiu_proj.mentions.tables import Mentions
@@ -43,7 +55,7 @@ def numbers(mentions: Mentions, name: str) -> Array:
     return column.codes if isinstance(column, Symbols) else column
 
 
-def _flag(mentions: Mentions, name: str) -> Array:
+def _flag(mentions: Mentions, name: str) -> Mask:
     return mentions.batch.flag(name)[mentions.head]
 
 
@@ -91,26 +103,26 @@ def pronoun_person(mentions: Mentions) -> Symbols:
 
 
 @MENTION.add
-def is_participant(mentions: Mentions) -> Array:
+def is_participant(mentions: Mentions) -> Mask:
     """is in the first or second person"""
     return symbols(mentions, "person").test(lambda value: value in "12")
 
 
 @MENTION.add
-def is_personal(mentions: Mentions) -> Array:
+def is_personal(mentions: Mentions) -> Mask:
     """is a personal or possessive pronoun, or a zero"""
     return symbols(mentions, "kind").is_in({"pronoun", "possessive", "zero"})
 
 
 @MENTION.add
-def is_human(mentions: Mentions) -> Array:
+def is_human(mentions: Mentions) -> Mask:
     """is likely a person"""
     known = symbols(mentions, "entity_class").equals("PER") | symbols(mentions, "being").equals("person")
     return known | (numbers(mentions, "animacy") > _HUMAN_PERCENT) if "animacy" in mentions.batch.features else known
 
 
 @MENTION.add
-def is_nested(mentions: Mentions) -> Array:
+def is_nested(mentions: Mentions) -> Mask:
     """is inside another noun phrase"""
     batch = mentions.batch
     parent = batch.parent[mentions.head]
@@ -118,7 +130,7 @@ def is_nested(mentions: Mentions) -> Array:
 
 
 @MENTION.add
-def is_coordination(mentions: Mentions) -> Array:
+def is_coordination(mentions: Mentions) -> Mask:
     """is a coordination"""
     return mentions.coordinated
 
@@ -161,7 +173,7 @@ def word_bits(hashes: Array) -> Array:
     return np.uint64(1) << (hashes >> (np.uint64(64) - _CHOOSING_BITS))
 
 
-def _content_stems(mentions: Mentions, owner: Array, node: Array) -> Array:
+def _content_stems(mentions: Mentions, owner: Array, node: Nodes) -> Array:
     """For each mention, the set of these words that have content and are not its head."""
     counts = mentions.batch.flag("content")[node] & (node != mentions.head[owner])
     bits = word_bits(word_hashes(mentions.batch, "stem")[node[counts]])
@@ -313,12 +325,12 @@ for _key, _in_words in (("lemma", "lemma"), ("content", "content words"), ("stem
 @MENTION.add
 def subject_rank(mentions: Mentions) -> Array:
     """subjects before it in its sentence"""
-    subjects = np.cumsum(_flag(mentions, "subject")) - _flag(mentions, "subject")
+    subjects: Array = np.cumsum(_flag(mentions, "subject")) - _flag(mentions, "subject")
     first = np.arange(len(mentions)) - rank_in_run(mentions.sentence)
     return np.minimum(subjects - subjects[first], 5)
 
 
 @MENTION.add
-def is_speaker(mentions: Mentions) -> Array:
+def is_speaker(mentions: Mentions) -> Mask:
     """speaks a quotation"""
     return np.isin(mentions.head, neighbour(mentions.batch, "speaker"))

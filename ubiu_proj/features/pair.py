@@ -11,7 +11,7 @@ A name is a function of `likeness` or `placing`, or a mention feature behind one
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
+from ubiu_proj.base.columns import Array, Column, Mask, Symbols, as_symbols, joined
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.mention import mention_feature, numbers
 from ubiu_proj.features.registry import PAIR, banded
@@ -56,11 +56,11 @@ def agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
     return known & (earlier == later), known & (earlier != later)
 
 
-def differ(pairs: Pairs, name: str) -> Array:
+def differ(pairs: Pairs, name: str) -> Mask:
     return agreement(pairs, name)[1]
 
 
-def verdict(compatible: Array, incompatible: Array | None = None) -> Symbols:
+def verdict(compatible: Mask, incompatible: Array | None = None) -> Symbols:
     """C for compatible, I for incompatible, and NA for neither."""
     incompatible = ~compatible if incompatible is None else incompatible & ~compatible
     return Symbols(compatible + np.int32(2) * incompatible, ["NA", "C", "I"])
@@ -71,7 +71,7 @@ def both(pairs: Pairs, name: str) -> tuple[Array, Array]:
     return column.take(pairs.antecedent), column.take(pairs.anaphor)
 
 
-def rank_among(pairs: Pairs, counted: Array) -> Array:
+def rank_among(pairs: Pairs, counted: Mask) -> Array:
     """How many closer candidates of the same anaphor are counted."""
-    before = np.cumsum(counted) - counted
+    before: Array = np.cumsum(counted) - counted
     return banded(before - before[pairs.closest])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Mask, Symbols
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.features.pair import both, differ, rank_among
 from ubiu_proj.features.registry import PAIR, banded
@@ -160,12 +160,12 @@ def nouns_between(pairs: Pairs) -> Array:
 
 
 @PAIR.add
-def is_agreeing_noun(pairs: Pairs) -> Array:
+def is_agreeing_noun(pairs: Pairs) -> Mask:
     """the antecedent is the nearest noun that agrees"""
     return neighbour(pairs.mentions.batch, "agreeing_noun")[pairs.heads[1]] == pairs.heads[0]
 
 
-def _agree(pairs: Pairs) -> Array:
+def _agree(pairs: Pairs) -> Mask:
     return ~(differ(pairs, "number") | differ(pairs, "gender") | differ(pairs, "person"))
 
 

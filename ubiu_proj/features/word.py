@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Symbols, as_symbols, joined
+from ubiu_proj.base.columns import Array, Column, Mask, Nodes, Symbols, as_symbols, joined
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
 from ubiu_proj.language.module import GENERIC
@@ -41,7 +41,7 @@ def word_feature(batch: Batch, name: str) -> Column:
     return batch.features[name]
 
 
-def feature_at(batch: Batch, nodes: Array, path: str) -> Column:
+def feature_at(batch: Batch, nodes: Nodes, path: str) -> Column:
     """Follow a name such as `parent.marker.lemma` from these nodes. A missing neighbour has an empty value."""
     *steps, name = path.split(".")
     for step in steps:
@@ -75,7 +75,7 @@ def word_hashes(batch: Batch, name: str) -> Array:
     return np.asarray(batch.features[key])
 
 
-def _climb(batch: Batch, stop: Array) -> Array:
+def _climb(batch: Batch, stop: Mask) -> Array:
     """For each node, the nearest one at or above it where `stop` holds, or its root."""
     target = np.where(stop | (batch.parent < 0), np.arange(len(batch)), batch.parent)
     for _ in range(int(batch.depth.max(initial=0)).bit_length()):
@@ -110,7 +110,7 @@ def agreeing_noun(batch: Batch) -> Array:
     nominal = (batch.flag("noun") | batch.flag("name")) & ~batch.flag("name_part")
     pronoun, nearest = batch.flag("pronoun"), np.full(len(batch), NOWHERE)
 
-    def agreeing(column: Symbols, code: int) -> Array:
+    def agreeing(column: Symbols, code: int) -> Mask:
         return (column.codes == code) | column.equals(UNKNOWN) | (column.names[code] == UNKNOWN)
 
     kinds = set(zip(number.codes[pronoun].tolist(), gender.codes[pronoun].tolist(), strict=True))
@@ -246,13 +246,13 @@ def parent_offset(batch: Batch) -> Array:
 
 
 @WORD.add
-def is_zero(batch: Batch) -> Array:
+def is_zero(batch: Batch) -> Mask:
     """is a zero"""
     return batch.is_zero
 
 
 @WORD.add
-def is_quoted(batch: Batch) -> Array:
+def is_quoted(batch: Batch) -> Mask:
     """is in a quotation"""
     return batch.speech.quotation > 0
 
@@ -267,7 +267,7 @@ def quotation_age(batch: Batch) -> Array:
 
 
 @WORD.add
-def has_speaker(batch: Batch) -> Array:
+def has_speaker(batch: Batch) -> Mask:
     """has a known speaker"""
     return ~batch.speech.speaker.equals("")
 
@@ -278,7 +278,7 @@ def names_speaker(batch: Batch) -> Array:
     return names_person(batch, np.arange(len(batch)), batch.speech.speaker)
 
 
-def names_person(batch: Batch, nodes: Array, people: Symbols) -> Array:
+def names_person(batch: Batch, nodes: Nodes, people: Symbols) -> Mask:
     """Whether each node's word is part of the name in the same row of `people`."""
     word = batch.column("word")
     parts = [{name.lower(), *map(str.lower, _LABEL_PART.findall(name))} for name in people.names]
@@ -299,6 +299,6 @@ def scheme(batch: Batch) -> Symbols:
 
 
 @WORD.add
-def is_projected(batch: Batch) -> Array:
+def is_projected(batch: Batch) -> Mask:
     """was labelled by projection"""
     return np.array([heading(document, "scheme") == PROJECTED for document in batch.documents], bool)[batch.document]

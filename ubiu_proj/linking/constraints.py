@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities
 from ubiu_proj.configuration.settings import Linking
 from ubiu_proj.features.grammar import (
     Conflict,
@@ -32,7 +32,7 @@ class Constraints(NamedTuple):
     forbidden: Array
 
 
-def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking, share: Array) -> Constraints:
+def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking, share: Probabilities) -> Constraints:
     """`share` is each pair's share of the vote."""
     mentions = pairs.mentions
     rivals = [np.zeros((0, 3), np.int64)]
@@ -63,7 +63,7 @@ def constraints_of(pairs: Pairs, candidates: Pairs, settings: Linking, share: Ar
     return Constraints(np.concatenate(rivals), traits, forbidden)
 
 
-def _undisputed_traits(sure: Pairs, nominal: Array) -> Array:
+def _undisputed_traits(sure: Pairs, nominal: Mask) -> Array:
     """A name or a noun loses the traits that a sure link contradicts."""
     traits = numbers(sure.mentions, "traits")
     disputed = np.zeros_like(traits)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities, Rows
 from ubiu_proj.linking.linker import Links, Tuning
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.text.words import NOWHERE
@@ -17,10 +17,10 @@ class Entities:
     heads: Mentions
     #: By head: the row of one head of its entity, and whether it is a mention even if it is alone there.
     entity: Array
-    stands_alone: Array
+    stands_alone: Mask
     #: By head: the row that it was linked to or NOWHERE, and how likely that link is right.
-    antecedent: Array
-    confidence: Array
+    antecedent: Rows
+    confidence: Probabilities
     #: For a head that a rule linked in place of the memory, that rule as a sentence for the user.
     reason: dict[int, str] = field(default_factory=dict)
     #: For a head such as *they*, the rows of its split antecedents. Its confidence is then in them.
@@ -33,7 +33,7 @@ class Entities:
 
 
 def linked_entities(
-    heads: Mentions, stands_alone: Array, paired_rows: Array, pairs: Pairs, links: Links, tuning: Tuning
+    heads: Mentions, stands_alone: Mask, paired_rows: Rows, pairs: Pairs, links: Links, tuning: Tuning
 ) -> Entities:
     entities = Entities(
         heads, np.arange(len(heads)), stands_alone.copy(), np.full(len(heads), NOWHERE), np.zeros(len(heads))

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Mask, Probabilities, Rows, run_starts
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.configuration.settings import Linking
 from ubiu_proj.features.grammar import TRAIT_CONFLICTS, opposite
@@ -51,7 +51,7 @@ class Tuning:
         if len(self.thresholds) != len(FAMILIES) or len(self.votes) != len(self.confidences) or not self.votes:
             raise ValueError("the thresholds are malformed")
 
-    def confidence(self, share: Array) -> Array:
+    def confidence(self, share: Probabilities) -> Probabilities:
         return np.interp(share, self.votes, self.confidences)
 
 
@@ -62,7 +62,7 @@ def untuned() -> Tuning:
 @dataclass
 class Links:
     #: By pair: its share of the vote, and what became of it.
-    share: Array
+    share: Probabilities
     outcome: Array
     #: By pair that was blocked: the `Conflict`.
     conflict: Array
@@ -107,7 +107,7 @@ class Linker:
         _join(rows, pairs.antecedent, pairs.anaphor, sure, rivals, entities, chosen, outcome, conflict)
         return Links(self.share, outcome, conflict, chosen, entity)
 
-    def _fall_back(self, accepted: Array, outcome: Array) -> Array:
+    def _fall_back(self, accepted: Mask, outcome: Array) -> Array:
         pairs, mentions = self._pairs, self._pairs.mentions
         unresolved = numbers(mentions, "is_pronoun").copy()
         unresolved[pairs.anaphor[accepted]] = False
@@ -131,10 +131,10 @@ def _find(parent: Array, mention: int) -> int:
 
 @in_place(from_length=8000)
 def _join(
-    rows: Array,
-    antecedent: Array,
-    anaphor: Array,
-    sure: Array,
+    rows: Rows,
+    antecedent: Rows,
+    anaphor: Rows,
+    sure: Mask,
     rivals: Array,
     entities: tuple[Array, ...],
     chosen: Array,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Rows
 from ubiu_proj.features.grammar import agrees, opposite
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.word import neighbour
@@ -15,13 +15,13 @@ _FORWARD_CONFIDENCE, _GROUP_CONFIDENCE = 0.85, 0.8
 _MOST_MEMBERS, _SENTENCES_BACK, _MENTIONS_BACK = 3, 2, 30
 
 
-def _unlinked_pronouns(entities: Entities, paired_rows: Array) -> Array:
+def _unlinked_pronouns(entities: Entities, paired_rows: Rows) -> Array:
     rows = paired_rows[entities.antecedent[paired_rows] < 0]
     heads = entities.heads[rows]
     return rows[numbers(heads, "is_third_person") & ~numbers(heads, "is_dummy")]
 
 
-def link_forward(entities: Entities, paired_rows: Array) -> None:
+def link_forward(entities: Entities, paired_rows: Rows) -> None:
     """As in "When she arrived, Marla waved"."""
     heads, rows = entities.heads, _unlinked_pronouns(entities, paired_rows)
     if not len(rows):
@@ -48,7 +48,7 @@ def link_forward(entities: Entities, paired_rows: Array) -> None:
         )
 
 
-def link_groups(entities: Entities, paired_rows: Array) -> None:
+def link_groups(entities: Entities, paired_rows: Rows) -> None:
     """As in "Osric met Tilda. They ate": the last sentence that speaks of people has two or three, and no plural."""
     heads, rows = entities.heads, _unlinked_pronouns(entities, paired_rows)
     rows = rows[symbols(heads[rows], "number").equals("Pl")]
@@ -72,7 +72,7 @@ def link_groups(entities: Entities, paired_rows: Array) -> None:
                 break
 
 
-def _people(heads: Mentions, is_mention: Array) -> Array:
+def _people(heads: Mentions, is_mention: Mask) -> Array:
     rows = np.flatnonzero(is_mention & heads.batch.column("being").equals("person")[heads.head])
     people = heads[rows]
     is_description = [numbers(people, name) for name in ("is_apposition", "has_copula", "is_name_part", "is_relative")]

@@ -7,7 +7,7 @@ query then corrects that tally by the few vectors that share a tail value with i
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, row_keys, run_starts
+from ubiu_proj.base.columns import Array, Mask, row_keys, run_starts
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.memory.index import Layout
 from ubiu_proj.memory.postings import Postings, look_up
@@ -40,7 +40,7 @@ _SHIFTS = np.array([[1, -2, 1], [0, 1, -1], [0, 1, -1], [0, 0, 1]])
 
 
 @compiled()
-def _tally(points: Array, lists: Postings, queries: Array, cores: Array, wanted: Array, out: Array) -> None:
+def _tally(points: Array, lists: Postings, queries: Array, cores: Array, wanted: Mask, out: Array) -> None:
     width, classes = len(points), out.shape[2]
     apart, tally = np.zeros(points.shape[1], np.uint8), np.zeros((width + 1, classes), np.int64)
     for core in range(len(cores) - 1):

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, concatenate
+from ubiu_proj.base.columns import Array, Rows, Symbols, concatenate
 from ubiu_proj.memory.instances import Instances
 from ubiu_proj.mentions.tables import Pairs
 
@@ -54,7 +54,7 @@ def with_origin(instances: Instances, pairs: Pairs, words: bool, learned: bool =
     return select(Examples(instances, origin, pairs.key), slice(None))
 
 
-def select(examples: Examples, rows: Array | slice) -> Examples:
+def select(examples: Examples, rows: Rows | slice) -> Examples:
     origin = {name: column[rows].compact() for name, column in examples.origin.items()}
     return Examples(examples.instances[rows].compact(), origin, None if examples.keys is None else examples.keys[rows])
 

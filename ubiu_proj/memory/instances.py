@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, concatenate
+from ubiu_proj.base.columns import Array, Probabilities, Rows, Symbols, concatenate
 
 _BLOCK = 20_000
 #: Up to so many values, comparing a column with each is quicker than indexing by it.
@@ -22,7 +22,7 @@ class Instances:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, rows: Array | slice) -> "Instances":
+    def __getitem__(self, rows: Rows | slice) -> "Instances":
         return Instances([column[rows] for column in self.columns], self.labels[rows])
 
     def compact(self) -> "Instances":
@@ -42,7 +42,7 @@ class Verdicts:
     votes: Array
     distance: Array
 
-    def share(self, label: str) -> Array:
+    def share(self, label: str) -> Probabilities:
         if label not in self.labels.names:
             return np.zeros(len(self.labels))
         return self.votes[:, self.labels.names.index(label)] / np.maximum(self.votes.sum(1), 1e-300)
@@ -52,7 +52,7 @@ class Verdicts:
 class Neighbours:
     """The stored examples that voted on one query, nearest first."""
 
-    rows: Array
+    rows: Rows
     distances: Array
     votes: Array
 

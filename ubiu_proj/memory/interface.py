@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, as_symbols
+from ubiu_proj.base.columns import Mask, Probabilities, Symbols, as_symbols
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.configuration.settings import Learner
 from ubiu_proj.features import feature, usable
@@ -17,11 +17,11 @@ from ubiu_proj.mentions.tables import Pairs
 COREFERENT, UNRELATED = "yes", "no"
 
 
-def pair_labels(coreferent: Array) -> Symbols:
+def pair_labels(coreferent: Mask) -> Symbols:
     return Symbols(coreferent.astype(np.int32), [UNRELATED, COREFERENT])
 
 
-def verdicts_from(share: Array) -> Verdicts:
+def verdicts_from(share: Probabilities) -> Verdicts:
     return Verdicts(pair_labels(share > 0.5), np.stack([1 - share, share], 1), np.zeros(len(share)))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.mentions.heads import first_conjunct
 from ubiu_proj.mentions.labelling import labelled, weights
 from ubiu_proj.mentions.tables import Mentions, Pairs
@@ -29,17 +29,17 @@ class GoldMentions:
     weight: Array
 
     @property
-    def chained(self) -> Array:
+    def chained(self) -> Mask:
         return np.bincount(self.entity)[self.entity] > 1
 
     @property
-    def anaphoric(self) -> Array:
+    def anaphoric(self) -> Mask:
         """Whether each has an earlier mention in its entity."""
         anaphoric = np.ones(len(self.entity), bool)
         anaphoric[np.unique(self.entity, return_index=True)[1]] = False
         return anaphoric
 
-    def coreferent(self, pairs: Pairs) -> Array:
+    def coreferent(self, pairs: Pairs) -> Mask:
         row = self.rows_for(pairs.mentions)
         entity = np.where(row >= 0, np.append(self.entity, 0)[row], -1 - np.arange(len(row)))
         return entity[pairs.antecedent] == entity[pairs.anaphor]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, ranges
+from ubiu_proj.base.columns import Array, Mask, Nodes, Rows, ranges
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.mentions.tables import Edges, Mentions
 from ubiu_proj.text.document import Mention
@@ -54,7 +54,7 @@ def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:
 
 
 @in_place(from_length=5000)
-def _untangle(head: Array, span: Array, shortest_first: Array, kept: Array, outermost: Array, is_a_span: Array) -> None:
+def _untangle(head: Nodes, span: Array, shortest_first: Rows, kept: Mask, outermost: Array, is_a_span: Mask) -> None:
     """Widen spans until none cross, and make equal ones differ.
 
     Short spans are placed first, and each later one grows to hold the placed spans that its edges fall in. Of two
@@ -81,6 +81,6 @@ def _untangle(head: Array, span: Array, shortest_first: Array, kept: Array, oute
 
 
 @in_place(from_length=20_000, inline="always")
-def _shrink(head: Array, row: int, span: Array, is_a_span: Array) -> None:
+def _shrink(head: Nodes, row: int, span: Array, is_a_span: Mask) -> None:
     span[0, row] = span[1, row] = head[row]
     is_a_span[head[row]] = True

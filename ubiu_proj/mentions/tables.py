@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, rank_in_run, run_starts
+from ubiu_proj.base.columns import Array, Column, Mask, Nodes, Probabilities, Rows, Scores, rank_in_run, run_starts
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE
 
@@ -15,8 +15,8 @@ class Mentions:
     """In the order of their heads. A coordination comes before its first conjunct, whose head it shares."""
 
     batch: Batch
-    head: Array
-    coordinated: Array
+    head: Nodes
+    coordinated: Mask
     #: Features that a model gave, and that stay valid for any subset of the rows.
     learned: dict[str, Column] = field(default_factory=dict)
     #: Features that have been computed for exactly these rows.
@@ -25,7 +25,7 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.head)
 
-    def __getitem__(self, rows: Array) -> "Mentions":
+    def __getitem__(self, rows: Rows) -> "Mentions":
         learned = {name: column[rows] for name, column in self.learned.items()}
         return Mentions(self.batch, self.head[rows], self.coordinated[rows], learned)
 
@@ -51,7 +51,7 @@ class Mentions:
         table[self.head] = np.arange(len(self))
         return table
 
-    def at(self, nodes: Array) -> Array:
+    def at(self, nodes: Nodes) -> Array:
         """The mention that each node heads."""
         return self._by_head[nodes]
 
@@ -61,22 +61,22 @@ class Pairs:
     """Sorted by anaphor, and for each anaphor from the closest candidate to the furthest."""
 
     mentions: Mentions
-    antecedent: Array
-    anaphor: Array
+    antecedent: Rows
+    anaphor: Rows
     #: Features that a scorer gave, which a configuration can name.
     learned: dict[str, Column] = field(default_factory=dict)
     #: The scorer's own belief in each pair, which breaks ties in the vote.
-    probability: Array | None = None
+    probability: Probabilities | None = None
     #: What its last trees saw of each pair, as (pairs, features) bytes, and the log-weight that it gave the pair.
     evidence: Array | None = None
-    score: Array | None = None
+    score: Scores | None = None
     #: (pairs, dimensions): each pair's place in a memory of vectors.
     key: Array | None = None
 
     def __len__(self) -> int:
         return len(self.anaphor)
 
-    def __getitem__(self, rows: Array | slice) -> "Pairs":
+    def __getitem__(self, rows: Rows | slice) -> "Pairs":
         learned = {name: column[rows] for name, column in self.learned.items()}
         scored = (self.probability, self.evidence, self.score, self.key)
         kept = (None if values is None else values[rows] for values in scored)
@@ -105,8 +105,8 @@ class Edges:
 
     mentions: Mentions
     mention: Array
-    is_right: Array
-    node: Array
+    is_right: Mask
+    node: Nodes
     anchors: dict[str, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -117,7 +117,7 @@ class Edges:
         return 2 * self.mention + self.is_right
 
 
-def best_rows(group: Array, score: Array) -> Array:
+def best_rows(group: Array, score: Scores) -> Array:
     """The highest-scoring row in each run of `group`; of equals, the first."""
     starts = run_starts(group)
     top = np.repeat(np.maximum.reduceat(score, starts), np.diff(starts, append=len(group))) if len(group) else score

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, as_symbols, ranges, row_keys, run_starts
+from ubiu_proj.base.columns import Array, Mask, Rows, as_symbols, ranges, row_keys, run_starts
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.configuration.settings import Pairing, Source
 from ubiu_proj.features.meaning import unit, word_vectors
@@ -34,14 +34,14 @@ def make_pairs(mentions: Mentions, settings: Pairing, proposed: Iterable[Candida
     return Pairs(mentions, anaphor - distance, anaphor)
 
 
-def soon_pairs(pairs: Pairs, coreferent: Array) -> Array:
+def soon_pairs(pairs: Pairs, coreferent: Mask) -> Array:
     """The rows that Soon et al. train on: an anaphor's closest true antecedent, and the mentions after it."""
     closest = np.full(len(pairs.mentions), len(pairs.mentions))
     closest[pairs.anaphor[coreferent][::-1]] = pairs.antecedent[coreferent][::-1]
     return np.flatnonzero(pairs.antecedent >= closest[pairs.anaphor])
 
 
-def _passing(mentions: Mentions, condition: str) -> Array:
+def _passing(mentions: Mentions, condition: str) -> Mask:
     passing = np.ones(len(mentions), bool)
     for term in filter(None, condition.replace(" ", "").split("&")):
         column = numbers(mentions, term.lstrip("!"))
@@ -79,7 +79,7 @@ def _nearest(
     return askers[owner], stock[place] - asked[owner]
 
 
-def _most_alike(mentions: Mentions, anaphors: Array, offered: Array, count: int) -> Candidates:
+def _most_alike(mentions: Mentions, anaphors: Rows, offered: Array, count: int) -> Candidates:
     """Among the latest offered mentions of its document, those whose heads mean most nearly what the anaphor's does."""
     vectors, found = word_vectors(mentions.batch), [_NONE]
     for of_document in np.split(anaphors, run_starts(mentions.document[anaphors])[1:]) if len(anaphors) else ():
@@ -126,6 +126,6 @@ def _related(mentions: Mentions) -> Iterator[Candidates]:
     yield _nearest(mentions, (nouns, lemma[mentions.head[nouns]]), (bearers, lemma[titles]), 1)
 
 
-def _ordered(rows: Array, others: Array) -> Candidates:
+def _ordered(rows: Rows, others: Array) -> Candidates:
     found = (others >= 0) & (others != rows)
     return np.maximum(rows, others)[found], np.minimum(rows, others)[found]

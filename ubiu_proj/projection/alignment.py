@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Probabilities, Symbols
 from ubiu_proj.base.errors import UsageError, error_at
 from ubiu_proj.base.files import read_lines
 from ubiu_proj.base.progress import progress
@@ -44,7 +44,7 @@ def _sentence_pairs(sources: Sequence[Document], english: Sequence[Document]) ->
     return list(zip(ours, theirs, strict=True))
 
 
-def _links(chances: Array) -> Links:
+def _links(chances: Probabilities) -> Links:
     rows, columns = np.nonzero(chances >= _LEAST_CHANCE)
     return list(zip(rows.tolist(), columns.tolist(), chances[rows, columns].tolist(), strict=True))
 

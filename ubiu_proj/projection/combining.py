@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Probabilities
 from ubiu_proj.configuration.settings import Projection
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.features.pair import agreement
@@ -38,7 +38,7 @@ _MAPPED_BY_SPAN = 0.4
 class Unannotated:
     """Leaves out what the language module says that its corpora would not mark."""
 
-    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
+    def markables(self, heads: Mentions, markable: Probabilities, chained: Probabilities) -> None:
         unwanted = heads.batch.flag("unannotated")[heads.head]
         markable[unwanted] = chained[unwanted] = 0
 
@@ -53,7 +53,7 @@ class _Overrides(Unannotated):
         self._bitexts, self._report = bitexts, report
         self.entity, self.trust = np.zeros(0, int), np.zeros(0)
 
-    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
+    def markables(self, heads: Mentions, markable: Probabilities, chained: Probabilities) -> None:
         batch = heads.batch
         wanted = ~batch.flag("unannotated")[heads.head]
         relative = batch.flag("head") & batch.flag("relative")

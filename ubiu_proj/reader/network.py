@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Nodes, Rows
 
 #: A NumPy array when resolving, and a PyTorch tensor when training.
 Tensor = Any
@@ -51,7 +51,7 @@ class Arithmetic:
     def numbers(self, values: Tensor) -> Array:
         return values
 
-    def rows(self, table: Tensor, rows: Array) -> Tensor:
+    def rows(self, table: Tensor, rows: Rows) -> Tensor:
         return table.take(rows, 0)
 
     def joined(self, parts: Sequence[Tensor], axis: int) -> Tensor:
@@ -102,11 +102,11 @@ class Network:
         """(subwords, 2): the log-odds that a word begins there, and a sentence."""
         return self._linear("bounds", states)
 
-    def syntax(self, states: Tensor, ends: Array, is_shared: Array) -> Tensor:
+    def syntax(self, states: Tensor, ends: Array, is_shared: Mask) -> Tensor:
         """(words, size). `ends` is (words, 2): the rows of `states` for a word's first and last subword."""
         return self.do.drop(self.do.gelu(self._word(states, ends, is_shared, slice(self.size))), _HEAVY_DROPOUT)
 
-    def reference(self, states: Tensor, ends: Array, is_shared: Array) -> Tensor:
+    def reference(self, states: Tensor, ends: Array, is_shared: Mask) -> Tensor:
         """(words, size): what a word may refer to, before a scheme is added."""
         return self._word(states, ends, is_shared, slice(self.size, None))
 
@@ -132,7 +132,7 @@ class Network:
         """(words, slots) log-odds. Here and below, `words` come from `in_scheme`."""
         return self._linear("is_mention", self.do.drop(self.do.gelu(words), _HEAVY_DROPOUT))
 
-    def mentions(self, words: Tensor, anchor: Array, slot: Array) -> Tensor:
+    def mentions(self, words: Tensor, anchor: Nodes, slot: Array) -> Tensor:
         """(mentions, size)"""
         do = self.do
         hidden = do.drop(do.gelu(do.rows(words, anchor) + do.rows(self.weights["slot"], slot)), _HEAVY_DROPOUT)
@@ -141,7 +141,7 @@ class Network:
     def types(self, mentions: Tensor) -> Tensor:
         return self._linear("kind", mentions)
 
-    def edges(self, mentions: Tensor, words: Tensor, sentence: Array, anchor: Array) -> tuple[Tensor, Tensor]:
+    def edges(self, mentions: Tensor, words: Tensor, sentence: Array, anchor: Nodes) -> tuple[Tensor, Tensor]:
         """The scores of first words, from START_REACH before the anchor, and of last words, from the anchor on."""
         queries, keys = self._linear("edge_queries", mentions), self._linear("edge_keys", self.do.gelu(words))
         return (
@@ -154,7 +154,7 @@ class Network:
         sides = self._linear("coarse", mentions)
         return sides[:, :COARSE] / COARSE**0.5, sides[:, COARSE:], self._linear("slopes", mentions)
 
-    def coarse(self, affinity: Tensor, slopes: Tensor, places: Places, later: Array, earlier: Array) -> Tensor:
+    def coarse(self, affinity: Tensor, slopes: Tensor, places: Places, later: Rows, earlier: Rows) -> Tensor:
         """The log-weight of each pair, where having no antecedent has 0. `slopes` are those of `later`.
 
         The two index arrays may be a column and a row, for all their pairs.
@@ -166,7 +166,7 @@ class Network:
         repeated = same * (if_same + if_same_by_distance * far) + alike * if_alike
         return affinity + base + (by_distance - 1) * far + repeated
 
-    def fine(self, mentions: Tensor, later: Array, earlier: Array, features: Array) -> Tensor:
+    def fine(self, mentions: Tensor, later: Rows, earlier: Rows, features: Array) -> Tensor:
         """What to add to each pair's coarse score. `features` come from `pair_features`."""
         do = self.do
         as_later, as_earlier, left, right = (self._linear("fine", mentions, _part(n, FINE)) for n in range(4))
@@ -175,7 +175,7 @@ class Network:
         hidden = do.drop(do.gelu(hidden + self._linear("pair_features", do.tensor(features))), _LIGHT_DROPOUT)
         return self._linear("pair.4", do.gelu(self._linear("pair.2", hidden)))[:, 0]
 
-    def _word(self, states: Tensor, ends: Array, is_shared: Array, half: slice) -> Tensor:
+    def _word(self, states: Tensor, ends: Array, is_shared: Mask, half: slice) -> Tensor:
         """A word `is_shared` if it begins within the subword before it, as the *n't* of *isn't* may."""
         vectors = self.do.from_ends(states, ends, self.weights["word.weight"][half], _HEAVY_DROPOUT)
         bias, if_shared = self.weights["word.bias"][half], self.weights["shared"][half]
@@ -198,7 +198,7 @@ class Network:
         return scores + NEVER * self.do.tensor((near != wanted) | (sentence[near] != sentence[centre, None]))
 
 
-def pair_features(places: Places, later: Array, earlier: Array) -> Array:
+def pair_features(places: Places, later: Rows, earlier: Rows) -> Array:
     """(pairs, PAIR_FEATURES) zeros and ones."""
     speakers = places.speaker[later], places.speaker[earlier]
     same, alike = _likeness(places, later, earlier)
@@ -219,7 +219,7 @@ def pair_features(places: Places, later: Array, earlier: Array) -> Array:
     return features
 
 
-def _likeness(places: Places, later: Array, earlier: Array) -> tuple[Array, Array]:
+def _likeness(places: Places, later: Rows, earlier: Rows) -> tuple[Array, Array]:
     return (
         places.spelling[later] == places.spelling[earlier],
         places.first_subword[later] == places.first_subword[earlier],

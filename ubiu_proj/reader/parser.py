@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, Scores, run_starts
 from ubiu_proj.parsing.annotating import NO_SPACE, Parse, with_attribute
 from ubiu_proj.parsing.given_words import ready_to_parse, with_heads
 from ubiu_proj.parsing.restoring import Zero, dropped_subject, fill_deps, with_zeros
@@ -112,7 +112,7 @@ class ReaderParser:
             completed.append(with_zeros(document, zeros) if zeros and not has_zeros else fill_deps(document, {}))
         return completed
 
-    def _type_names(self, document: Document, nodes: Array, is_name: Array, vectors: Array, scores: Array) -> None:
+    def _type_names(self, document: Document, nodes: Nodes, is_name: Mask, vectors: Array, scores: Scores) -> None:
         """A name's words take the type of its last, which is where the network anchors the mention."""
         network, names = self._reader.network, np.flatnonzero(is_name)
         is_last = ~np.append(is_name[1:], False)[names] | (scores[names] > 0)

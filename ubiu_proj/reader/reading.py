@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.encoding.encoder import Encoder, identity_of, load_encoder
 from ubiu_proj.encoding.vocabulary import Subwords, load_vocabulary
 from ubiu_proj.language.module import Language
@@ -35,7 +35,7 @@ class WordPieces:
     """By word: its first and last subword, and whether it begins within the previous word's last."""
 
     ends: Array
-    is_shared: Array
+    is_shared: Mask
 
     @classmethod
     def of(cls, subwords: Subwords, words: Array) -> "WordPieces":

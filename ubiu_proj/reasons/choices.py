@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, group_numbers, rank_in_run
+from ubiu_proj.base.columns import Array, Mask, Rows, group_numbers, rank_in_run
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.linking.linker import Outcome
 from ubiu_proj.resolve.resolver import Resolution
@@ -62,7 +62,7 @@ class Choices:
         return linked + [rival._replace(probability=rival.probability * scale) for rival in rivals]
 
 
-def _is_rival(resolution: Resolution, earlier: Array, later: Array, belief: Array) -> Array:
+def _is_rival(resolution: Resolution, earlier: Rows, later: Rows, belief: Array) -> Mask:
     """By candidate, whether a reader would take it for another thing that the mention could mean."""
     analysis, entities = resolution.analysis, resolution.chains.entities
     candidates, head, chosen = analysis.candidates, analysis.heads.head, entities.antecedent[later]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Mask, Rows, Symbols
 from ubiu_proj.features.mention import numbers
 from ubiu_proj.language.identifying import identify
 from ubiu_proj.language.module import GENERIC
@@ -83,7 +83,7 @@ class _Query(NamedTuple):
 class _Buckets:
     """Of some rows, those that have each value, or an even sample of them."""
 
-    def __init__(self, values: Array, rows: Array) -> None:
+    def __init__(self, values: Array, rows: Rows) -> None:
         self._rows = rows[np.argsort(values[rows], kind="stable")]
         self._values = values[self._rows]
 
@@ -99,7 +99,7 @@ class Precedents:
     That is also far quicker than a search. In a memory of vectors, the nearest keys are ranked so.
     """
 
-    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, shown: Array, batch: Batch) -> None:
+    def __init__(self, resolver: Resolver, memory: Examples, sentences: Sentences, shown: Mask, batch: Batch) -> None:
         """`shown` says of each example whether its sentences are at hand."""
         self._resolver, self._memory, self._sentences = resolver, memory, sentences
         self._learner, columns = resolver.model.config.learner, memory.instances.columns
@@ -161,7 +161,7 @@ class Precedents:
             near = np.argpartition(squares, _MOST_READ)[:_MOST_READ] if len(squares) > _MOST_READ else slice(None)
             yield self._rows[near], np.sqrt(squares[near]) / _KEY_STEP
 
-    def _best(self, rows: Array, query: _Query, count: int, distances: Array | int = 0) -> list[SimilarCase]:
+    def _best(self, rows: Rows, query: _Query, count: int, distances: Array | int = 0) -> list[SimilarCase]:
         differs = self._codes[rows] != query.codes
         cost = distances + differs @ self._costs + _POINT * np.abs(self._points[rows] - query.points).sum(1)
         cost += _OTHER_PRONOUN * query.is_pronoun * differs[:, -1]

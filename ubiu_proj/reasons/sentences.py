@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Mask, Symbols
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.text.document import Document
 from ubiu_proj.text.passage import EMPTY
@@ -46,7 +46,7 @@ class Sentences:
         self._numbers = cache(lambda key: _sentence_numbers(self._corpus[key]))
         self._entities = cache(lambda key: _entities_by_head(self._corpus[key]))
 
-    def at_hand(self, origin: dict[str, Symbols]) -> Array:
+    def at_hand(self, origin: dict[str, Symbols]) -> Mask:
         """By example, whether it may have both of its sentences."""
         key = origin["document"].where(origin["learned"].equals(""), origin["learned"])
         kept = {sentence for sentences in self._kept.values() for sentence in sentences}

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Scores, Symbols
 from ubiu_proj.memory.interface import COREFERENT, instance_columns
 from ubiu_proj.reader.network import Places, pair_features
 from ubiu_proj.resolve.resolver import Resolution, Resolver
@@ -61,7 +61,7 @@ def group_of(feature: str) -> Group | None:
 @dataclass
 class Weights:
     #: By contest: the winner's score less the rival's, and (contests, groups) each group's part in that.
-    margin: Array
+    margin: Scores
     by_group: Array
 
 

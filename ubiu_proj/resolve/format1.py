@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, as_symbols
+from ubiu_proj.base.columns import Array, Probabilities, Symbols, as_symbols
 from ubiu_proj.configuration.learner import Options
 from ubiu_proj.features import feature
 from ubiu_proj.memory.engines import build_engine
@@ -44,7 +44,7 @@ class Corrections:
         verdicts = self._engines[memory].classify([column[rows] for column in columns])
         return rows[verdicts.distance == 0], verdicts.labels[verdicts.distance == 0]
 
-    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None:
+    def markables(self, heads: Mentions, markable: Probabilities, chained: Probabilities) -> None:
         rows, labels = self._recall("heads", heads)
         markable[rows] = ~labels.equals(NO_MENTION)
         chained[rows] = np.maximum(chained[rows], markable[rows])

@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Mask
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.features.word import relation
 from ubiu_proj.language.identifying import NO_LANGUAGE, language_chances
@@ -25,7 +25,7 @@ _PLAINLY_RIGHT = 1.6
 _POSSIBLE, _LIKELY = 0.005, 0.3
 
 
-def _is_word(batch: Batch) -> Array:
+def _is_word(batch: Batch) -> Mask:
     return batch.column("word").test(str.isalpha) & ~batch.flag("name")
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities, Rows
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.scorers.interface import Scorer, all_mentions
@@ -16,7 +16,7 @@ from ubiu_proj.text.batch import Batch
 class Overrides(Protocol):
     """Evidence from outside the scorer about the steps before the memory's vote."""
 
-    def markables(self, heads: Mentions, markable: Array, chained: Array) -> None: ...
+    def markables(self, heads: Mentions, markable: Probabilities, chained: Probabilities) -> None: ...
 
     def spared(self, pairs: Pairs) -> Array: ...
 
@@ -25,19 +25,19 @@ class Overrides(Protocol):
 class Analysis:
     #: Every proposed head, and whether it is a mention even without a link.
     heads: Mentions
-    stands_alone: Array
-    chain_probability: Array
+    stands_alone: Mask
+    chain_probability: Probabilities
     #: The rows of `heads` that were paired.
-    paired_rows: Array
+    paired_rows: Rows
     candidates: Pairs
-    first_pass_probability: Array | None
+    first_pass_probability: Probabilities | None
     #: The candidates that go to the memory.
     pairs: Pairs
     #: The mentions that stood in for the found ones, if any.
     given: GoldMentions | None
 
     @cached_property
-    def pruned(self) -> Array:
+    def pruned(self) -> Mask:
         """For each candidate, whether it did not reach the memory."""
         pruned = np.ones(len(self.candidates), bool)
         pruned[self.candidates.rows_of(self.pairs)] = False

@@ -58,11 +58,11 @@ class Editor:
             return self._for_zero(meaning, name, blank)
         if meaning.kind is Kind.POINTER and self._flag("points_alone")[node]:
             return self._beside(meaning, name, blank)
-        if not (own := meaning.chain.name(meaning.mention)):
+        if not (present := meaning.chain.name(meaning.mention)):
             return self._for_pronoun(meaning, name, blank)
         if meaning.kind is Kind.SHORT_NAME:
-            edit = self._over(blank, own.nodes[0], own.nodes[-1])
-            grows = self._can_grow(own, name, meaning) and is_plain(surface.text[edit.start : edit.end])
+            edit = self._over(blank, present.nodes[0], present.nodes[-1])
+            grows = self._can_grow(present, name, meaning) and is_plain(surface.text[edit.start : edit.end])
             return replace(edit, text=name.core) if grows else self._beside(meaning, name, edit)
         return self._for_description(meaning, name, blank)
 
@@ -135,9 +135,9 @@ class Editor:
         """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
         text, form = self._surface.text[edit.start : edit.end], self._surface.document.form
         before, _, after = f" {name.core}".partition(f" {form[head]} ")
-        own, in_front, behind = (set(part.lower().split()) for part in (text, before, after))
-        repeats = (own - {text.split()[0].lower()}) & behind  # "this energy source of energy"
-        is_all = behind and text.endswith(form[head]) and in_front <= own and not repeats
+        present, in_front, behind = (set(part.lower().split()) for part in (text, before, after))
+        repeats = (present - {text.split()[0].lower()}) & behind  # "this energy source of energy"
+        is_all = behind and text.endswith(form[head]) and in_front <= present and not repeats
         return replace(edit, text=f"{text} {after}") if is_all and not name.is_personal else None
 
     def _stand_in(self, first: int, last: int, name: Name, meaning: Meaning) -> Name | None:

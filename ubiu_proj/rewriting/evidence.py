@@ -77,9 +77,9 @@ def evidence_of(surface: Surface, meaning: Meaning, support: Support) -> dict[st
         "all links": path.log_product,
     }
     if table_for(meaning.kind) == PHRASES:
-        own, is_description = chain.name(meaning.mention), meaning.kind is Kind.DESCRIPTION
+        present, is_description = chain.name(meaning.mention), meaning.kind is Kind.DESCRIPTION
         return evidence | {
-            "same words": word[node] == word[source] or bool(own and meaning.names[0].spells_out(own)),
+            "same words": word[node] == word[source] or bool(present and meaning.names[0].spells_out(present)),
             "description": is_description,
             "plural description": is_description and number[node] == "Pl",
             "pointer": meaning.kind is Kind.POINTER,

@@ -96,7 +96,7 @@ class Meanings:
         return any(name and agrees(surface, pronoun, subject, name, other) for subject, name, other in rivals)
 
     def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
-        head, own = mention.head, chain.name(mention)
+        head, present = mention.head, chain.name(mention)
         if self._flag("points_alone")[head]:
             named = (
                 (path, name)
@@ -105,33 +105,33 @@ class Meanings:
             )
             yield from ((Kind.POINTER, *found) for found in named)
             yield from self._to_earlier_words(mention, chain)
-        elif not own or self._flag("stays")[head] or self._surface.conjuncts(mention):
+        elif not present or self._flag("stays")[head] or self._surface.conjuncts(mention):
             return
-        elif self._flag("short_name" if own.is_proper else "description")[head]:
-            for path, name in filter(None, self._to_proper_names(mention, own, chain)):
-                is_fit = self._adds_to(own, name) and self._have_one_number(mention, path.source, name, chain)
-                if is_fit and not self._may_be_another(own, name, chain):
-                    yield Kind.SHORT_NAME if own.is_proper else Kind.DESCRIPTION, path, name
-            if own.is_acronym:
+        elif self._flag("short_name" if present.is_proper else "description")[head]:
+            for path, name in filter(None, self._to_proper_names(mention, present, chain)):
+                is_fit = self._adds_to(present, name) and self._have_one_number(mention, path.source, name, chain)
+                if is_fit and not self._may_be_another(present, name, chain):
+                    yield Kind.SHORT_NAME if present.is_proper else Kind.DESCRIPTION, path, name
+            if present.is_acronym:
                 yield from self._to_definition(mention, chain)
-            elif not own.is_proper and self._flag("points_back")[head]:
+            elif not present.is_proper and self._flag("points_back")[head]:
                 yield from self._to_earlier_words(mention, chain)
 
-    def _to_proper_names(self, mention: Mention, own: Name, chain: NamedChain) -> Iterator[Way | None]:
+    def _to_proper_names(self, mention: Mention, present: Name, chain: NamedChain) -> Iterator[Way | None]:
         """The nearest one may be no more than *the Country*, so the first and the usual one are tried too."""
         is_plural = number_of(self._surface, mention) == "Pl"
         to_first, to_usual = (
             chain.way_to(name, mention) if name and name.is_proper and name.head < mention.head else None
             for name in (chain.first_name, chain.usual_name)
         )
-        if not own.is_proper:
+        if not present.is_proper:
             ways = {way[1].head: way for way in (*chain.nearest(mention), to_first, to_usual) if way}
             for path, name in ways.values():
                 if name.is_proper and self._sentences_from(mention.head, name.head) <= _FARTHEST:
                     yield from (chain.to_fuller(name, mention), (path, name))
-        elif own.has_article or not is_plural:  # "Senators" may be any
-            yield chain.to_fuller(own, mention)
-            if to_first and own.has_article and len(own.nodes) == 1 < len(to_first[1].nodes) and not is_plural:
+        elif present.has_article or not is_plural:  # "Senators" may be any
+            yield chain.to_fuller(present, mention)
+            if to_first and present.has_article and len(present.nodes) == 1 < len(to_first[1].nodes) and not is_plural:
                 yield to_first  # a defined term: "the Supplier"
 
     def _sentences_from(self, first: int, second: int) -> int:
@@ -152,46 +152,50 @@ class Meanings:
         """Those of the nearest noun phrase that says more: *a pacemaker* for *the device*."""
         is_alone = self._flag("points_alone")[mention.head]
         is_pointed = is_alone or bool(self._surface.dependents(mention.head, "demonstrative"))
-        own = None if is_alone else chain.namer.whole(mention, with_clauses=False)
-        for path in chain.links.back_from(mention) if own or is_alone else ():
+        present = None if is_alone else chain.namer.whole(mention, with_clauses=False)
+        for path in chain.links.back_from(mention) if present or is_alone else ():
             if self._sentences_from(path.source.head, mention.head) > _FARTHEST:
                 return
             name = chain.namer.whole(path.source, with_clauses=is_pointed)
-            if name and self._have_one_number(mention, path.source, name, chain) and self._tells(name, own, is_pointed):
+            if (
+                name
+                and self._have_one_number(mention, path.source, name, chain)
+                and self._tells(name, present, is_pointed)
+            ):
                 yield Kind.POINTER, path, name
                 return
 
-    def _tells(self, name: Name, own: Name | None, is_pointed: bool) -> bool:
+    def _tells(self, name: Name, present: Name | None, is_pointed: bool) -> bool:
         flag, word = self._flag, self._surface.field("word")
         if flag("no_name")[name.head] or flag("no_article")[name.head] or flag("quantified")[name.head]:
             return False
-        if own and word[own.head] == word[name.head]:
-            return self._adds_to(own, name)
+        if present and word[present.head] == word[name.head]:
+            return self._adds_to(present, name)
         needs_more = flag("points_back")[name.head] or self._surface.dependents(name.head, "relative_clause")
         if flag("last_resort")[name.head] or (len(name.nodes) == 1 and needs_more):
             return False  # "the nation [the country]"
-        if not own:  # a lone "this" that is linked to a singular more often stands for a whole statement
+        if not present:  # a lone "this" that is linked to a singular more often stands for a whole statement
             return self._tag("number")[name.head] == "Pl"
-        return (is_pointed or len(own.nodes) == 1) and self._adds_to(own, name)
+        return (is_pointed or len(present.nodes) == 1) and self._adds_to(present, name)
 
-    def _adds_to(self, own: Name, name: Name) -> bool:
+    def _adds_to(self, present: Name, name: Name) -> bool:
         """Whether the name has a telling word that the mention lacks."""
         word, flag = self._surface.field("word"), self._flag
         # "The Scottish government" and "the Welsh government" are two, whatever the links say.
-        if word[own.head] == word[name.head] and not all(map(name.says, own.core.lower().split())):
+        if word[present.head] == word[name.head] and not all(map(name.says, present.core.lower().split())):
             return False
         idle = self._surface.dependents(name.head, "idle")
         telling = (word[node] for node in name.nodes if flag("content")[node] and node not in idle)
-        return name.possessor is not None or not all(map(own.says, telling))
+        return name.possessor is not None or not all(map(present.says, telling))
 
-    def _may_be_another(self, own: Name, name: Name, chain: NamedChain) -> bool:
+    def _may_be_another(self, present: Name, name: Name, chain: NamedChain) -> bool:
         """Such links are often wrong: *the morning* to *Sunday*, and a bare *earthquake* to *Lombok earthquake*."""
-        definiteness = self._surface.tag("definiteness")[own.head]
-        if own.is_proper or definiteness == "demonstrative":
+        definiteness = self._surface.tag("definiteness")[present.head]
+        if present.is_proper or definiteness == "demonstrative":
             return False
         if chain.type == "time":
             return len(name.nodes) == 1
-        is_repeated = definiteness == UNKNOWN and name.has_word(self._surface.field("word")[own.head])
+        is_repeated = definiteness == UNKNOWN and name.has_word(self._surface.field("word")[present.head])
         return is_repeated and chain.type in _ONE_OF_MANY
 
     def _have_one_number(self, mention: Mention, source: Mention, name: Name, chain: NamedChain) -> bool:

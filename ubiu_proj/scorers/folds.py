@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Nodes, Symbols
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.labelling import heading
 from ubiu_proj.text.batch import Batch
@@ -18,7 +18,7 @@ class Folds:
     #: For each word, the unit that is held out with it: its document or, among too few, a run of sentences.
     part: Array
 
-    def of(self, nodes: Array) -> Array:
+    def of(self, nodes: Nodes) -> Array:
         return self.part[nodes] % self.count
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.mentions.tables import Mentions, Pairs
@@ -16,8 +16,8 @@ from ubiu_proj.text.batch import Batch
 class MentionScores:
     """By head: the probability that it is a mention, and that it is one in a chain."""
 
-    markable: Array
-    chained: Array
+    markable: Probabilities
+    chained: Probabilities
 
 
 @dataclass
@@ -25,7 +25,7 @@ class PairScores:
     #: The candidates that go to the memory, with the scorer's features.
     pairs: Pairs
     #: For every candidate, pruned ones too.
-    first_pass_probability: Array | None = None
+    first_pass_probability: Probabilities | None = None
 
 
 class Scorer:
@@ -50,7 +50,7 @@ class Scorer:
     def candidates(self, mentions: Mentions) -> Pairs:
         return make_pairs(mentions, self.config.pairing)
 
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
+    def pairs(self, candidates: Pairs, spared: Mask) -> PairScores:
         """`spared` candidates are never pruned."""
         return PairScores(candidates)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Rows, Scores
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.pair import differ
@@ -22,16 +22,16 @@ class Targets:
     group: Array
     optional: bool
     #: The node that each row is about, which tells its document.
-    node: Array
+    node: Nodes
 
-    def __getitem__(self, rows: Array) -> "Targets":
+    def __getitem__(self, rows: Rows) -> "Targets":
         return Targets(self.labels[:, rows], self.weight[:, rows], self.group[rows], self.optional, self.node[rows])
 
     def question(self, number: int) -> "Targets":
         one = slice(number, number + 1)
         return Targets(self.labels[one], self.weight[one], self.group, self.optional, self.node)
 
-    def gradients(self, scores: Array) -> tuple[Array, Array]:
+    def gradients(self, scores: Scores) -> tuple[Array, Array]:
         """The loss's two derivatives, for the first question. Choosing any true row of a group counts as right."""
         labels, weight = self.labels[0], self.weight[0]
         chance = shares(scores, self.group, weight > 0, float(self.optional))
@@ -41,7 +41,7 @@ class Targets:
         return excess * weight, np.maximum(chance * (1 - chance), 1e-6) * weight
 
 
-def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array:
+def shares(scores: Scores, group: Array, counted: Mask, nothing: float) -> Probabilities:
     """Softmax within each run of `group`, over the counted rows and an empty choice of weight `nothing`."""
     # Numba's exponential differs from NumPy's in the last bit, and no result may depend on which of them ran.
     result = np.exp(np.clip(scores.astype(np.float64), -30, 30))
@@ -50,7 +50,7 @@ def shares(scores: Array, group: Array, counted: Array, nothing: float) -> Array
 
 
 @in_place(from_length=5000)
-def _normalise(result: Array, group: Array, counted: Array, nothing: float) -> None:
+def _normalise(result: Array, group: Array, counted: Mask, nothing: float) -> None:
     start = 0
     while start < len(result):
         end, total = start, nothing
@@ -62,7 +62,7 @@ def _normalise(result: Array, group: Array, counted: Array, nothing: float) -> N
         start = end
 
 
-def _is_settled(gold: GoldMentions, mentions: Mentions) -> Array:
+def _is_settled(gold: GoldMentions, mentions: Mentions) -> Mask:
     """Whether the labels tell if each head has an antecedent."""
     level, row = gold.labelled[mentions.document], gold.rows_for(mentions)
     disputed = symbols(mentions, "kind").test(("relative", "reflexive").__contains__)

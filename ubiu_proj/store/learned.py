@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, rank_in_run
+from ubiu_proj.base.columns import Array, Mask, Rows, Scores, rank_in_run
 from ubiu_proj.scorers.reading.adjustment import MentionTraits
 from ubiu_proj.text.document import Document, Entity, Mention, sort_entities
 
@@ -36,9 +36,9 @@ class Lessons:
 
     #: (features, pairs) bytes, and by pair: its score, its anaphor and whether it is coreferent.
     evidence: Array
-    score: Array
-    anaphor: Array
-    coreferent: Array
+    score: Scores
+    anaphor: Rows
+    coreferent: Mask
 
     def __post_init__(self) -> None:
         shapes = {self.score.shape, self.anaphor.shape, self.coreferent.shape}
@@ -52,13 +52,13 @@ class ReaderLessons:
 
     mentions: MentionTraits
     #: By mention: 1, 0, or -1 where the labels do not tell.
-    is_mention: Array
+    is_mention: Mask
     #: By pair.
-    anaphor: Array
-    antecedent: Array
+    anaphor: Rows
+    antecedent: Rows
     codes: Array
-    score: Array
-    coreferent: Array
+    score: Scores
+    coreferent: Mask
 
     def __post_init__(self) -> None:
         lengths = {len(column) for column in (self.anaphor, self.antecedent, self.codes, self.score, self.coreferent)}

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Nodes
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.text.words import Words
 
 
 @in_place(from_length=8000)
-def _widen(parent: Array, deepest_first: Array, joins: Array, of_children: Array, edges: Array) -> None:
+def _widen(parent: Array, deepest_first: Nodes, joins: Mask, of_children: Array, edges: Array) -> None:
     """Each node that `joins` widens its parent's `edges` to its own."""
     for node in deepest_first:
         if parent[node] >= 0 and joins[node]:
@@ -31,7 +31,7 @@ class Phrases:
         self._whole = np.array([np.where(counts, nodes, len(words)), np.where(counts, nodes, -1)])
         _widen(words.parent, self._order, np.ones(len(words), bool), self._whole, self._whole)
 
-    def _extent(self, joins: Array) -> Array:
+    def _extent(self, joins: Mask) -> Array:
         """Each word with the whole phrases of those children that join it."""
         edges = np.array([np.arange(len(joins))] * 2)
         _widen(self._parent, self._order, joins, self._whole, edges)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, ranges
+from ubiu_proj.base.columns import Array, Mask, ranges
 from ubiu_proj.text.words import Words
 
 
@@ -66,7 +66,7 @@ def find_quotations(words: Words, marks: Marks, paragraph: Array, longest: int) 
     return quotations, Spans(*np.array(nested, np.int64).reshape(-1, 2).T)
 
 
-def _apostrophes(words: Words, marks: Marks, single: Array, paragraph: Array, longest: int) -> Array:
+def _apostrophes(words: Words, marks: Marks, single: Mask, paragraph: Array, longest: int) -> Mask:
     """The single marks that find no mate, as in 'tis and the dogs' dinner."""
     opens, alone = marks.opens, single.copy()
     nodes = np.flatnonzero(single & words.flag("quote_mark") & (opens | marks.closes))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, concatenate, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, Symbols, concatenate, run_starts
 from ubiu_proj.text.quotations import Marks, Spans, find_quotations
 from ubiu_proj.text.words import NOWHERE, Words
 
@@ -63,7 +63,7 @@ def _speakers(words: Words, spans: Spans, quotation: Array, paragraph: Array) ->
     return np.select([answer >= 0 for answer in answers], answers, NOWHERE)
 
 
-def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Array) -> Array:
+def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Mask) -> Array:
     """For each quotation, the subject of one of these verbs right after it, or else in the clause that leads to it."""
     first, last = spans
     outside = spans.numbers(len(words)) == 0
@@ -88,7 +88,7 @@ def tag_speakers(words: Words, spans: Spans, paragraph: Array, is_verb: Array) -
     return np.select([follows & (speaker[after] >= 0), leads], [speaker[after], speaker[before]], NOWHERE)
 
 
-def subjects_of(words: Words, verbs: Array, allowed: Array, clause: Array) -> Array:
+def subjects_of(words: Words, verbs: Nodes, allowed: Mask, clause: Array) -> Array:
     """Parsers often miss the subject of a tag, above all one after its verb. The nearest noun then stands in."""
     flag = words.flag
     subject = np.append(words.first_child(flag("subject") & allowed & ~flag("relative") & ~flag("verb")), NOWHERE)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.text.passage import ROOT
 
 
@@ -20,7 +20,7 @@ def depths(parent: Array) -> tuple[Array, Array]:
     return depth, ancestor < 0
 
 
-def repair(parent: Array, sentence_start: Array, is_zero: Array) -> tuple[Array, int]:
+def repair(parent: Array, sentence_start: Array, is_zero: Mask) -> tuple[Array, int]:
     """Make each sentence one tree, and count the arcs that this changes.
 
     Each part of a broken sentence has one root or one cycle. The largest part with a root, or else the largest part,
@@ -35,7 +35,7 @@ def repair(parent: Array, sentence_start: Array, is_zero: Array) -> tuple[Array,
     return repaired, int(np.count_nonzero(repaired != np.maximum(parent, ROOT)))
 
 
-def _repair_sentence(parent: Array, nodes: range, is_zero: Array) -> None:
+def _repair_sentence(parent: Array, nodes: range, is_zero: Mask) -> None:
     above = {node: int(parent[node]) for node in nodes}
     children = Counter(above.values())
     top_of: dict[int, int] = {}

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ubiu_proj.base.columns import Alphabet, Array, Symbols, run_starts
+from ubiu_proj.base.columns import Alphabet, Array, Mask, Nodes, Rows, Symbols, run_starts
 from ubiu_proj.language.module import Language
 from ubiu_proj.language.rules import FLAG, Condition, Rewrite, Rule, is_feats_entry
 from ubiu_proj.language.word_lists import WordList
@@ -74,7 +74,7 @@ class Words:
             self._columns[name] = self._tag(name) if name in self.languages[0].tags else self._field(name)
         return self._columns[name]
 
-    def flag(self, name: str) -> Array:
+    def flag(self, name: str) -> Mask:
         if name not in self._flags:
             flag = np.zeros(len(self), bool)
             for language, member in self._members:
@@ -83,7 +83,7 @@ class Words:
             self._flags[name] = flag
         return self._flags[name]
 
-    def step(self, direction: str, nodes: Array) -> Array:
+    def step(self, direction: str, nodes: Nodes) -> Array:
         """The parent, the sentence's previous or next overt word, or the document's first word of the same form.
 
         NOWHERE stays NOWHERE.
@@ -94,7 +94,7 @@ class Words:
             table = self._namesake if direction == "namesake" else self._adjacent[direction]
         return np.where(nodes >= 0, table.take(nodes), NOWHERE)
 
-    def first_child(self, wanted: Array) -> Array:
+    def first_child(self, wanted: Mask) -> Array:
         """For each node, its first child among the wanted nodes."""
         children = np.flatnonzero(wanted & (self.parent >= 0))[::-1]
         first = np.full(len(self), NOWHERE)
@@ -162,7 +162,7 @@ class Words:
                         codes[nodes], open_[nodes] = code, value == UNKNOWN
         return Symbols(codes, list(names))
 
-    def _matching(self, rule: Rule, among: Array) -> Array:
+    def _matching(self, rule: Rule, among: Mask) -> Array:
         """The words that match, of those for which `among` is true."""
         on_word = rule.on_word
         if on_word and not on_word[0].steps:
@@ -178,7 +178,7 @@ class Words:
             rows = rows[marked[rows] if quantifier == "nochild" else ~marked[rows]]
         return rows
 
-    def _passing(self, conditions: list[Condition], rows: Array) -> Array:
+    def _passing(self, conditions: list[Condition], rows: Rows) -> Array:
         for condition in conditions:
             if len(rows):
                 rows = rows[self._holds(condition, rows)]
@@ -190,7 +190,7 @@ class Words:
             known[condition] = self._holds(condition, slice(None)).nonzero()[0]
         return known[condition]
 
-    def _holds(self, condition: Condition, rows: Any) -> Array:
+    def _holds(self, condition: Condition, rows: Any) -> Mask:
         """A neighbour that does not exist has the empty value, and no flag."""
         steps, field, negated, matches = condition
         for direction in steps:
@@ -203,7 +203,7 @@ class Words:
             holds[rows < 0] = "" in matches if isinstance(matches, frozenset) else bool(matches(""))
         return ~holds if negated else holds
 
-    def _outcomes(self, field: str, matches: Any, rows: Any) -> Array:
+    def _outcomes(self, field: str, matches: Any, rows: Any) -> Mask:
         """Whether each row's value matches. A test runs at most once for a value, and only for values that it meets."""
         column, tables = self.column(field), self._tables[field]
         if matches not in tables:
@@ -214,7 +214,7 @@ class Words:
             table[untried] = np.fromiter(map(matches, map(column.names.__getitem__, untried.tolist())), bool)
         return table.take(codes).view(bool)
 
-    def _rewrite(self, rewrite: Rewrite, among: Array) -> None:
+    def _rewrite(self, rewrite: Rewrite, among: Mask) -> None:
         nodes = self._matching(rewrite.rule, among)
         for action, value in rewrite.actions:
             if not len(nodes):
@@ -226,7 +226,7 @@ class Words:
             else:
                 self._set(action, nodes, value)
 
-    def _set(self, name: str, nodes: Array, value: str) -> None:
+    def _set(self, name: str, nodes: Nodes, value: str) -> None:
         untouched = np.ones(len(self), bool)
         untouched[nodes] = False
         self._columns[name] = self.column(name).where(untouched, value)
@@ -234,7 +234,7 @@ class Words:
         self._tables.pop(name, None)
         self.rewritten.append((name, nodes))
 
-    def _lift(self, nodes: Array) -> None:
+    def _lift(self, nodes: Nodes) -> None:
         """Attach each node to its grandparent, and a chain of such nodes to the one place above them all."""
         nodes = nodes[self.step("parent", self.parent[nodes]) >= 0]
         lifted = np.zeros(len(self) + 1, bool)
@@ -245,7 +245,7 @@ class Words:
             target[nodes] = target[target[nodes]]
         self.parent[nodes] = self.parent[target[nodes]]
 
-    def _swap(self, nodes: Array, relation: str) -> Array:
+    def _swap(self, nodes: Nodes, relation: str) -> Array:
         """Each node takes its parent's place, relation and dependents; the parent becomes its `relation`."""
         nodes = nodes[(self.parent[nodes] >= 0) & ~np.isin(self.parent[nodes], nodes)]
         nodes = nodes[np.argsort(self.parent[nodes], kind="stable")]

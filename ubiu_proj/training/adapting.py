@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Scores
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
@@ -18,7 +18,7 @@ _MOST_PAIRS, _MOST_TREES = 60_000, 120
 _LINKS_A_TREE = 8
 
 
-def lessons_of(pairs: Pairs, coreferent: Array, rng: np.random.Generator) -> Lessons | None:
+def lessons_of(pairs: Pairs, coreferent: Mask, rng: np.random.Generator) -> Lessons | None:
     if pairs.evidence is None or pairs.score is None:
         return None
     anaphors, place = np.unique(pairs.anaphor, return_inverse=True)
@@ -42,7 +42,7 @@ def fit_adapter(lessons: Sequence[Lessons]) -> Forest | None:
     return _grown(lessons) if is_clear_gain(np.array(gains)) else None
 
 
-def _losses(lesson: Lessons, scores: Array) -> Array:
+def _losses(lesson: Lessons, scores: Scores) -> Array:
     """By anaphor: minus the log of the chance of a right choice, which is no link where no candidate is coreferent."""
     anaphor = lesson.anaphor.astype(np.int64)
     chance = shares(scores, anaphor, np.ones(len(scores), bool), 1.0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.reader.stored import KeySpace
@@ -152,7 +152,7 @@ class _Problem:
         right = self._is_new + np.bincount(self._anaphor, odds * self._coreferent, len(sides))
         return np.log(total / right), odds / total[self._anaphor] - odds * self._coreferent / right[self._anaphor]
 
-    def _loss(self, weights: Array, penalty: float, counted: Array) -> tuple[float, Array]:
+    def _loss(self, weights: Array, penalty: float, counted: Mask) -> tuple[float, Array]:
         sides = self._sides(weights)
         losses, by_pair = self._links(weights, sides)
         by_pair *= counted[self._anaphor]

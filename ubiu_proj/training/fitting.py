@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols
+from ubiu_proj.base.columns import Array, Rows, Symbols
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.base.extras import require_extra
 from ubiu_proj.configuration.settings import Config
@@ -167,14 +167,14 @@ def _inherited(training: Training, start: Model | None, config: Config) -> Examp
     return select(start.memory, rows[: config.learner.capacity or None])
 
 
-def _rather_gold(pairs: Pairs, rows: Array) -> Array:
+def _rather_gold(pairs: Pairs, rows: Rows) -> Array:
     """Projected labels only echo another model, so they neither vote nor tune where there are enough true ones."""
     gold = rows[~numbers(pairs.mentions, "is_projected")[pairs.anaphor[rows]]]
     return gold if len(gold) >= _ENOUGH_GOLD_PAIRS else rows
 
 
 def classify_all(
-    training: Training, rows: Array | slice, pairs: Pairs, configs: Sequence[Config], engine: str
+    training: Training, rows: Rows | slice, pairs: Pairs, configs: Sequence[Config], engine: str
 ) -> list[Verdicts]:
     """The verdicts of some rows of the stored examples, under configurations that differ at most in k and voting."""
     memory, learner = training.instances[rows], configs[0].learner

@@ -10,7 +10,7 @@ from operator import eq
 import msgspec
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Mask, run_starts
 from ubiu_proj.base.errors import UbiuError, some_of
 from ubiu_proj.memory.examples import Examples, join, select, with_origin
 from ubiu_proj.memory.instances import Instances
@@ -152,7 +152,7 @@ def _checked(documents: Sequence[Document]) -> dict[str, Document]:
     return {document.fingerprint(): document for document in checked}
 
 
-def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs: Pairs, coreferent: Array) -> None:
+def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs: Pairs, coreferent: Mask) -> None:
     anaphors = np.flatnonzero(gold.anaphoric)
     missed = np.setdiff1d(anaphors, gold.rows_for(pairs.mentions)[pairs.anaphor[coreferent]])
     places = zip(missed.tolist(), gold.mentions.document[missed].tolist(), strict=True)
@@ -160,7 +160,7 @@ def _report_unreachable(documents: Sequence[Document], gold: GoldMentions, pairs
         log.info("these links hold in their own document alone, as the model never considers them: %s", some_of(links))
 
 
-def _examples(model: Model, pairs: Pairs, coreferent: Array, keep_words: bool) -> Examples:
+def _examples(model: Model, pairs: Pairs, coreferent: Mask, keep_words: bool) -> Examples:
     """In no order, which would tell the order of the words."""
     learner = model.config.learner
     rows = np.arange(len(pairs)) if pairs.probability is None or model.reader else _voting_rows(model, pairs)

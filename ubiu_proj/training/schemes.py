@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Mask
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.language.module import Language
 from ubiu_proj.linking.linker import Linker, untuned
@@ -54,8 +54,8 @@ def starting_rows(
             trial = _trial_documents(labelled, Reader(reader, language, device))
             readers = (Reader(replace(reader, schemes={name: row}, second=None), language, device) for row in rows)
             scores = [
-                _score(trial, own, config) + _MARGIN * (row == GENERIC_ROW)
-                for row, own in zip(rows, readers, strict=True)
+                _score(trial, in_row, config) + _MARGIN * (row == GENERIC_ROW)
+                for row, in_row in zip(rows, readers, strict=True)
             ]
             best[name] = rows[np.argmax(scores)]
     return best
@@ -90,7 +90,7 @@ def skipping_headlines(gold: GoldMentions) -> list[str]:
     return [code for code, linked, words in counts if words >= _ENOUGH_HEADLINE_WORDS and linked < _STRAY_SHARE * words]
 
 
-def _linked_counts(gold: GoldMentions, is_counted: Array) -> Iterator[tuple[str, int, int]]:
+def _linked_counts(gold: GoldMentions, is_counted: Mask) -> Iterator[tuple[str, int, int]]:
     """For each language: its code, how many of its counted words head a mention in a chain, and how many there are."""
     batch = gold.mentions.batch
     for code in {language.code for language in batch.languages}:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Probabilities
 from ubiu_proj.configuration.settings import Linking
 from ubiu_proj.evaluation.metrics import Side, conll_f1, count
 from ubiu_proj.linking.linker import FAMILIES, Linker, Links, Tuning, untuned
@@ -72,7 +72,7 @@ def tune(pairs: Pairs, verdicts: Verdicts, gold: GoldMentions, settings: Linking
     return _calibrated(tuning, linker.share[chosen[chosen >= 0]], gold.coreferent(pairs)[chosen[chosen >= 0]])
 
 
-def _calibrated(tuning: Tuning, share: Array, right: Array) -> Tuning:
+def _calibrated(tuning: Tuning, share: Probabilities, right: Array) -> Tuning:
     from scipy.optimize import isotonic_regression
 
     bins = np.array_split(np.argsort(share, kind="stable"), int(np.clip(len(share) // _LINKS_A_BIN, 1, _MOST_BINS)))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Symbols, distinct
+from ubiu_proj.base.columns import Array, Column, Mask, Probabilities, Symbols, distinct
 
 #: A feature with up to so many symbols is binned by their rank. One with more is binned by their log-odds.
 _RANKED, _ODDS_STEPS = 250, 6
@@ -52,7 +52,7 @@ class Rates:
         cells, self._cell = distinct(column.codes.astype(np.int64) * parts + part)
         self._symbol, self.hashes = cells // parts, column.names.hashes
 
-    def of(self, target: Array, counted: Array, smoothing: float) -> tuple[Array, Array, float]:
+    def of(self, target: Mask, counted: Mask, smoothing: float) -> tuple[Array, Array, float]:
         """The smoothed rate by symbol; the same by row, but without the row's own part; and the overall rate.
 
         A row that saw its own document's labels would teach the trees to trust rare words far too much.
@@ -67,7 +67,7 @@ class Rates:
         return (all_hits + smoothing * prior) / (all_weight + smoothing), others[self._cell], prior
 
 
-def log_odds(chance: Array | float, steps: int) -> Array:
+def log_odds(chance: Probabilities | float, steps: int) -> Array:
     """Log-odds as a byte, with `steps` to the unit and 128 for even odds."""
     chance = np.clip(chance, 1e-6, 1 - 1e-6)
     return np.clip(np.round(128 + steps * np.log(chance / (1 - chance))), 0, 255).astype(np.uint8)
@@ -100,7 +100,7 @@ class Binner:
         return low, np.searchsorted(self.steps, np.arange(low, high + 1)).astype(np.uint8)
 
 
-def fit_binner(name: str, column: Column, labels: Array, known: Array, part: Array) -> tuple[Binner, Array]:
+def fit_binner(name: str, column: Column, labels: Mask, known: Mask, part: Array) -> tuple[Binner, Array]:
     """The binner, and the bytes to train on."""
     if not isinstance(column, Symbols):
         if column.dtype.kind == "f":

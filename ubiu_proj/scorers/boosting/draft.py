@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column
+from ubiu_proj.base.columns import Array, Column, Probabilities, Rows
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.features.grammar import bound_to, opposite
 from ubiu_proj.features.likeness import set_relation
@@ -48,12 +48,12 @@ class _Entities(NamedTuple):
     bits: Array
     latest: Array
 
-    def at(self, rows: Array) -> "_Entities":
+    def at(self, rows: Rows) -> "_Entities":
         return _Entities(*(part.take(rows, 0) for part in self))
 
 
 @in_place()
-def _grow(link: Array, entity: Array, grown: _Entities, antecedent: Array, anaphor: Array, seen: _Entities) -> None:
+def _grow(link: Array, entity: Array, grown: _Entities, antecedent: Rows, anaphor: Rows, seen: _Entities) -> None:
     """Each mention joins the entity that its `link` leads to. A pair has `seen` its antecedent's just before that."""
     row = 0
     for mention in range(len(link)):
@@ -82,7 +82,7 @@ def _absorb(whole: _Entities, into: int, part: _Entities, row: int) -> None:
     whole.latest[into] = part.latest[row]
 
 
-def entity_totals(pairs: Pairs, entity: Array, chance: Array) -> Array:
+def entity_totals(pairs: Pairs, entity: Array, chance: Probabilities) -> Array:
     """For each pair, the summed chance of all its anaphor's candidates in the same entity."""
     cell = np.unique(pairs.anaphor * len(entity) + entity[pairs.antecedent], return_inverse=True)[1]
     return np.bincount(cell, chance)[cell]
@@ -124,11 +124,11 @@ def _entities_nearby(pairs: Pairs, entity: Array) -> dict[str, Column]:
     return dict(described)
 
 
-def describe_drafts(pairs: Pairs, chance: Array, kept: Array) -> tuple[Pairs, Array]:
+def describe_drafts(pairs: Pairs, chance: Probabilities, kept: Rows) -> tuple[Pairs, Array]:
     """The kept pairs with their features of whole entities, and each mention's draft entity."""
     mentions = pairs.mentions
     best = best_rows(pairs.anaphor, chance)
-    total = np.bincount(pairs.anaphor, chance, len(mentions))
+    total: Array = np.bincount(pairs.anaphor, chance, len(mentions))
     link = np.full(len(mentions), -1)
     linked = best[total[pairs.anaphor[best]] > _DRAFT_THRESHOLD]
     link[pairs.anaphor[linked]] = pairs.antecedent[linked]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Scores
 from ubiu_proj.base.compiling import in_place
 
 _BLOCK = 8192
@@ -71,7 +71,7 @@ class Forest:
 
 
 @in_place()
-def _walk(splits: Array, value: Array, matrix: Array, places: Array, scores: Array) -> None:
+def _walk(splits: Array, value: Array, matrix: Array, places: Array, scores: Scores) -> None:
     """Make four splits at a time for a whole block of rows. With no branches, the compiler uses vector code."""
     for start in range(0, len(scores), _BLOCK):
         block = scores[start : start + _BLOCK]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Rows, Scores
 from ubiu_proj.base.compiling import compiled
 from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.targets import Targets
@@ -32,7 +32,7 @@ class TreeSettings:
     most_rows: int
 
 
-def grow(matrix: Array, targets: Targets, margin: Array, settings: TreeSettings, seed: int) -> Forest:
+def grow(matrix: Array, targets: Targets, margin: Scores, settings: TreeSettings, seed: int) -> Forest:
     """Trees over a matrix of (features, rows) for the targets' one question. Their scores add to `margin`."""
     forest = Forest.empty(settings.trees if len(margin) else 0, 2 * settings.leaves)
     if not len(margin):
@@ -67,7 +67,7 @@ def _binned(matrix: Array) -> tuple[Array, Array]:
 
 
 @compiled()
-def _part(bins: Array, rows: Array, features: Array) -> Array:
+def _part(bins: Array, rows: Rows, features: Array) -> Array:
     part = np.empty((len(rows), len(features)), np.uint8)
     for row in range(len(rows)):
         whole = bins[rows[row]]
@@ -100,7 +100,7 @@ def _tree(bins: Array, derivatives: Array, leaves: int) -> tuple[Array, Array, A
 
 
 @compiled()
-def _split(bins: Array, rows: Array, first_right: int) -> tuple[Array, Array]:
+def _split(bins: Array, rows: Rows, first_right: int) -> tuple[Array, Array]:
     """Each row is written to both sides and kept on one, which needs no branch."""
     lower, upper, kept = np.empty_like(rows), np.empty_like(rows), 0
     for seen, row in enumerate(rows):
@@ -110,7 +110,7 @@ def _split(bins: Array, rows: Array, first_right: int) -> tuple[Array, Array]:
 
 
 @compiled()
-def _histogram(bins: Array, derivatives: Array, rows: Array) -> Array:
+def _histogram(bins: Array, derivatives: Array, rows: Rows) -> Array:
     """(columns, bins). A sum's real part is the slope and its imaginary part the curvature, so both add in one step."""
     sums = np.zeros((bins.shape[1], _BINS), np.complex128)
     for row in rows:

@@ -7,7 +7,7 @@ from operator import call
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, as_symbols, row_keys
+from ubiu_proj.base.columns import Array, Mask, Symbols, as_symbols, row_keys
 from ubiu_proj.features.mention import numbers, symbols
 from ubiu_proj.features.word import word_feature
 from ubiu_proj.mentions.gold import GoldMentions
@@ -49,7 +49,7 @@ def _targets(gold: GoldMentions) -> Iterator[tuple[str, Array, Array]]:
     mentions, entities = gold.mentions, len(gold.entity_type)
     personal = numbers(mentions, "is_personal")
 
-    def holds(condition: Array) -> Array:
+    def holds(condition: Mask) -> Mask:
         return np.bincount(gold.entity[condition], minlength=entities) > 0
 
     gender, number = symbols(mentions, "gender"), symbols(mentions, "number")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features import Table
 from ubiu_proj.mentions.spans import candidate_edges
@@ -36,7 +36,7 @@ class TreeScorer(Scorer):
             return super().mentions(heads)
         return stages.rate_mentions(heads, self._scores(self.trees.markables, heads))
 
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
+    def pairs(self, candidates: Pairs, spared: Mask) -> PairScores:
         if not (self.trees.first_pass and self.trees.second_pass):
             return super().pairs(candidates, spared)
         scores = stages.with_context(candidates, self.trees.first_pass.scores(candidates)[0], self.context(candidates))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Probabilities, Scores
 from ubiu_proj.configuration.settings import Boosting
 from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.mentions.tables import Edges, Mentions, Pairs, best_rows
@@ -22,7 +22,7 @@ _ENTITY_STEP, _PAIR_STEP = 3, 10
 _ENTITY_SHARE, _PAIR_SHARE = 0.8, 0.2
 
 
-def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
+def rate_mentions(heads: Mentions, scores: Scores) -> MentionScores:
     """From the log-odds of being a mention, anaphoric and in a chain, which become features."""
     markable, anaphoric, chained = (1 / (1 + np.exp(-odds)) for odds in scores)
     for name, chance in (("markable_chance", markable), ("anaphoric_chance", anaphoric), ("chain_chance", chained)):
@@ -33,7 +33,7 @@ def rate_mentions(heads: Mentions, scores: Array) -> MentionScores:
     return MentionScores(markable, chained)
 
 
-def probabilities(pairs: Pairs, scores: Array) -> Array:
+def probabilities(pairs: Pairs, scores: Scores) -> Probabilities:
     """Each candidate's probability of being its anaphor's antecedent."""
     return shares(scores, pairs.anaphor, np.ones(len(pairs), bool), 1.0)
 
@@ -57,15 +57,15 @@ class Shortlist:
     """The candidates that reach the second pass, described by the entities that the first has drafted."""
 
     pairs: Pairs
-    first_pass_probability: Array
+    first_pass_probability: Probabilities
     #: By mention.
     entity: Array
     #: By pair: whether it passed on its own merit, and whether it gets a vote whatever its score.
-    survived: Array
-    spared: Array
+    survived: Mask
+    spared: Mask
 
 
-def shortlist(candidates: Pairs, probability: Array, spared: Array, settings: Boosting) -> Shortlist:
+def shortlist(candidates: Pairs, probability: Probabilities, spared: Mask, settings: Boosting) -> Shortlist:
     """Sparing a pair changes no other's features."""
     # A repeated name always gets a vote, however good a nearer candidate is. That keeps a book's characters whole.
     repeated = repeats_name(candidates)
@@ -75,7 +75,7 @@ def shortlist(candidates: Pairs, probability: Array, spared: Array, settings: Bo
     return Shortlist(pairs, probability, entity, survives[kept], spared[kept])
 
 
-def rate_pairs(short: Shortlist, scores: Array, settings: Boosting) -> PairScores:
+def rate_pairs(short: Shortlist, scores: Scores, settings: Boosting) -> PairScores:
     pairs, counted = short.pairs, short.survived
     refined = shares(scores, pairs.anaphor, counted, 1.0)
     whole = np.minimum(entity_totals(pairs, short.entity, refined * counted) + refined * ~counted, 1)
@@ -86,10 +86,10 @@ def rate_pairs(short: Shortlist, scores: Array, settings: Boosting) -> PairScore
     return PairScores(pairs[voted], short.first_pass_probability)
 
 
-def _percent(probability: Array, step: int) -> Array:
+def _percent(probability: Probabilities, step: int) -> Array:
     return step * np.round(probability * (100 // step)).astype(int)
 
 
-def best_edges(edges: Edges, scores: Array) -> Array:
+def best_edges(edges: Edges, scores: Scores) -> Array:
     """(2, mentions): the first and last word of each. Of equal scores, the earlier word wins."""
     return np.ascontiguousarray(edges.node[best_rows(edges.group, scores)].reshape(-1, 2).T)

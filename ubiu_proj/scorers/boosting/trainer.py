@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features import Table, usable
 from ubiu_proj.mentions.gold import GoldMentions
@@ -46,7 +46,7 @@ class TreeTrainer(Scorer):
         self.trees.markables, scores = self._fit(heads, features, targets, MARKABLES)
         return stages.rate_mentions(heads, scores)
 
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
+    def pairs(self, candidates: Pairs, spared: Mask) -> PairScores:
         settings = self.config.helper
         if not settings.first_pass:
             return super().pairs(candidates, spared)

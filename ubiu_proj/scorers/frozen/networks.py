@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.base.columns import Array, Rows, as_symbols
 from ubiu_proj.configuration.settings import Scoring
 from ubiu_proj.features import Table, feature
 from ubiu_proj.features.meaning import phrase_vectors, word_vectors
@@ -28,7 +28,7 @@ class _Features:
             places = [index.get(f"{name}={value}", len(index)) for value in column.names]
             self._codes.append(np.array(places, np.int16)[column.codes])
 
-    def summed(self, table: Array, rows: Array) -> Array:
+    def summed(self, table: Array, rows: Rows) -> Array:
         """A value that training never saw counts for nothing."""
         table, sums = np.pad(table, ((0, 1), (0, 0))), np.zeros((len(rows), table.shape[1]), np.float32)
         for codes in self._codes:
@@ -58,7 +58,7 @@ def in_full(weights: Weights) -> Weights:
 def mention_scores(heads: Mentions, networks: Networks, settings: Scoring) -> Array:
     vectors, features = word_vectors(heads.batch), _Features(heads, settings.head_features, networks.mentions)
 
-    def score(weights: Weights, rows: Array) -> Array:
+    def score(weights: Weights, rows: Rows) -> Array:
         read = vectors[heads.head[rows]].astype(np.float32) @ weights["head"] * _DAMPING
         return _output(weights, read + features.summed(weights["features"], rows))
 
@@ -70,7 +70,7 @@ def mention_reader(mentions: Mentions, networks: Networks, settings: Scoring) ->
     vectors, phrases = word_vectors(mentions.batch), phrase_vectors(mentions)
     features = _Features(mentions, settings.mention_features, networks.pairs)
 
-    def read(weights: Weights, rows: Array) -> Array:
+    def read(weights: Weights, rows: Rows) -> Array:
         head, phrase = vectors[mentions.head[rows]].astype(np.float32), phrases[rows].astype(np.float32)
         meaning = (head @ weights["head"] + phrase @ weights["phrase"]) * _DAMPING
         return _relu(meaning + features.summed(weights["mention_features"], rows))
@@ -83,7 +83,7 @@ def pair_scores(pairs: Pairs, networks: Networks, settings: Scoring) -> Array:
     features = _Features(pairs, settings.pair_features, networks.pairs)
     factors = len(networks.pairs.members[0]["direct"])
 
-    def score(weights: Weights, rows: Array) -> Array:
+    def score(weights: Weights, rows: Rows) -> Array:
         involved, places = np.unique([pairs.antecedent[rows], pairs.anaphor[rows]], return_inverse=True)
         mentions = read(weights, involved)
         earlier, later = ((mentions @ weights[side])[at] for side, at in zip(("earlier", "later"), places, strict=True))
@@ -100,7 +100,7 @@ def edge_scores(edges: Edges, networks: Networks, settings: Scoring) -> Array:
     beyond = np.where(edges.is_right, batch.step("next", edges.node), batch.step("prev", edges.node))
     nodes = np.array([edges.mentions.head[edges.mention], edges.node, np.where(beyond >= 0, beyond, edges.node)])
 
-    def score(weights: Weights, rows: Array) -> Array:
+    def score(weights: Weights, rows: Rows) -> Array:
         involved, places = np.unique(nodes[:, rows], return_inverse=True)
         words = word_vectors(batch)[involved].astype(np.float32) @ weights["word"] * (2 * _DAMPING)
         # Each word has one half for left edges and one for right edges.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.base.columns import Array, Mask, Rows, as_symbols
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.encoding.encoder import load_encoder
 from ubiu_proj.features import Table
@@ -39,11 +39,11 @@ class FrozenScorer(TreeScorer):
         heads.batch.features["scheme"] = scheme.map(lambda name: name if name in known else known[0])
         return super().mentions(heads)
 
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
+    def pairs(self, candidates: Pairs, spared: Mask) -> PairScores:
         scored, networks, mentions = super().pairs(candidates, spared), self._networks, candidates.mentions
         read, weights = mention_reader(mentions, networks, self.config.scorer), in_full(networks.pairs.members[0])
 
-        def meanings(rows: Array) -> Array:
+        def meanings(rows: Rows) -> Array:
             head = word_vectors(mentions.batch)[mentions.head[rows]]
             return np.concatenate([unit(head), unit(read(weights, rows))], 1)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, rank_in_run, run_starts
+from ubiu_proj.base.columns import Array, Nodes, rank_in_run, run_starts
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.encoding.encoder import Encoder
@@ -21,7 +21,7 @@ _CLOSING = frozenset(".,;:!?)]")
 class Window(NamedTuple):
     ids: Array
     #: For each subword, the node whose vector it goes into, or -1 for context.
-    node: Array
+    node: Nodes
 
 
 def node_vectors(words: Words, encoder: Encoder) -> Array:

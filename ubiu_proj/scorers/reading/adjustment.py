@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, as_symbols
+from ubiu_proj.base.columns import Array, Rows, Scores, as_symbols
 from ubiu_proj.features import Table, feature
 from ubiu_proj.features.meaning import unit
 from ubiu_proj.mentions.tables import Mentions, Pairs
@@ -37,7 +37,7 @@ class MentionTraits:
     codes: Array
     meaning: Array
     #: The reader's log-odds that it is a mention.
-    score: Array
+    score: Scores
 
     @classmethod
     def of(cls, mentions: Mentions, space: KeySpace) -> "MentionTraits":
@@ -46,7 +46,7 @@ class MentionTraits:
         steps = np.round(meaning * _STEPS_A_UNIT).clip(-127, 127).astype(np.int8)
         return cls(_codes(mentions, _MENTION_FEATURES), steps, score.clip(max=SURE).astype(np.float16))
 
-    def __getitem__(self, rows: Array) -> "MentionTraits":
+    def __getitem__(self, rows: Rows) -> "MentionTraits":
         return MentionTraits(self.codes[rows], self.meaning[rows], self.score[rows])
 
     def numbers(self) -> Array:

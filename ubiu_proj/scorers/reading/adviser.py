@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, row_keys
+from ubiu_proj.base.columns import Array, Mask, Scores, row_keys
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
@@ -30,7 +30,7 @@ class Adviser:
     #: In a pair's score. This suits trees that have not learned the text's own scheme.
     share: float = 0.25
 
-    def pairs(self, batch: Batch, is_advised: Array) -> Pairs:
+    def pairs(self, batch: Batch, is_advised: Mask) -> Pairs:
         """Those that the trees find likely among their own mentions in these documents, with their scores."""
         scorer, batch = TreeScorer(self.trees, self.config), copy(batch)
         batch.features = {}  # the trees add their own, but what the module's rules have found is shared
@@ -41,7 +41,7 @@ class Adviser:
         return scorer.pairs(candidates, np.zeros(len(candidates), bool)).pairs
 
 
-def advised(pairs: Pairs, scores: Array, advisers: Mapping[str, Adviser]) -> Array:
+def advised(pairs: Pairs, scores: Scores, advisers: Mapping[str, Adviser]) -> Array:
     """`advisers` are by language."""
     batch, scores = pairs.mentions.batch, scores.copy()
     is_long = np.diff(batch.document_start) >= _FEWEST_WORDS

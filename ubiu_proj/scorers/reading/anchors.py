@@ -5,7 +5,7 @@ Corpora disagree on the head of a name, so the network knows a mention by the na
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, ranges, run_starts
+from ubiu_proj.base.columns import Array, Nodes, Scores, ranges, run_starts
 from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.reader.network import Places, Slot
 from ubiu_proj.text.batch import Batch
@@ -21,11 +21,11 @@ class DocumentWords:
         self.nodes = start + np.flatnonzero(~batch.is_zero[start:end])
         self.sentence = batch.sentence[self.nodes]
 
-    def word_at(self, nodes: Array) -> Array:
+    def word_at(self, nodes: Nodes) -> Array:
         return np.searchsorted(self.nodes, nodes).clip(max=len(self.nodes) - 1)
 
 
-def places_at(batch: Batch, anchors: Array) -> Places:
+def places_at(batch: Batch, anchors: Nodes) -> Places:
     assert batch.first_subword is not None
     speaker = batch.speech.speaker[anchors]
     return Places(
@@ -57,7 +57,7 @@ def anchors_of(mentions: Mentions, last: Array) -> tuple[Array, Array]:
     return np.where(has_parent, batch.parent[head], anchor), np.select(list(kinds.values()), list(kinds), Slot.PHRASE)
 
 
-def heads_of(batch: Batch, anchor: Array, slot: Array, span: Array, score: Array) -> Array:
+def heads_of(batch: Batch, anchor: Nodes, slot: Array, span: Array, score: Scores) -> Array:
     """For each mention that the network has found, the highest word of its span that is free, or else -1.
 
     Likelier mentions choose first. Of two with one span, which the network may find in two slots, one is left.

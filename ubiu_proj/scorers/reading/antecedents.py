@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Probabilities, Rows
 from ubiu_proj.mentions.tables import Pairs
 from ubiu_proj.reader.network import KEPT, NEVER, Network, Places, pair_features
 
@@ -43,7 +43,7 @@ def likely_pairs(network: Network, vectors: Array, places: Places, rows: range) 
     return anaphor, antecedent
 
 
-def pair_scores(network: Network, vectors: Array, places: Places, later: Array, earlier: Array) -> Array:
+def pair_scores(network: Network, vectors: Array, places: Places, later: Rows, earlier: Rows) -> Array:
     """The log-weights of one document's pairs, where having no antecedent has 0."""
     scores = np.zeros(len(later), np.float32)
     for start in range(0, len(later), _PAIRS_AT_ONCE):
@@ -57,7 +57,7 @@ def pair_scores(network: Network, vectors: Array, places: Places, later: Array, 
     return scores
 
 
-def draft_entities(pairs: Pairs, probability: Array) -> Array:
+def draft_entities(pairs: Pairs, probability: Probabilities) -> Array:
     """By mention. From left to right, each joins the entity that holds most of its candidates' probability."""
     entity = list(range(len(pairs.mentions)))
     counted = pairs[np.flatnonzero(probability > _NEGLIGIBLE)]

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Mask
 from ubiu_proj.reader.stored import StoredReader
 from ubiu_proj.text.batch import Batch
 
 
-def excluded(batch: Batch, reader: StoredReader) -> Array:
+def excluded(batch: Batch, reader: StoredReader) -> Mask:
     """By node. The module speaks for a language until a corpus has taught the reader otherwise."""
     return (
         batch.flag("cut_off")
@@ -19,11 +19,11 @@ def excluded(batch: Batch, reader: StoredReader) -> Array:
     )
 
 
-def in_languages(batch: Batch, codes: Collection[str]) -> Array:
+def in_languages(batch: Batch, codes: Collection[str]) -> Mask:
     return np.array([language.code in codes for language in batch.languages], bool)[batch.document]
 
 
-def in_headline(batch: Batch) -> Array:
+def in_headline(batch: Batch) -> Mask:
     """A headline is a document's first sentence, if it does not end in punctuation and others follow."""
     first, end = batch.document_start[batch.document], batch.document_start[batch.document + 1]
     after_opening = batch.sentence_start[batch.sentence[first] + 1]

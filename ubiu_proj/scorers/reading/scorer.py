@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Scores, Symbols, run_starts
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.features.meaning import unit, word_vectors
@@ -82,7 +82,7 @@ class ReaderScorer(Scorer):
         likely = [likely_pairs(self.reader.network, vectors, places, document) for document in rows]
         return make_pairs(mentions, self.config.pairing, likely)
 
-    def pairs(self, candidates: Pairs, spared: Array) -> PairScores:
+    def pairs(self, candidates: Pairs, spared: Mask) -> PairScores:
         mentions, scores = candidates.mentions, self.pair_scores(candidates)
         candidates.score, probability = scores, stages.probabilities(candidates, scores)
         entity = draft_entities(candidates, probability)
@@ -131,7 +131,7 @@ class ReaderScorer(Scorer):
         assert self.reader.stored.key_space
         return MentionTraits.of(mentions, self.reader.stored.key_space)
 
-    def _stands_for_entity(self, pairs: Pairs, entity: Array, probability: Array) -> Array:
+    def _stands_for_entity(self, pairs: Pairs, entity: Array, probability: Probabilities) -> Mask:
         """An entity's best pair gets a vote if the entity is likely enough, however thinly that is spread."""
         order = np.lexsort((-probability, entity[pairs.antecedent], pairs.anaphor))
         is_best = np.zeros(len(pairs), bool)
@@ -147,7 +147,7 @@ class ReaderScorer(Scorer):
                 nodes = document.nodes[run]
                 yield nodes, self.reader.network.in_scheme(word_vectors(batch)[nodes], scheme)
 
-    def _describe(self, mentions: Mentions, anchor: Array, slot: Array) -> None:
+    def _describe(self, mentions: Mentions, anchor: Nodes, slot: Array) -> None:
         batch, network = mentions.batch, self.reader.network
         vectors, types = np.zeros((len(anchor), network.size), np.float16), np.zeros(len(anchor), np.int32)
         span, order = np.array([mentions.head] * 2), np.argsort(anchor, kind="stable")
@@ -193,5 +193,5 @@ def _by_document(document: Array) -> Iterator[tuple[int, int]]:
     return pairwise([*run_starts(document).tolist(), len(document)])
 
 
-def _chance(log_odds: Array) -> Array:
+def _chance(log_odds: Scores) -> Probabilities:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)

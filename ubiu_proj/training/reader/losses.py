@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ubiu_proj.base.columns import Array
+from ubiu_proj.base.columns import Array, Mask, Nodes, Rows
 from ubiu_proj.mentions.labelling import Labelled
 from ubiu_proj.reader.network import ARC_REACH, NEVER, START_REACH, Arithmetic, Network, Slot, Tensor, pair_features
 from ubiu_proj.reader.stored import Labels
@@ -37,7 +37,7 @@ class Training(Arithmetic):
     def numbers(self, values: Tensor) -> Array:
         return values.detach().float().cpu().numpy()
 
-    def rows(self, table: Tensor, rows: Array) -> Tensor:
+    def rows(self, table: Tensor, rows: Rows) -> Tensor:
         return table.index_select(0, self.indices(rows))
 
     def joined(self, parts: Sequence[Tensor], axis: int) -> Tensor:
@@ -105,7 +105,7 @@ class Losses:
         total += _TYPES * self._choice(network.types(mentions), stretch.column("type")[anchor, slot])
         return total + self._antecedents(stretch, mentions, anchor, stretch.column("entity")[anchor, slot])
 
-    def _antecedents(self, stretch: Stretch, mentions: Tensor, anchor: Array, entity: Array) -> Tensor:
+    def _antecedents(self, stretch: Stretch, mentions: Tensor, anchor: Nodes, entity: Array) -> Tensor:
         network, do, places = self._network, self._do, stretch.places(anchor)
         later, earlier = np.arange(len(anchor))[:, None], np.arange(len(anchor))
         asking, asked, slopes = network.coarse_sides(mentions)
@@ -129,13 +129,13 @@ class Losses:
         is_kept_right[anaphor, column] = is_right[anaphor, antecedent]
         return total + _FINE * self._any_right(table, is_kept_right, is_new, is_asked)
 
-    def _any_right(self, scores: Tensor, is_right: Array, is_new: Array, is_asked: Array) -> Tensor:
+    def _any_right(self, scores: Tensor, is_right: Mask, is_new: Mask, is_asked: Mask) -> Tensor:
         """Any true antecedent will do. A mention that `is_new` has none, which scores 0."""
         scores, is_right = functional.pad(scores, (1, 0)), np.column_stack([is_new, is_right])
         losses = scores.logsumexp(1) - (scores + NEVER * self._do.tensor(~is_right)).logsumexp(1)
         return (losses * self._do.tensor(is_asked & is_right.any(1))).sum()
 
-    def _nearby(self, scores: Tensor, target: Array, is_known: Array) -> Tensor:
+    def _nearby(self, scores: Tensor, target: Array, is_known: Mask) -> Tensor:
         """A target out of the network's reach is not learned."""
         within = target.clip(0, scores.shape[1] - 1)
         is_possible = self._do.numbers(scores)[np.arange(len(target)), within] > NEVER / 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, Mask, Nodes, run_starts
 from ubiu_proj.mentions.gold import GoldMentions
 from ubiu_proj.mentions.labelling import Labelled, heading
 from ubiu_proj.reader.network import Places, Slot
@@ -25,7 +25,7 @@ class Words:
 
     #: (words, 2): its first and last subword.
     ends: Array
-    is_shared: Array
+    is_shared: Mask
     #: (words, 1 + features)
     tags: Array
     parent: Array
@@ -33,8 +33,8 @@ class Words:
     #: (words, slots): the mention that the word anchors.
     entity: Array
     type: Array
-    first_word: Array
-    last_word: Array
+    first_word: Nodes
+    last_word: Nodes
 
 
 @dataclass
