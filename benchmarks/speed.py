@@ -13,6 +13,14 @@ from ubiu_proj.formats import read_corpus, write_documents
 given = arguments(__doc__, ("peer", "training", "length", "streaming", "jobs", "interfaces"), xrenner=True)
 gum, novels = Corpus(given.corpora / "en_gum"), Corpus(given.corpora / "fr_litbank")
 OUT, ACCURATE = WORK / "out.conllu", ("-m", "accurate")
+DOORS = {
+    "serve, with its clients": f"import sys; sys.path.insert(0, {str(HERE)!r}); import serving; "
+    "serving.server({model!r}, [dict(text=text) for text in {texts}])",
+    "LangChain": "from ubiu_proj.api.langchain import UbiuTextSplitter; "
+    "UbiuTextSplitter(model={model!r}, lang='en').create_documents({texts})",
+    "LlamaIndex": "from llama_index.core import Document; from ubiu_proj.api.llama_index import UbiuNodeParser; "
+    "UbiuNodeParser(model={model!r}, lang='en').get_nodes_from_documents([Document(text=text) for text in {texts}])",
+}
 
 
 def words_file(words, name="words"):
@@ -36,17 +44,20 @@ def resolve(path, *options, lang="en", cores=1):
 
 
 def peer():
-    path, model = words_file(200_000), WORK / "timed.ubiu"
-    theirs = timed([given.xrenner, HERE / "run_xrenner.py", path, WORK / "xrenner.jsonl"])[0] if given.xrenner else None
-    training = [*UBIU, "train", gum.path("train"), "--lang", "en", "-o", model]
-    runs = {
-        "default, one core": resolve(path),
-        "accurate, one core": resolve(path, *ACCURATE),
-        "accurate from plain text, one core": resolve(as_text(path), *ACCURATE),
-        "accurate, two cores": resolve(path, *ACCURATE, "--jobs", 2, cores=2),
-    }
-    rows = [[name, seconds, theirs and f"{theirs / seconds:.2f} x", memory] for name, (seconds, memory) in runs.items()]
-    show(f"200,000 words, for which xrenner takes {theirs} s", ["", "s", "xrenner's rate times", "MB"], rows)
+    """The input has no chains, as in use."""
+    write_documents([document.with_entities([]) for document in gum.read("dev")], WORK / "dev.conllu", "conllu")
+    for words, path in (("en_gum dev", WORK / "dev.conllu"), ("200,000 words", words_file(200_000))):
+        xrenner = [given.xrenner, HERE / "run_xrenner.py", path, WORK / "xrenner.jsonl"]
+        theirs = timed(xrenner)[0] if given.xrenner else None
+        runs = {
+            "fast, one core": resolve(path),
+            "accurate, one core": resolve(path, *ACCURATE),
+            "accurate from plain text, one core": resolve(as_text(path), *ACCURATE),
+            "accurate, two cores": resolve(path, *ACCURATE, "--jobs", 2, cores=2),
+        }
+        rows = [[name, ours, theirs and f"{theirs / ours:.2f} x", memory] for name, (ours, memory) in runs.items()]
+        show(f"{words}, for which xrenner takes {theirs} s", ["", "s", "xrenner's rate times", "MB"], rows)
+    training = [*UBIU, "train", gum.path("train"), "--lang", "en", "-o", WORK / "timed.ubiu"]
     show("Training default on en_gum", ["cores", "s", "MB"], [[cores, *timed(training, cores)] for cores in (1, 2)])
 
 
@@ -115,7 +126,8 @@ def interfaces():
         text = WORK / "plain.txt"
         lines = re.sub(r"(?m)^# newpar.*", "# text = \n# text = ", data.read_text("utf-8"))
         text.write_text("\n".join(re.findall(r"(?m)^# text = (.*)", lines)), "utf-8")
-        pipe = f"list(nlp.pipe(open({str(text)!r}).read().split('\\n\\n\\n')))"
+        texts = f"open({str(text)!r}).read().split('\\n\\n\\n')"
+        pipe = f"list(nlp.pipe({texts}))"
         spacy = "import spacy; nlp = spacy.load('en_core_web_md'); "
         commands = {
             "convert": [*UBIU, "convert", data, "-o", WORK / "out.jsonl"],
@@ -137,6 +149,7 @@ def interfaces():
                 "resolve plain text": [*UBIU, "resolve", text, *chosen, "-o", WORK / "out.txt"],
                 "cast": [*UBIU, "cast", text, *chosen],
                 "spaCy component": [*python, f"{spacy}nlp.add_pipe('ubiu', config={{'model': {model!r}}}); {pipe}"],
+                **{name: [*python, code.format(model=model, texts=texts)] for name, code in DOORS.items()},
             }
             commands |= {f"{name}, {model}": command for name, command in own.items()}
         for name, command in commands.items():

@@ -17,8 +17,8 @@ RUNS_WITHOUT_NUMBA = sys.platform == "linux" and platform.machine() == "x86_64"
 def compiled(from_length: int = 0, **options: Any) -> Callable[[Function], Function]:
     """To compile quickly, a kernel loops: assigning whole rows or sorting takes Numba a second or more.
 
-    A kernel that means the same in plain Python may give `from_length`. It runs as that until its first argument is
-    so long, and a first short text then waits for no compiler.
+    A kernel that means the same in plain Python may give `from_length`. It runs as that while its first argument is
+    shorter and no other kernel has been needed, so that a sentence waits for no compiler.
     """
     options = {"nogil": True, "no_cfunc_wrapper": True, **options}
 
@@ -38,9 +38,8 @@ class _Kernel:
         self.py_func, self._from_length, self.targetoptions = function, from_length, options
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._from_length and len(arguments[0]) < self._from_length:
+        if self._from_length and "llvmlite" not in sys.modules and len(arguments[0]) < self._from_length:
             return self.py_func(*arguments)
-        self._from_length = 0
         return self._compiled(*arguments)
 
     @property
