@@ -157,7 +157,7 @@ def test_under_the_cosine_only_a_keys_direction_counts():
     "name, size", [("accurate", "base"), pytest.param("large", "large", marks=needs_large_encoder)]
 )
 def test_it_agrees_with_the_reference_script(name, size, tmp_path):
-    """That runs in bfloat16, with no memory or grammar, and keeps a span's last stop. So some links differ.
+    """That has no memory or grammar, and keeps a span's last stop. So some links differ.
 
     It cuts windows in another way, so each text here fits in one.
     """
@@ -166,10 +166,11 @@ def test_it_agrees_with_the_reference_script(name, size, tmp_path):
     save_model(replace(bundled, advisers={}, reader=replace(bundled.reader, second=None)), tmp_path / "bare.ubiu")
     model = ubiu_proj.load(tmp_path / "bare.ubiu", lang="ud")
     script = """if 1:
-        import json, sys
+        import contextlib, json, sys, torch
         from example import *
+        torch.autocast = lambda *_: contextlib.nullcontext()  # bfloat16 takes minutes where a processor lacks it
         model, tokenizer = load(sys.argv[1])
-        for found in predict(model, [raw(tokenizer, "", text) for text in sys.argv[2:]], plain=True):
+        for found in predict(model.float(), [raw(tokenizer, "", text) for text in sys.argv[2:]], plain=True):
             start = found["ranges"][found["first"], 0].tolist()
             tags = [UPOS[tag] for tag in found["tags"][:, 0]]
             parents = [start[head] for head in found["head"]]
