@@ -14,6 +14,9 @@ from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Document, Mention
 from ubiu_proj.text.words import NOWHERE
 
+#: A corpus with fewer single mentions than this has them by mistake.
+_SINGLETON_SHARE = 0.02
+
 
 @dataclass
 class GoldMentions:
@@ -31,6 +34,10 @@ class GoldMentions:
     @property
     def chained(self) -> Mask:
         return np.bincount(self.entity)[self.entity] > 1
+
+    @property
+    def has_singletons(self) -> bool:
+        return bool(np.mean(~self.chained) > _SINGLETON_SHARE)
 
     @property
     def anaphoric(self) -> Mask:

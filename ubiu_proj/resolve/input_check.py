@@ -12,8 +12,6 @@ from ubiu_proj.store.model import Profile
 from ubiu_proj.text.batch import Batch
 
 _COMMON_WORDS, _ENOUGH_WORDS = 100, 3000
-#: A corpus with fewer single mentions than this has them by mistake.
-_SINGLETON_SHARE = 0.02
 #: Parsed input's language is checked only if the commonest words made up this much of the training text.
 _TELLING_SHARE = 0.36
 _FEWEST_KNOWN_LABELS, _ODD_LABELS = 0.45, 2
@@ -42,7 +40,7 @@ def profile_of(batch: Batch, gold: GoldMentions, words: bool) -> Profile:
         tags=sorted(batch.column("upos").names),
         relations=sorted(relation(batch).names),
         common_words=common,
-        has_singletons=bool(np.mean(~gold.chained) > _SINGLETON_SHARE),
+        has_singletons=gold.has_singletons,
         has_lemmas=any(document.has_lemmas for document in batch.documents),
     )
 

@@ -70,10 +70,13 @@ def _trial_documents(documents: Sequence[Document], reader: Reader) -> list[Docu
 
 
 def _score(documents: Sequence[Document], reader: Reader, config: Config) -> float:
+    """The CoNLL score plus, where all mentions are marked, the F1 of finding them, which is steadier in few words."""
     batch = Batch(documents, [reader.language] * len(documents))
-    pairs = analyse(batch, ReaderScorer(reader, config, {})).pairs
+    analysis, gold = analyse(batch, ReaderScorer(reader, config, {})), gold_mentions(batch, documents)
+    pairs, found = analysis.pairs, analysis.heads[np.flatnonzero(analysis.stands_alone)]
     links = Linker(pairs, verdicts_from(np.asarray(pairs.probability)), config.linking).link(untuned())
-    return HeadScorer(gold_mentions(batch, documents), pairs).conll(links)
+    mention_f1 = 2 * np.count_nonzero(gold.rows_for(found) >= 0) / (len(found) + len(gold.mentions))
+    return HeadScorer(gold, pairs).conll(links) + (100 * mention_f1 if gold.has_singletons else 0)
 
 
 def linking_more(gold: GoldMentions) -> list[str]:
