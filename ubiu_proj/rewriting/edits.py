@@ -135,9 +135,9 @@ class Editor:
         """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
         text, form = self._surface.text[edit.start : edit.end], self._surface.document.form
         before, _, after = f" {name.core}".partition(f" {form[head]} ")
-        present, in_front, behind = (set(part.lower().split()) for part in (text, before, after))
-        repeats = (present - {text.split()[0].lower()}) & behind  # "this energy source of energy"
-        is_all = behind and text.endswith(form[head]) and in_front <= present and not repeats
+        in_name, in_front, behind = (set(part.lower().split()) for part in (text, before, after))
+        repeats = (in_name - {text.split()[0].lower()}) & behind  # "this energy source of energy"
+        is_all = behind and text.endswith(form[head]) and in_front <= in_name and not repeats
         return replace(edit, text=f"{text} {after}") if is_all and not name.is_personal else None
 
     def _stand_in(self, first: int, last: int, name: Name, meaning: Meaning) -> Name | None:

@@ -100,6 +100,7 @@ def _prepare_reader(corpora: Sequence[Corpus], config: Config, device: str | Non
     """The examples come from documents that the reader and its advisers were not trained on."""
     start = start_model(config.scorer)
     first = start.reader if start and start.reader else new_reader(config.scorer)
+    answers(corpora).mentions.batch.report_repairs()
     known = dict(start.advisers) if start and config.scorer.adviser != "none" else {}
     if not config.scorer.epochs:
         training = examples_of(corpora, config, first, known, device)
@@ -108,8 +109,7 @@ def _prepare_reader(corpora: Sequence[Corpus], config: Config, device: str | Non
     from ubiu_proj.training.reader.fitting import fit_reader
 
     used, spared = spare(corpora, first.seen)
-    require_chains(gold := answers(used))
-    gold.mentions.batch.report_repairs()
+    require_chains(answers(used))
     advisers, rows = known | trained_advisers(used, config), starting_rows(corpora, first, config, device)
     reader = fit_reader(first, used, rows, config.scorer, device)
     training = examples_of(spared, config, reader, advisers, device)

@@ -135,8 +135,8 @@ def describe_drafts(pairs: Pairs, chance: Probabilities, kept: Rows) -> tuple[Pa
 
     chosen, alone, entity = pairs[kept], _each_alone(mentions), np.arange(len(mentions))
     antecedent, anaphor = chosen.antecedent, chosen.anaphor
-    grown, followers, own = alone.at(entity), alone.at(entity), alone.at(anaphor)
-    counts, bits, latest = seen = _Entities(*map(np.zeros_like, own))
+    grown, followers, itself = alone.at(entity), alone.at(entity), alone.at(anaphor)
+    counts, bits, latest = seen = _Entities(*map(np.zeros_like, itself))
     _grow(link, entity, grown, antecedent, anaphor, seen)
     _gather_followers(link, followers)
     later = followers.at(anaphor)
@@ -146,12 +146,12 @@ def describe_drafts(pairs: Pairs, chance: Probabilities, kept: Rows) -> tuple[Pa
         "entity_sentence_age": banded(mentions.sentence[anaphor] - mentions.sentence[latest]),
         "entity_whole_size": banded(grown.counts[entity[antecedent], _COUNT["size"]]),
         "followers": banded(later.counts[:, _COUNT["size"]] - 1),
-        "followers_pronouns": banded((later.counts - own.counts)[:, _COUNT["pronouns"]]),
+        "followers_pronouns": banded((later.counts - itself.counts)[:, _COUNT["pronouns"]]),
         "is_latest": latest == antecedent,
         **_entities_nearby(chosen, entity),
     }
     traits = _SET["traits"]
-    for name, side in (("entity", own), ("followers", later)):
+    for name, side in (("entity", itself), ("followers", later)):
         ours, theirs = bits[:, traits], side.bits[:, traits]
         clashes = (ours & opposite(theirs)) != 0
         described[f"{name}_traits"] = verdict(((ours & theirs) != 0) & ~clashes, clashes)
@@ -159,12 +159,12 @@ def describe_drafts(pairs: Pairs, chance: Probabilities, kept: Rows) -> tuple[Pa
     described["entity_is_bound"] = (subject >= 0) & (entity[subject] == entity[antecedent])
     for name in ("name", "lemma", "modifiers"):
         column = _SET[name]
-        described[f"entity_{name}"] = set_relation(bits[:, column], own.bits[:, column])
+        described[f"entity_{name}"] = set_relation(bits[:, column], itself.bits[:, column])
         if name != "modifiers":
             described[f"followers_{name}"] = set_relation(bits[:, column], later.bits[:, column])
     for name, values in _DISTRIBUTIONS.items():
         columns = [_COUNT[value] for value in values]
-        described[f"entity_{name}"] = _agreement(counts[:, columns], own.counts[:, columns])
+        described[f"entity_{name}"] = _agreement(counts[:, columns], itself.counts[:, columns])
         described[f"followers_{name}"] = _agreement(counts[:, columns], later.counts[:, columns])
     for name, column in _COUNT.items():
         described[f"entity_{name}"] = banded(counts[:, column])
