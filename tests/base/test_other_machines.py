@@ -20,7 +20,7 @@ def test_redirected_output_is_utf_8_under_any_code_page(tmp_path):
 
 
 def test_a_translators_command_keeps_its_backslashes():
-    command = choose_translator(r'''command:C:\tools\mt.exe --model "D:\my models\" #1''', load_language("es"))
+    command = choose_translator(r"""command:C:\tools\mt.exe --model "D:\my models\" #1""", load_language("es"))
     assert command.arguments == (r"C:\tools\mt.exe", "--model", "D:\\my models\\", "#1")
 
 
@@ -41,6 +41,6 @@ def test_the_launcher_refuses_an_old_python_and_leaves_nothing(tmp_path):
     old = tmp_path / "python3.9"
     old.write_text(f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 9); $2"\n')
     old.chmod(0o755)
-    script = f'set -e; root={tmp_path}; . {REPOSITORY}/bin/environment.sh; prepare'
+    script = f"set -e; root={tmp_path}; . {REPOSITORY}/bin/environment.sh; prepare"
     done = subprocess.run(["sh", "-c", script], capture_output=True, text=True, env=os.environ | {"PYTHON": str(old)})
     assert done.returncode and "Python 3.11 or later" in done.stderr and not (tmp_path / ".venv").exists()
