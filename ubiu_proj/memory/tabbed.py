@@ -6,12 +6,11 @@ import mmap
 import os
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from ubiu_proj.base.columns import Array, Symbols
-from ubiu_proj.base.compiling import compiled
+from ubiu_proj.base.compiling import in_place
 from ubiu_proj.base.errors import UbiuError, error_at
 from ubiu_proj.base.files import STANDARD_STREAM, PathLike, display_name, read_lines, read_text
 from ubiu_proj.memory.instances import Instances
@@ -54,9 +53,9 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
     table, sizes = np.zeros((slots, 4), np.int64), np.zeros(width, np.int64)
     block = np.empty((width, min(_BLOCK, len(data) // width + 1)), np.int32)
     parts: list[list[Array]] = [[] for _ in range(width)]
-    place = len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)
-    while place < len(data):
-        rows, place = _number_values(np.frombuffer(data, np.uint8), place, table, sizes, block)
+    cursor = np.array([len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)])
+    while cursor[0] < len(data):
+        rows = _number_values(np.frombuffer(data, np.uint8), cursor, table, sizes, block)
         if rows < 0:
             return _columns(data, width, slots * 8) if rows == _FULL else None
         for blocks, codes, size in zip(parts, block, sizes.tolist(), strict=True):
@@ -78,17 +77,17 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
     return None if "\0" in joined or "" in columns[-1].names else columns
 
 
-@compiled()
-def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: Array) -> tuple[int, Any]:
-    """Fill `codes` with each column's values, numbered by first appearance. Gives the rows and where they end."""
+@in_place()
+def _number_values(data: Array, cursor: Array, table: Array, sizes: Array, codes: Array) -> int:
+    """Fill `codes` with each column's values, numbered by first appearance. Moves `cursor` past the rows it gives."""
     # Unsigned indices spare the check for negative ones.
-    one, place, end, mask = np.uint64(1), np.uint64(start), np.uint64(len(data)), np.uint64(len(table) - 1)
+    one, place, end, mask = np.uint64(1), np.uint64(cursor[0]), np.uint64(len(data)), np.uint64(len(table) - 1)
     width, row, used = len(sizes), 0, 0
     for size in sizes:
         used += size
     while row < codes.shape[1] and place < end:
         if 2 * (used + width) > len(table):
-            return _FULL, 0
+            return _FULL
         line_start = place
         while place < end and (data[place] == _TAB or data[place] == _SPACE):
             place += one
@@ -103,7 +102,7 @@ def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: A
                 place += one
             length = np.int64(place - first)
             if length == 0 or (column < width - 1 and (place == end or data[place] != _TAB)):
-                return _FAULT, 0
+                return _FAULT
             tag = (column << 32) + length
             slot = (np.uint64(key + (column << 23)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
             while table[slot, _COLUMN_AND_LENGTH]:
@@ -127,11 +126,12 @@ def _number_values(data: Array, start: int, table: Array, sizes: Array, codes: A
             place += np.uint64(column < width - 1)
         while place < end and data[place] != _LF and data[place] != _CR:
             if data[place] != _TAB and data[place] != _SPACE:
-                return _FAULT, 0
+                return _FAULT
             place += one
         place += one
         row += 1
-    return row, np.int64(place)
+    cursor[0] = place
+    return row
 
 
 def _first_fault(lines: Iterable[str], width: int, source: str) -> UbiuError:
