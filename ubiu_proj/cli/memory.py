@@ -1,22 +1,17 @@
 """instances and classify: the engines on TiMBL's own files."""
 
 import json
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import click
 
 from ubiu_proj.base.files import atomic_output
+from ubiu_proj.base.heap import ask_for_large_pages
 from ubiu_proj.cli import options
 
 if TYPE_CHECKING:
     from ubiu_proj.configuration.settings import Config
-
-
-def _write_lines(path: str, lines: Iterable[str]) -> None:
-    with atomic_output(path) as stream:
-        stream.writelines(f"{line}\n".encode() for line in lines)
 
 
 @click.command()
@@ -39,7 +34,8 @@ def instances(data: str, lang: str, config: "Config", model: str | None, columns
         found = labelled_instances(load_resolver(model, lang), corpora[0][0])
     else:
         found = prepare(corpora, config).instances
-    _write_lines(output, tabbed_lines([*found.columns, found.labels]))
+    with atomic_output(output) as stream:
+        stream.writelines(f"{line}\n".encode() for line in tabbed_lines([*found.columns, found.labels]))
 
 
 @click.command()
@@ -60,19 +56,20 @@ def classify(
     from ubiu_proj.memory.engines import build_engine
     from ubiu_proj.memory.tabbed import read_tabbed
 
+    ask_for_large_pages()
     settings, memory = Options(k, metric, weighting, voting, timbl=timbl), read_tabbed(train)
     queries = read_tabbed(test, len(memory.columns) + 1)
     verdicts = build_engine(engine, memory, settings).classify(queries.columns)
     names = [json.dumps(name, ensure_ascii=False) for name in verdicts.labels.names]
 
     @lru_cache(1 << 16)
-    def line(label: int, distance: float, *votes: float) -> str:
+    def line(label: int, distance: float, *votes: float) -> bytes:
         tally = ", ".join([f"{name}: {vote}" for name, vote in zip(names, votes, strict=True) if vote])
-        return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}'
+        return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}\n'.encode()
 
-    _write_lines(
-        output, map(line, verdicts.labels.codes.tolist(), verdicts.distance.tolist(), *verdicts.votes.T.tolist())
-    )
+    columns = (verdicts.labels.codes, verdicts.distance, *verdicts.votes.T)
+    with atomic_output(output) as stream:
+        stream.writelines(map(line, *(column.tolist() for column in columns)))
 
 
 COMMANDS = [instances, classify]

@@ -264,8 +264,10 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
     low, high, running = tails.group_start[group], tails.group_start[group + 1], index.running
     depth: int = index.groups.shape[1]
     first_low, first_high = _equal_range(tails.first, low, high, query[depth])
-    both_low, both_high = _equal_range(tails.second, first_low, first_high, query[depth + 1])
     second_low, second_high = _equal_range(tails.by_second, low, high, query[depth + 1])
+    both_low = both_high = 0
+    if second_low < second_high:
+        both_low, both_high = _equal_range(tails.second, first_low, first_high, query[depth + 1])
     measured = False
     for misses in range(4):
         first_term = work.levels[depth].term = work.levels[depth].weight * (misses & 1)
