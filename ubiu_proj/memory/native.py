@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Symbols, row_keys, run_starts
+from ubiu_proj.base.columns import Array, Rows, Symbols, row_keys, run_starts
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.learner import Options
@@ -39,21 +39,22 @@ class NativeEngine:
         step = max(1, _CELLS_AT_ONCE // ((max(ks) + 1) * len(self._frequency)))
         parts: list[list[tuple[Array, ...]]] = [[] for _ in rules]
         for start in range(0, max(1, len(columns[0])), step):
-            near = self.search([column[start : start + step] for column in columns], ks)
+            near, which = self._search([column[start : start + step] for column in columns], ks)
             for found, (k, voting) in zip(parts, rules, strict=True):
                 labels, votes, _ = vote(near, k, voting, self._frequency)
-                found.append((labels, votes, near.distances[:, 0].copy()))
+                found.append((labels[which], votes.take(which, 0), near.distances[which, 0]))
         verdicts = []
         for found in parts:
             labels, votes, nearest = map(np.concatenate, zip(*found, strict=True))
             verdicts.append(Verdicts(Symbols(labels, self.memory.labels.names), votes, nearest))
         return verdicts
 
-    def search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> Neighbourhoods:
-        """The neighbourhoods that serve each of these k."""
+    def _search(self, columns: Sequence[Symbols], ks: Sequence[int]) -> tuple[Neighbourhoods, Rows]:
+        """The distinct queries' neighbourhoods, which serve each of these k; and which of them is each query's."""
         layout, size = self._layout, len(columns[0])
         located, space = locate_queries(layout.levels, columns, len(self._frequency))
-        keys = row_keys(located + 1, size)
+        identical = self._identical(columns) if 1 in ks else None
+        keys = row_keys([*located + 1, *(() if identical is None else identical.T)], size)
         order = np.argsort(keys)
         starts = run_starts(keys[order])
         queries = np.ascontiguousarray(located.take(order[starts], 1).T)
@@ -78,14 +79,13 @@ class NativeEngine:
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
             list(progress(pool.map(run, parts), "searching the memory", len(parts)))
-        distinct_query = np.empty(size, np.int64)
-        distinct_query[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
-        identical = self._identical(columns) if 1 in ks else None
-        return Neighbourhoods(distances[distinct_query], counts.take(distinct_query, 0), identical)
+        which = np.empty(size, np.int64)
+        which[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
+        return Neighbourhoods(distances, counts, None if identical is None else identical[order[starts]]), which
 
     def voters(self, columns: Sequence[Symbols]) -> Neighbours:
         """The examples behind the verdict on a single query."""
-        near, voting = self.search(columns, [self.options.k]), self.options.voting
+        near, voting = self._search(columns, [self.options.k])[0], self.options.voting
         _, _, (used,) = vote(near, self.options.k, voting, self._frequency)
         distances, weights = self._distances_from(columns), vote_weights(near.distances[:, :used], voting)[0]
         place = np.searchsorted(near.distances[0, :used], distances - EPSILON / 2)
