@@ -11,6 +11,7 @@ from ubiu_proj.mentions.heads import propose_heads
 from ubiu_proj.pairing.candidates import make_pairs
 from ubiu_proj.scorers.boosting.binning import fit_binner
 from ubiu_proj.scorers.boosting.booster import fit_booster
+from ubiu_proj.scorers.boosting.forest import Forest
 from ubiu_proj.scorers.boosting.growing import TreeSettings, grow
 from ubiu_proj.scorers.folds import make_folds
 from ubiu_proj.scorers.targets import Targets, mention_targets, pair_targets
@@ -70,3 +71,20 @@ def test_trees_learn_the_chances_of_an_interaction_with_a_feature_of_many_values
     targets = Targets((random.random(count) < chance)[None], np.ones((1, count)), rows, True, rows)
     forest = grow(matrix, targets, np.zeros(count), TreeSettings("test", 40, 4, 0.3, 1.0, count), seed=0)
     assert np.abs(1 / (1 + np.exp(-forest.scores(matrix))) - chance).mean() < 0.02
+
+
+@pytest.mark.parametrize("trees", [1, 4, 7])
+def test_a_forest_adds_its_trees_leaves_in_their_order(trees):
+    random = np.random.default_rng(trees)
+    matrix = random.integers(0, 256, (3, 5000), np.uint8)
+    forest = Forest.empty(trees, 6)
+    forest.feature[:], forest.threshold[:] = random.integers(0, 3, (trees, 6)), random.integers(0, 256, (trees, 6))
+    forest.left[:, 0], forest.left[::2, 2], forest.value[:] = 1, 3, random.normal(size=(trees, 6))
+    expected = np.zeros(matrix.shape[1], np.float32)
+    for feature, threshold, left, value in zip(*vars(forest).values(), strict=True):
+        nodes = np.zeros(len(expected), int)
+        while left[nodes].any():
+            goes_right = matrix[feature[nodes], np.arange(len(nodes))] >= threshold[nodes]
+            nodes = np.where(left[nodes], left[nodes] + goes_right, nodes)
+        expected += value[nodes]
+    assert forest.scores(matrix).tolist() == expected.tolist()

@@ -10,8 +10,10 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Scores
 from ubiu_proj.base.compiling import in_place
 
-_BLOCK = 8192
-#: The columns of `Forest._splits`.
+_BLOCK = 4096
+#: So many splits are made in one pass over a block of rows, and so many trees' leaves are added in one.
+_TOGETHER = 4
+#: The columns of a split.
 _NODE, _LEFT, _THRESHOLD, _FEATURE = range(4)
 _TYPES = [np.uint16, np.uint8, np.uint8, np.float32]
 
@@ -37,18 +39,19 @@ class Forest:
 
     def scores(self, matrix: Array) -> Array:
         """`matrix` is (features, rows)."""
-        scores, places = np.zeros(matrix.shape[1], np.float32), np.empty(_BLOCK, np.uint8)
-        _walk(self._splits, self.value, np.ascontiguousarray(matrix), places, scores)
+        scores, places = np.zeros(matrix.shape[1], np.float32), np.empty((_TOGETHER, _BLOCK), np.uint8)
+        _walk(*self._padded, np.ascontiguousarray(matrix), places, scores)
         return scores
 
     @cached_property
-    def _splits(self) -> Array:
-        """(trees, splits, columns). A tree repeats its last split, which moves no row, up to a multiple of four."""
-        inner, counts = np.argsort(self.left == 0, 1, kind="stable"), np.count_nonzero(self.left, 1)
-        places = np.arange(4 * math.ceil(counts.max(initial=0) / 4))
+    def _padded(self) -> tuple[Array, Array]:
+        """(trees, splits, columns), and the values. Empty trees and repeats of a last split fill up the passes."""
+        forest = Forest.sum([self, Forest.empty(-len(self.left) % _TOGETHER, self.left.shape[1])])
+        inner, counts = np.argsort(forest.left == 0, 1, kind="stable"), np.count_nonzero(forest.left, 1)
+        places = np.arange(_TOGETHER * math.ceil(counts.max(initial=0) / _TOGETHER))
         nodes = np.take_along_axis(inner, np.minimum(places, counts[:, None] - 1), 1)
-        columns = (np.take_along_axis(part, nodes, 1) for part in (self.left, self.threshold, self.feature))
-        return np.stack([nodes.astype(np.uint16), *columns], 2)
+        columns = (np.take_along_axis(part, nodes, 1) for part in (forest.left, forest.threshold, forest.feature))
+        return np.stack([nodes.astype(np.uint16), *columns], 2), forest.value
 
     @classmethod
     def empty(cls, trees: int, nodes: int) -> "Forest":
@@ -72,28 +75,36 @@ class Forest:
 
 @in_place()
 def _walk(splits: Array, value: Array, matrix: Array, places: Array, scores: Scores) -> None:
-    """Make four splits at a time for a whole block of rows. With no branches, the compiler uses vector code."""
     for start in range(0, len(scores), _BLOCK):
         block = scores[start : start + _BLOCK]
-        at = places[: len(block)]
-        for tree in range(len(splits)):
-            at[:] = 0
-            for first in range(0, splits.shape[1], 4):
-                four = (
-                    _split(splits[tree, first], matrix, start),
-                    _split(splits[tree, first + 1], matrix, start),
-                    _split(splits[tree, first + 2], matrix, start),
-                    _split(splits[tree, first + 3], matrix, start),
-                )
-                for row in range(len(at)):
-                    place = at[row]
-                    for node, left, threshold, column in four:
-                        moved = np.uint8(left + (column[row] >= threshold))
-                        place = moved if place == node else place
-                    at[row] = place
-            leaves = value[tree]
-            for row in range(len(at)):
-                block[row] += leaves[at[row]]
+        for first in range(0, len(splits), _TOGETHER):
+            for tree in range(_TOGETHER):
+                _descend(splits[first + tree], matrix, start, places[tree, : len(block)])
+            leaves = value[first:]
+            for row in range(len(block)):
+                total = block[row]
+                for tree in range(_TOGETHER):
+                    total += leaves[tree, places[tree, row]]
+                block[row] = total
+
+
+@in_place(inline="always")
+def _descend(splits: Array, matrix: Array, start: int, places: Array) -> None:
+    """Find one tree's leaf for each row from `start` on. With no branches, the compiler uses vector code."""
+    places[:] = 0
+    for first in range(0, len(splits), _TOGETHER):
+        four = (
+            _split(splits[first], matrix, start),
+            _split(splits[first + 1], matrix, start),
+            _split(splits[first + 2], matrix, start),
+            _split(splits[first + 3], matrix, start),
+        )
+        for row in range(len(places)):
+            place = places[row]
+            for node, left, threshold, column in four:
+                moved = np.uint8(left + (column[row] >= threshold))
+                place = moved if place == node else place
+            places[row] = place
 
 
 @in_place(inline="always")
