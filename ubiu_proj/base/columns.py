@@ -41,6 +41,13 @@ class Alphabet(list[str]):
     def with_empty(self) -> "Alphabet":
         return Alphabet([*self, ""])
 
+    def at(self, codes: Array) -> list[str]:
+        return self._as_array.take(codes).tolist()
+
+    @cached_property
+    def _as_array(self) -> Array:
+        return np.fromiter(self, object, len(self))
+
     def among(self, values: Set[str]) -> Array:
         """For each name, whether it is one of these. The time goes by the smaller of the two."""
         found = np.zeros(len(self), bool)
@@ -81,7 +88,7 @@ class Symbols:
         return self.names[self.codes[row]]
 
     def strings(self) -> list[str]:
-        return np.array(self.names, object)[self.codes].tolist()
+        return self.names.at(self.codes)
 
     def test(self, predicate: Callable[[str], object]) -> Array:
         """The predicate runs once for each name, not for each row."""
@@ -114,7 +121,7 @@ class Symbols:
         used = np.argsort(first, kind="stable")[: np.count_nonzero(first < len(self))]
         recode = np.zeros(len(self.names), np.int32)
         recode[used] = np.arange(len(used))
-        return Symbols(recode[self.codes], [self.names[code] for code in used.tolist()])
+        return Symbols(recode[self.codes], self.names.at(used))
 
 
 #: A feature's values: symbols, truth values, or numbers.
@@ -146,10 +153,10 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 def joined(left: Symbols, right: Symbols) -> Symbols:
     """Both values as one, with a plus between them."""
     keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
-    firsts, seconds = (part.tolist() for part in np.divmod(keys, max(1, len(right.names))))
-    names = [f"{left.names[first]}+{right.names[second]}" for first, second in zip(firsts, seconds, strict=True)]
-    some_coincide = len(set(names)) < len(names)  # as a+b with c, and a with b+c
-    return Symbols.of(names)[codes] if some_coincide else Symbols(codes, names)
+    firsts, seconds = np.divmod(keys, max(1, len(right.names)))
+    names = Alphabet(map("+".join, zip(left.names.at(firsts), right.names.at(seconds), strict=True)))
+    may_coincide = all("+" in "".join(side.names) for side in (left, right))  # as a+b with c, and a with b+c
+    return Symbols.of(names)[codes] if may_coincide else Symbols(codes, names)
 
 
 def concatenate(parts: Sequence[Symbols]) -> Symbols:

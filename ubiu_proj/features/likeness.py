@@ -19,7 +19,7 @@ def _compare_strings(pairs: Pairs, column: Symbols, test: Callable[[str, str], b
     """The test runs once for each distinct pair of strings."""
     names = column.names
     keys, codes = distinct(column.codes[pairs.antecedent].astype(np.int64) * len(names) + column.codes[pairs.anaphor])
-    earlier, later = (map(names.__getitem__, part.tolist()) for part in np.divmod(keys, max(1, len(names))))
+    earlier, later = map(names.at, np.divmod(keys, max(1, len(names))))
     return np.fromiter(map(test, earlier, later), bool, len(keys))[codes]
 
 

@@ -103,8 +103,9 @@ def _each_alone(mentions: Mentions) -> _Entities:
 
 def _agreement(earlier: Array, later: Array) -> Array:
     """How alike two distributions are, from 1 to 11, or 0 where one is empty."""
-    totals = earlier.sum(1) * later.sum(1).astype(float)
-    overlap = 10 * (earlier * later.astype(float)).sum(1) / np.maximum(totals, 1)
+    earlier, later = earlier.T.astype(float, "C"), later.T.astype(float, "C")  # sums of whole rows are quick
+    totals = earlier.sum(0) * later.sum(0)
+    overlap = 10 * (earlier * later).sum(0) / np.maximum(totals, 1)
     return np.where(totals > 0, 1 + np.round(overlap), 0).astype(np.int8)
 
 
