@@ -12,6 +12,8 @@ from ubiu_proj.parsing.paragraphs import pieces
 from ubiu_proj.parsing.prose import Prose
 
 ENGLISH = load_language("en")
+GUTENBERG_START = "*** START OF THE PROJECT GUTENBERG EBOOK A ***"
+SMALL_PRINT_END = "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*Ver.04.29.93*END*"
 GUTENBERG_END = "*** END OF THE PROJECT GUTENBERG EBOOK A ***"
 
 
@@ -44,13 +46,20 @@ def read(text):
         ("Put it in `<head>` now.\n\nShe left.", "¶Put it in XYZ now. ¶She left."),
         ("Use a <script> or <pre> tag.\n\nShe <a title='it'>left</a>.", "¶Use a or tag. ¶She left."),
         ("<html>\n<head><title>it</title></head>\n\n    <p>A `b` <code>it\nis</code>.</p>", "¶A `b` XYZ."),
-        ("Title: A\n*** START OF THE PROJECT GUTENBERG EBOOK A ***\nHi.\n" + GUTENBERG_END + "\nTerms", "¶Hi."),
+        (f"Title: A\n{GUTENBERG_START}\nHi.\n{GUTENBERG_END}\nTerms", "¶Hi."),
+        (f"Terms\n{SMALL_PRINT_END}\n\nHi.\n\nEnd of The Project Gutenberg Etext of A\n", "¶Hi."),
+        (f"{GUTENBERG_START}\nHi.\nEnd of Project Gutenberg's A\n{GUTENBERG_END}\nTerms\n{SMALL_PRINT_END}", "¶Hi."),
         ("# Sums\nTake $x_1 + it$ for $5 or US$6.", "¶Sums ¶Take XYZ for $5 or US$6."),
         ("- A list:\n\n  ~~~\n  it = 1\n  ~~~\n\n[Ann] left.\n\n[ann]: /her", "¶A list: ¶Ann left."),
     ],
 )
 def test_markup_is_no_prose(text, expected):
     assert read(text) == expected
+
+
+def test_no_book_is_hidden_among_several():
+    masked = mask("".join(f"{GUTENBERG_START}\n{name} left.\n{GUTENBERG_END}\n" for name in ("Ann", "Tom")))
+    assert "Ann left." in masked and "Tom left." in masked
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,10 @@ _SILENT = re.compile(
 )
 _ENTITY = re.compile(r"&(?:\w{2,8}|#x?[0-9a-fA-F]{1,6});")
 _RUN = re.compile(r"([^\w\s\0-\2]|_)\1{8,}")
-_GUTENBERG = re.compile(r"\*\*\* ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG [^*]{0,300}\*\*\*")
+_GUTENBERG = r"OF TH(?:E|IS) PROJECT GUTENBERG [^*]{0,300}\*\*\*"
+#: The older books begin after the licence's "small print", and end with a line that has no stars.
+_BOOK_START = re.compile(rf"\*\*\* ?START {_GUTENBERG}|\*END[* ]THE SMALL PRINT!.*")
+_BOOK_END = re.compile(rf"\*\*\* ?END {_GUTENBERG}|\n\W{{0,9}}(?i:End of (?:the |this )?Project Gutenberg)")
 _SETTING = re.compile(r"""["']?[\w-]+["']? *[:=]""")
 
 
@@ -48,10 +51,10 @@ def _instead(found: re.Match[str], text: str) -> str:
 
 
 def _body(text: str) -> tuple[int, int]:
-    """All but the front matter, or Project Gutenberg's header and licence."""
-    edges = list(_GUTENBERG.finditer(text))
-    if [edge[1] for edge in edges] == ["START", "END"]:
-        return edges[0].end(), edges[1].start()
+    """All but the front matter, or Project Gutenberg's header and licence. The text may hold several books."""
+    ends = [found.start() for found in _BOOK_END.finditer(text)]
+    if starts := [found.end() for found in _BOOK_START.finditer(text, 0, max(ends, default=0))]:
+        return starts[0], min(end for end in ends if end >= starts[-1])
     return _front_matter_length(text), len(text)
 
 
