@@ -5,7 +5,7 @@ import pytest
 
 from ubiu_proj.mentions.gold import gold_mentions
 from ubiu_proj.mentions.heads import propose_heads
-from ubiu_proj.mentions.spans import spanned_mentions
+from ubiu_proj.mentions.spans import spanned_mentions, with_clean_edges
 from ubiu_proj.mentions.tables import Mentions
 
 from ..helpers import parse, sketch, text_of, with_chains
@@ -47,3 +47,21 @@ def test_stage_directions_take_no_turn():
     turn = "# speaker = {}\n1\tw\t_\t{}\t_\tPerson=1\t0\troot\t_\t_\n\n"
     speech = text_of(parse(turn.format("A", "PRON") + turn.format("stage", "NOUN") + turn.format("B", "PRON"))).speech
     assert (speech.addressee.at(2), speech.next_speaker.at(0)) == ("A", "B")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "span", "head", "expected"),
+    [
+        ("club « Rapid » won", (0, 2), 0, "club « Rapid »"),
+        ("saw « Rapid » club", (2, 4), 4, "« Rapid » club"),
+        ("saw « Rapid » win", (2, 2), 2, "Rapid"),
+        ("は その 変更 を", (0, 3), 2, "その 変更"),
+        ("Ann who left .", (0, 3), 0, "Ann who left"),
+        ("Acme Inc . grew", (0, 2), 0, "Acme Inc ."),
+    ],
+)
+def test_a_span_has_no_loose_word_at_an_edge_and_no_half_of_a_pair_of_marks(sentence, span, head, expected):
+    forms = sentence.split()
+    text = text_of(sketch(" ".join(f"{form}/X/{min(n, 1)}/dep" for n, form in enumerate(forms))))
+    (first,), (last,) = with_clean_edges(text, np.array(span)[:, None], np.full((2, 1), head))
+    assert " ".join(forms[first : last + 1]) == expected

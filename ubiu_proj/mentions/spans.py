@@ -5,6 +5,7 @@ import numpy as np
 from ubiu_proj.base.columns import Array, Mask, Nodes, Rows, ranges
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.mentions.tables import Edges, Mentions
+from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.document import Mention
 
 _NEAR = 2
@@ -37,6 +38,22 @@ def candidate_edges(mentions: Mentions) -> Edges:
     high_enough = np.where(is_right, right[node], left[node]) <= batch.depth[its_head] + _LEVELS_BELOW
     keep = (node == its_head) | (((np.abs(node - its_head) <= _NEAR) | high_enough) & ~batch.is_zero[node])
     return Edges(mentions, mention[keep], is_right[keep], node[keep])
+
+
+def with_clean_edges(batch: Batch, span: Array, kept: Array) -> Array:
+    """(2, mentions) spans without loose words at their edges, and with the mate of a quotation mark or a bracket.
+
+    `kept` has the first and the last word that each span must keep.
+    """
+    first = span[0] + (batch.flag("leading")[span[0]] & (span[0] < kept[0]))
+    last = span[1] - (batch.flag("trailing")[span[1]] & (span[1] > kept[1]))
+    is_mark = np.append(batch.flag("paired_mark"), False)
+    marks_before = np.append(0, np.cumsum(is_mark))
+    lacks_mate = (marks_before[last + 1] - marks_before[first]) % 2 == 1
+    before, after = batch.step("prev", first), batch.step("next", last)
+    grows_right = lacks_mate & is_mark[after]
+    grows_left = lacks_mate & is_mark[before] & ~grows_right
+    return np.array([np.where(grows_left, before, first), np.where(grows_right, after, last)])
 
 
 def spanned_mentions(mentions: Mentions, span: Array) -> dict[int, Mention]:

@@ -9,12 +9,17 @@ from ubiu_proj.base.columns import Array, rank_in_run
 from ubiu_proj.reader.reading import Encoded, Reader, WordPieces
 from ubiu_proj.reader.scripts import Draft
 
-#: The network can only cut between subwords, and one subword may hold a full stop with a quotation mark.
-_ALWAYS_ALONE = regex.compile(r'[\p{Ps}\p{Pe}"“”„«»‹›]')
-_NEVER_FIRST = regex.compile(r"[\s\p{M}\u200d]")
+#: The network can only cut between subwords, and one subword may hold a mark with another, or with a number.
+_ALWAYS_ALONE = regex.compile(r'[\p{Ps}\p{Pe}"“”„«»‹›、]|(?<=\d)[,;:](?!\S)')
+_NEVER_FIRST = regex.compile(r"[\s\p{M}\u200d]|(?<=\d)\d")
+#: Within a sentence it marks an ordinal in many languages, and stays with its number.
+_STOP_AFTER_NUMBER = regex.compile(r"(?<=\d)\.(?!\S)\s*")
+#: Marks that belong to the sentence before them, and to the one after them.
+_CLOSING = regex.compile(r"(?<=\S)[\p{Pe}\p{Sentence_Terminal},，、]+ ?")
+_OPENING = regex.compile(r"(?r)\p{Ps}+")
 _SHORT_WORD = regex.compile(r"(?<![\w.])\p{L}{1,4}\.(?= \p{Lu})")
 #: A script's own full stop, such as 。 or ।, shortens no word. So a letter after it always begins a sentence.
-_SURE_STOP = regex.compile(r"[\p{Sentence_Break=STerm}--[!?！？؟]] ?(?=\p{L})", regex.V1)
+_SURE_STOP = regex.compile(r"[\p{Sentence_Break=STerm}--[!?！？؟]] ?(?=\p{Ps}*\p{L})", regex.V1)
 _RUN = regex.compile(r"\S+")
 #: Text without marks, such as a list of names, is cut into sentences of this length.
 _LONGEST_SENTENCE = 300
@@ -44,10 +49,21 @@ def find_words(draft: Draft, encoded: Encoded, reader: Reader) -> tuple[Array, A
     words = _cut(runs, [cut for cut in cuts if cut not in stops and not _NEVER_FIRST.match(text, cut)])
     words = _cut(words, _endings(text, words, encoded, reader))
     pieces = WordPieces.of(subwords, words)
-    opens = begins_sentence[pieces.ends[:, 0]] & ~pieces.is_shared
-    opens[np.isin(words[:, 0], [stop + len(". ") for stop in stops])] = False
-    opens[np.isin(words[:, 0], [*draft.starts, *after_stops, *_sentence_starts(draft)])] = True
+    found = words[begins_sentence[pieces.ends[:, 0]] & ~pieces.is_shared, 0].tolist()
+    after_titles = {stop + len(". ") for stop in stops}
+    starts = {_beside_marks(text, start) for start in found if start not in after_titles}
+    starts |= {*draft.starts, *after_stops, *_sentence_starts(draft), len(text)}
+    words = _cut(words, [stop.start() for stop in _STOP_AFTER_NUMBER.finditer(text) if stop.end() in starts])
+    opens = np.isin(words[:, 0], list(starts))
     return words, rank_in_run(np.cumsum(opens)) % _LONGEST_SENTENCE == 0
+
+
+def _beside_marks(text: str, start: int) -> int:
+    """A sentence's start, moved past a full stop and before an opening bracket."""
+    if closing := _CLOSING.match(text, start):
+        start = closing.end()
+    opening = _OPENING.match(text, 0, start)
+    return opening.start() if opening else start
 
 
 def _sentence_starts(draft: Draft) -> Iterator[int]:

@@ -9,6 +9,7 @@ from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Scores, Sy
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.features.meaning import unit, word_vectors
+from ubiu_proj.mentions.spans import with_clean_edges
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.pairing.candidates import make_pairs
 from ubiu_proj.reader.network import START_REACH, Slot
@@ -161,7 +162,7 @@ class ReaderScorer(Scorer):
             first, last = (scores.argmax(1) for scores in network.edges(described, words, batch.sentence[nodes], at))
             overt = slot[rows] < _OVERT_SLOTS
             span[:, rows[overt]] = nodes[np.array([at + first - START_REACH, at + last])[:, overt]]
-        span[1] -= batch.flag("trailing")[span[1]] & (span[1] > np.maximum(anchor, mentions.head))
+        span = with_clean_edges(batch, span, np.sort([anchor, mentions.head], 0))
         mentions.learned |= {
             "anchor": anchor,
             "slot": slot,
