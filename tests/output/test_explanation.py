@@ -31,6 +31,11 @@ def test_why_there_is_no_link(ubiu):
     assert "found no" in ubiu("explain", STORY, "9:9", "--lang", "en", status=1).err
 
 
+def test_the_list_of_chains_has_the_spaces_of_the_text():
+    words = "核/NOUN/2/compound/_/SpaceAfter=No 兵器/NOUN/0/root それ/PRON/2/dep"
+    assert coloured_chains(with_chains(sketch(words), [(0, 1), 2])).endswith("  核兵器 = それ\n")
+
+
 def test_words_cannot_steer_the_terminal():
     shown = coloured_chains(with_chains(sketch("a\x1b[2J/NOUN/0/root it/PRON/1/dep"), [0, 1]))
     assert "\x1b[36m" in shown and "\x1b[2J" not in shown

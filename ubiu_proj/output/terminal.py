@@ -29,17 +29,17 @@ def coloured_chains(document: Document) -> str:
     marks: dict[int, list[tuple[tuple[int, int], str]]] = defaultdict(list)
     legend = []
     for number, entity in enumerate(chains, 1):
-        colour = _COLOURS[(number - 1) % len(_COLOURS)]
+        colour, written = _COLOURS[(number - 1) % len(_COLOURS)], []
         for mention in entity.mentions:
             start, end = offsets[mention.words[0]][0], offsets[mention.words[-1]][1]
             opening, closing = click.style("[", colour, bold=True), click.style(f"]{number}", colour, bold=True)
+            written.append(" ".join(text[start:end].split()) or "∅")
             if start == end:
                 marks[start].append(((1, 0), f"{opening}∅{closing} "))
             else:
                 marks[start].append(((2, -end), opening))
                 marks[end].append(((0, -start), closing))
-        words = " = ".join(printable(document.words_of(mention)) for mention in entity.mentions)
-        legend.append(f"{click.style(f'{number:>3}', colour, bold=True)}  {words}\n")
+        legend.append(f"{click.style(f'{number:>3}', colour, bold=True)}  {printable(' = '.join(written))}\n")
     parts, done = [], 0
     for position in sorted(marks):
         parts += [printable(text[done:position]), *(mark for _, mark in sorted(marks[position]))]
