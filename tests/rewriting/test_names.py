@@ -70,6 +70,24 @@ def test_a_name_loses_a_case_ending_that_follows_an_apostrophe(first_word, last_
     assert edits_of(sentences, (0, 1), 3) == [f"x [{name}]"]
 
 
+@pytest.mark.parametrize(
+    ("written", "name"), [("하멜은", "하멜"), ("농부가", "농부"), ("소년의", "소년"), ("메이", "메이")]
+)
+def test_a_korean_name_loses_its_particle(written, name):
+    sentences = f"{written}/NOUN/2/nsubj z/VERB/0/root", "x/PRON/2/nsubj y/VERB/0/root"
+    assert edits_of(sentences, 0, 2) == [f"x [{name}]"]
+
+
+def test_a_country_before_a_person_is_no_part_of_the_name():
+    name = "США/PROPN/2/nmod/_/NER=B-place Майк/PROPN/0/root/_/NER=B-person Помпео/PROPN/2/flat/_/NER=I-person"
+    assert edits_of([name, "он/PRON/2/nsubj y/VERB/0/root"], (0, 2), 3) == ["он [Майк Помпео]"]
+
+
+def test_a_name_is_not_put_beside_itself_with_an_ending():
+    sentences = "Kaya/PROPN/2/nsubj z/VERB/0/root", "Kayalar/NOUN/2/nsubj y/VERB/0/root"
+    assert edits_of(sentences, 0, 2) == []
+
+
 def test_brackets_hold_the_base_form_of_a_name_if_the_text_has_it():
     sentences = [f"{word} y/VERB/0/root" for word in ("Иван/PROPN/2/nsubj/Case=Nom", "Ивану/PROPN/2/iobj/Case=Dat")]
     assert edits_of([*sentences, "он/PRON/2/nsubj y/VERB/0/root"], 0, 2, 4) == ["он [Иван]"]

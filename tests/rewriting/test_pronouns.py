@@ -4,6 +4,7 @@ import pytest
 
 from ubiu_proj.language.module import load_language
 from ubiu_proj.output.findings import Findings
+from ubiu_proj.parsing.restoring import Zero, with_zeros
 from ubiu_proj.rewriting.settings import RewriteSettings
 from ubiu_proj.text.surface import Surface
 
@@ -37,6 +38,15 @@ from .marked import found, needs_parsers, rewritten
         ("{1 Ann} saw {2 {1 her} brother}. {2 He} left.", "Ann's brother left."),
         ("{1 The dogs} ran. {1 They}'re fast, and {1 they}'ll win.", "The dogs are fast, and the dogs will win."),
         ("{1 Tom} left. {1 He}'d eaten. {1 He}'d like a lift.", "Tom had eaten. Tom would like a lift."),
+        ("{1 Tom} left. {1 He}'s tired. {1 He}'s never been here.", "Tom is tired. Tom has never been here."),
+        ("{1 Tom} left. {1 He}'s eaten.", "Tom's eaten."),
+        ("We like {1 McDonald's}. {1 Its} prices are low.", "McDonald's prices are low."),
+        ("We met {1 residents of Leeds}. We like {1 their} town.", "We like their [residents of Leeds] town."),
+        ("{1 Technology} is a tool. We fear technology, and we need {1 it}.", "and we need technology."),
+        ("We read {1 our Constitution}. We trust {1 it}.", "We trust the Constitution."),
+        ("{1 Ann Reed} left. {1 She} said {1 she} was ill.", "Ann Reed said she was ill."),
+        ("{1 Ann} left. Tom said {1 she} was ill.", "Tom said Ann was ill."),
+        ("{1 Ann Reed} left.\n\n{1 Ann} smiled when we thanked {1 her}.", "Ann Reed smiled when we thanked Ann."),
         ("{1 Bergen} lies on the coast. {1 It} is a rainy city.", "Bergen is a rainy city."),
         ("{1 Martin} parked {2 a van}. {2 The van} is {1 his}.", "The van is Martin's."),
         ("{1 Ann} is {1 a doctor}. {1 She} left.", "Ann left."),
@@ -89,6 +99,9 @@ def test_english(marked, ending):
         "{1 I} met {2 Peter}. {3=12 They} ate.",
         "{1 Peter} visited {2 Greece}. {3=12 They} ate.",
         "Tom saw {1 her brother}. {1 He} left.",
+        "{1 Ann Reed} said {1 she} expects a profit.",
+        "{1 Acme} cut its prices and said that {1 it} would grow.",
+        "{1 Victoria} came. We bowed to {1 Her} Majesty.",
     ],
 )
 def test_what_stays(marked):
@@ -101,6 +114,8 @@ def test_what_stays(marked):
     [
         ("de", "{1 Maria} kam. {1 Sie} lachte. {1 Ihr} Bruder ging.", "Maria lachte. Marias Bruder ging."),
         ("de", "{1 Ein Mann} kam. {1 Er} lachte. Wir sahen {1 ihn}.", "Der Mann lachte. Wir sahen ihn [ein Mann]."),
+        ("de", "{1 Maria} kam. Das ist das Haus {1 ihres} Vaters.", "das Haus ihres [Maria] Vaters."),
+        ("de", "{1 Herr Vogel} kam. Wir sahen {1 ihn}.", "Wir sahen ihn [Herr Vogel]."),
         ("nl", "{1 Anna} kwam. Wij zagen {1 haar} broer.", "Wij zagen Anna's broer."),
         ("fr", "Voici {1 un avocat}. {1 Il} sourit. Marie {1 l'}a vu.", "L'avocat sourit. Marie l'a [un avocat] vu."),
         ("fr", "{1 Marie} arrive. Paul dit qu'{1 elle} dort.", "qu'elle [Marie] dort."),
@@ -117,6 +132,41 @@ def test_other_languages(lang, marked, ending):
 def test_an_infinitive_gets_no_subject(verb, edits):
     document = with_chains(sketch("Pedro/PROPN/0/root", f"_/PRON/2/nsubj vivir/VERB/0/root/VerbForm={verb}"), [0, 1])
     assert len(Findings(Surface(document, load_language("ud"))).proposals) == edits
+
+
+@pytest.mark.parametrize(
+    ("sentence", "node", "expected"),
+    [
+        ("sua/DET/2/det/PronType=Prs casa/NOUN/0/root", 0, ["sua [Pedro]"]),
+        ("minha/DET/2/det/PronType=Prs casa/NOUN/0/root", 0, []),
+        ("свою/DET/2/det/Poss=Yes|Reflex=Yes книгу/NOUN/0/root", 0, []),
+        ("han/PRON/0/root som/PRON/3/nsubj kom/VERB/1/acl:relcl", 1, []),
+    ],
+)
+def test_which_pronouns_get_brackets(sentence, node, expected):
+    document = with_chains(sketch("Pedro/PROPN/0/root", sentence), [0, 1 + node])
+    assert [proposal.edit.text for proposal in Findings(Surface(document, load_language("ud"))).proposals] == expected
+
+
+def test_her_as_an_object_is_no_possessive_whatever_its_features():
+    document = with_chains(sketch("Ann/PROPN/0/root", "ask/VERB/0/root her/PRON/1/obj/Poss=Yes"), [0, 2])
+    assert Findings(Surface(document, load_language("en"))).proposals[0].edit.text == "Ann"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Ana/PROPN/0/root o/DET/1/dep que/PRON/4/obj/PronType=Rel fez/VERB/2/acl", "Ana o que [Ana] fez"),
+        ("Ana/PROPN/4/dep ,/PUNCT/4/punct é/AUX/5/cop uma/DET/5/det santa/NOUN/0/root", "Ana , [Ana] é uma santa"),
+        ("Ana/PROPN/2/nsubj veio/VERB/0/root ;/PUNCT/4/punct riu/VERB/2/parataxis", "Ana veio ; [Ana] riu"),
+        ("Ana/PROPN/2/nsubj veio/VERB/0/root e/CCONJ/4/cc riu/VERB/2/conj", "Ana veio e riu"),
+        ("Ana/PROPN/2/nsubj disse/VERB/0/root que/SCONJ/4/mark riu/VERB/2/ccomp", "Ana disse que [Ana] riu"),
+    ],
+)
+def test_where_a_dropped_subject_gets_its_name(sentence, expected):
+    last = len(sentence.split()) - 1
+    document = with_chains(with_zeros(sketch(sentence), {last: [Zero(last, "nsubj")]}), [0, last])
+    assert Findings(Surface(document, load_language("ud"))).rewrite(RewriteSettings()).text.strip() == expected
 
 
 def test_a_module_without_patterns_gets_brackets_and_its_own_are_used(tmp_path):

@@ -48,19 +48,19 @@ class NamedChain:
         counts = Counter(name.core for _, name in self._names)
 
         def fullness(name: Name) -> tuple[int, ...]:
-            return min(len(name.nodes), _FULL), self._is_base_form(name), counts[name.core]
+            return min(len(name.nodes), _FULL), self.is_base_form(name), counts[name.core]
 
         ranked = sorted((name for _, name in self._names), key=fullness, reverse=True)
         return list({name.core: name for name in reversed(ranked)}.values())[::-1]
 
-    def _is_base_form(self, name: Name) -> bool:
+    def is_base_form(self, name: Name) -> bool:
         return self._surface.tag("case")[name.head] == "Nom" or self._surface.flag("uninflected")[name.head]
 
     def in_base_form(self, name: Name) -> Name:
         """The same words without their case endings, if some mention has them so."""
-        if self._is_base_form(name):
+        if self.is_base_form(name):
             return name
-        alike = (other for other in self._distinct if len(other.nodes) == len(name.nodes) and self._is_base_form(other))
+        alike = (other for other in self._distinct if len(other.nodes) == len(name.nodes) and self.is_base_form(other))
         return next((other for other in alike if other.has_words_of(name) and name.has_words_of(other)), name)
 
     def fullest(self, name: Name) -> Name:

@@ -88,6 +88,8 @@ class Editor:
         is_one = [number_of(surface, source) for source in meaning.sources] == ["Sg"]
         if is_one and self._tag("wants")[node] == "plural" and self._flag("shows_number")[node]:
             return self._beside(meaning, name, edit)  # the verb would have to change
+        if slot == "possessive" and self._ends_in_complement(name):
+            return self._beside(meaning, name, edit)
         if substitution := self._in_place(meaning, name, edit, slot):
             if substitution.confidence >= MIN_CONFIDENCE and meaning.kind is Kind.PRONOUN:
                 self._settled.setdefault(node, substitution)
@@ -125,11 +127,16 @@ class Editor:
             return None
         if not name.is_proper and not is_owner and (longer := self._with_complement(edit, mention.head, name)):
             return longer
-        if is_owner and not name.is_proper and name.head != name.nodes[-1]:
-            return None  # "the man from Leeds's"
+        if is_owner and self._ends_in_complement(name):
+            return None
         stand_in = self._stand_in(first, last, name, meaning)
         replaced = stand_in and self._in_place(meaning, stand_in, edit, "possessive" if is_owner else "plain")
         return self._with_capital(replaced, meaning) if replaced else None
+
+    def _ends_in_complement(self, name: Name) -> bool:
+        """Such a name makes a poor owner: *the man from Leeds's hat*."""
+        complements = self._surface.dependents(name.head, "complement")
+        return not name.is_proper and any(name.head < node <= name.nodes[-1] for node in complements)
 
     def _with_complement(self, edit: Edit, head: int, name: Name) -> Edit | None:
         """With what followed the same noun before, as *with Acme* did *merger*. It suits any article and case."""
@@ -211,7 +218,7 @@ class Editor:
         text, brackets = self._surface.text, self._brackets(meaning, name)
         rest = _REST_OF_WORD.match(text, edit.end, edit.end + _LONGEST_WORD)
         end = rest.end() if rest else edit.end
-        if not brackets or name.written == text[edit.start : end]:
+        if not brackets or text[edit.start : end].startswith(name.written):
             return None
         return replace(edit, end=end, text=text[edit.start : end] + self._space_at(end - 1) + brackets)
 
@@ -219,7 +226,7 @@ class Editor:
         name = meaning.chain.in_base_form(name)
         if name.possessor is not None:
             return ""
-        is_declined = name.is_proper and not self._flag("uninflected")[name.head]  # and so is its article
+        is_declined = name.is_proper and not meaning.chain.is_base_form(name)  # and so is its article
         return self._forms.get("brackets", "[{name}]").replace("{name}", name.core if is_declined else name.written)
 
     def _space_at(self, place: int) -> str:

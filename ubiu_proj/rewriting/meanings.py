@@ -77,9 +77,14 @@ class Meanings:
         return not any(self._flag(flag)[head] for flag in ("keeps_form", "stays", "dummy"))
 
     def _of_pronoun(self, pronoun: Mention, chain: NamedChain) -> Iterator[_Option]:
-        for path, name in () if self._has_rival(pronoun.head, chain) else chain.nearest(pronoun):
-            if agrees(self._surface, pronoun.head, path.source, name, chain) and self._is_apt(pronoun.head, name):
-                if fuller := chain.to_fuller(name, pronoun):
+        node = pronoun.head
+        if self._has_rival(node, chain) or self._repeats_subject(node, chain):
+            return
+        for path, name in chain.nearest(pronoun):
+            if agrees(self._surface, node, path.source, name, chain) and self._is_apt(node, name):
+                # "Ann said Ann Reed would" reads as two people.
+                is_beside = chain.type == "person" and not self._sentences_from(name.head, node)
+                if not is_beside and (fuller := chain.to_fuller(name, pronoun)):
                     yield Kind.PRONOUN_IN_FULL, *fuller
                 yield Kind.PRONOUN, path, name
 
@@ -88,12 +93,25 @@ class Meanings:
         surface, owned = self._surface, self._surface.parent[pronoun]
         if not (self._flag("possessive")[pronoun] and self._flag("object")[owned]):
             return False
-        clause = verb = surface.parent[owned]
-        while clause >= 0 and self._flag("shares_subject")[clause] and not surface.dependents(clause, "subject"):
-            clause = surface.parent[clause]
-        subjects = (self._at[n] for n in surface.dependents(clause, "subject") if n in self._at and clause != verb)
+        verb = surface.parent[owned]
+        subjects = [] if surface.dependents(verb, "subject") else self._subjects_of(verb)
         rivals = ((m, other.name(m), other) for m, other in subjects if other is not chain and other.type == chain.type)
         return any(name and agrees(surface, pronoun, subject, name, other) for subject, name, other in rivals)
+
+    def _repeats_subject(self, node: int, chain: NamedChain) -> bool:
+        """A name would read as someone else's there: *Ann said Ann would*."""
+        if not self._flag("repeats_subject")[node]:
+            return False
+        parent, voice = self._surface.parent, self._surface.voice
+        above = (mention.head for mention, other in self._subjects_of(parent[parent[node]]) if other is chain)
+        return any(subject < node and voice[subject] == voice[node] for subject in above)
+
+    def _subjects_of(self, verb: int) -> list[tuple[Mention, NamedChain]]:
+        """Its own, or else those that it shares with the clause above."""
+        surface = self._surface
+        while verb >= 0 and self._flag("shares_subject")[verb] and not surface.dependents(verb, "subject"):
+            verb = surface.parent[verb]
+        return [self._at[node] for node in surface.dependents(verb, "subject") if node in self._at]
 
     def _of_other(self, mention: Mention, chain: NamedChain) -> Iterator[_Option]:
         head, present = mention.head, chain.name(mention)
@@ -154,7 +172,8 @@ class Meanings:
         is_pointed = is_alone or bool(self._surface.dependents(mention.head, "demonstrative"))
         present = None if is_alone else chain.namer.whole(mention, with_clauses=False)
         for path in chain.links.back_from(mention) if present or is_alone else ():
-            if self._sentences_from(path.source.head, mention.head) > _FARTHEST:
+            is_far = self._sentences_from(path.source.head, mention.head) > _FARTHEST
+            if is_far or (present and self._has_namesake_between(path.source, mention, chain)):
                 return
             name = chain.namer.whole(path.source, with_clauses=is_pointed)
             if (
@@ -164,6 +183,12 @@ class Meanings:
             ):
                 yield Kind.POINTER, path, name
                 return
+
+    def _has_namesake_between(self, source: Mention, mention: Mention, chain: NamedChain) -> bool:
+        """After *the herb garden* and then *the Japanese gardens*, *the garden* may be either."""
+        word, between = self._surface.field("word"), range(source.words[-1] + 1, mention.head)
+        others = (node for node in between if node in self._at and self._at[node][1] is not chain)
+        return any(word[node].startswith(word[mention.head]) for node in others)
 
     def _tells(self, name: Name, present: Name | None, is_pointed: bool) -> bool:
         flag, word = self._flag, self._surface.field("word")

@@ -16,12 +16,11 @@ _LONGEST_NAME, _MOST_MEMBERS = 10, 4
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 4, 30
 #: A word's stem is taken to be all but its last letters, in any language.
 _ENDING, _SHORTEST_STEM = 2, 3
-_CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+'’‐‑–·•・\u200c-]|\.|(?<=\d)[,/:](?=\d))*")
+_CLEAN = regex.compile(r"[\p{L}\p{N}](?:[\w\p{M} &+’‐‑–·•・\u200c-]|\.|(?<! )'|(?<=\d)[,/:](?=\d))*")
 #: A phrase may hold a list, or words between quotation marks.
 _SEPARATORS = regex.compile(r',(?= )|["“„«](?=[^"“”«»]*["”“»])|(?<=["“„«][^"“”«»]*)["”“»]')
 #: What shows that a word is a piece of an address, a path or a name in code.
 _GLUED_BEFORE = regex.compile(r"(?<=[/\\@#=$<`]|\w[_.]|://\S{0,200})")
-_CASE_SUFFIX = regex.compile(r"['’][^'’]*$")
 _GLUED_AFTER = regex.compile(r"[/\\@=>`]|[_.(\[][A-Za-z]|\(\)")
 
 
@@ -135,7 +134,7 @@ class Namer:
         """That is a heading in title case, whose capitals make every word look like a name."""
         if not self.is_in_heading(node):
             return False
-        if self._flag("name")[node] and self._form[node].lower() in self._common_words:
+        if self._form[node].istitle() and self._is_common_word(node):
             return True
         sentence = self._surface.document.sentences[self._surface.sentence[node]]
         words = [self._form[n] for n in range(sentence.start, sentence.end) if self._flag("content")[n]]
@@ -166,7 +165,8 @@ class Namer:
             return self._single(counted, within, person)
         if flag("no_name")[head] or flag("quantified")[head]:
             return None
-        if (flag("name")[head] and not flag("used_as_noun")[head]) or phrasing.is_bare_capital(head):
+        is_bare_name = phrasing.is_bare_capital(head) and not self._is_common_word(head)
+        if is_bare_name or (flag("name")[head] and not flag("used_as_noun")[head]):
             name = self._spelled(phrasing.proper(head, person, within), head, True, person)
             return replace(name, is_definite=False) if name and not person and self._may_lack_article(name) else name
         if not flag("nominal")[head]:
@@ -211,7 +211,8 @@ class Namer:
             # "The river Thames" is no fuller than "Thames".
             nodes = list(dropwhile(lambda node: node <= head or not flag("name")[node], nodes)) or nodes
         if not is_proper and not any(flag("possessive")[node] for node in nodes):  # "more than 500 officials"
-            last = max((node for node in nodes if node < head == parent[node] and flag("idle")[node]), default=-1)
+            idle = self._surface.dependents(head, "idle")
+            last = max((node for node in nodes if node < head and (node in idle or parent[node] in idle)), default=-1)
             nodes = [node for node in nodes if node > last]
         if is_proper and len(nodes) > 1 and flag("verb")[nodes[0]] and self._has_capital_by_place(nodes[0]):
             nodes = nodes[1:]  # nor is "Promoted Leeds" fuller than "Leeds"
@@ -245,7 +246,7 @@ class Namer:
             text += " " * is_apart + surface.text[max(start, end) : stop]
             end = stop
         if self._flag("case_suffix")[nodes[-1]]:
-            text = _CASE_SUFFIX.sub("", text)
+            text = regex.sub(surface.language.text["case_ending"], "", text)
         is_function_word = self._flag("determiner")[nodes[0]] and not self._flag("content")[nodes[0]]
         if self._has_capital_by_place(nodes[0]) and (is_function_word or not is_proper):
             text = text[:1].lower() + text[1:]
@@ -259,11 +260,16 @@ class Namer:
         if form != form.capitalize() or self._flag("keeps_capital")[node] or not self._opens(node):
             return False
         proper = form in self._inner_words or (surface.field("ne")[node] != "" and not self._flag("numeral")[node])
-        return self._flag("determiner")[node] or not (proper or surface.document.lemma[node][:1].isupper())
+        is_proper = (proper or surface.document.lemma[node][:1].isupper()) and not self._is_common_word(node)
+        return self._flag("determiner")[node] or not is_proper
 
     def _opens(self, node: int) -> bool:
         sentence = self._surface.sentence
         return node == 0 or sentence[node - 1] != sentence[node] or self._flag("punctuation")[node - 1]
+
+    def _is_common_word(self, node: int) -> bool:
+        """Whether the text also has it as a noun in lower case."""
+        return self._form[node].lower() in self._common_words
 
     @cached_property
     def _common_words(self) -> set[str]:

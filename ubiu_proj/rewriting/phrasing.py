@@ -51,7 +51,7 @@ class Phrasing:
                 last += 1
             first, last = max(first, within[0]), min(last, within[-1])
         nodes = [n for n in range(first, last + 1) if n == head or (self._is_written(n) and not flag("aside")[n])]
-        while len(nodes) > 1 and flag("epithet")[nodes[0]] and person:
+        while person and nodes[0] != head and self._is_before_name(nodes[0], head):
             nodes = nodes[1:]
         titles = [node for node in range(max(0, nodes[0] - 1), nodes[-1]) if flag("name_title")[node]]
         if person and titles:
@@ -66,6 +66,11 @@ class Phrasing:
         # "The young Tom Reed" is "Tom Reed", but "the moderate Republican" is "the Republican".
         is_kept = articles[0] == nodes[0] - 1 or not person or (len(nodes) == 1 and flag("keeps_article")[head])
         return [articles[0], *nodes] if is_kept else nodes
+
+    def _is_before_name(self, node: int, head: int) -> bool:
+        """As an epithet is, or the team in *the striker of Leeds Tom Reed*."""
+        kind = self._surface.tag("entity_class")
+        return self._flag("epithet")[node] or (kind[head] == "PER" and kind[node] in ("ORG", "LOC"))
 
     def _edge(self, head: int, top: int, step: int, person: bool) -> int:
         """The name's last word in one direction. Small words such as *of* may stand inside it."""
