@@ -48,6 +48,8 @@ class Workspace(NamedTuple):
     counts: Array
     #: The groups that the last descent met, if they have tails.
     met: Array
+    #: For each such group, its vectors' distances by the tail values that they miss, as two bits.
+    by_misses: Array
 
 
 def workspace(layout: Layout, space: Points, k: int) -> Workspace:
@@ -59,9 +61,8 @@ def workspace(layout: Layout, space: Points, k: int) -> Workspace:
         [np.full(len(space.rank), UNSEEN), np.zeros(len(space.rank)), space.rank, space.coordinates]
     )
     met = np.zeros(len(layout.index.groups) if layout.tails else 0, [("group", "i8"), ("distance", "f8")])
-    return Workspace(
-        levels, points, np.zeros(k), np.arange(k), np.zeros((k + 1, layout.index.running.shape[1]), np.int32), met
-    )
+    counts = np.zeros((k + 1, layout.index.running.shape[1]), np.int32)
+    return Workspace(levels, points, np.zeros(k), np.arange(k), counts, met, np.zeros((len(met), 4)))
 
 
 @small
@@ -109,12 +110,9 @@ def _bound(best: Array) -> float:
 
 
 @step
-def _admit(levels: Array, best: Array, slot: Array, counts: Array) -> None:
-    """Add the spare row of counts at the distance that the terms add up to, if that is among the nearest."""
-    distance, spare = 0.0, len(best)
-    for place in range(len(levels)):
-        distance += levels[levels[place].summed].term
-    place = spare
+def _admit(distance: float, best: Array, slot: Array, counts: Array) -> None:
+    """Add the spare row of counts at this distance, if that is among the nearest."""
+    place = spare = len(best)
     while place > 0 and best[place - 1] - distance > -EPSILON:
         place -= 1
     if place < spare:
@@ -244,7 +242,10 @@ def search(index: Index, work: Workspace, queries: Array, distances: Array, coun
                     for label in range(running.shape[1]):
                         work.counts[spare, label] = running[group + stride, label] - running[group, label]
                     _measure(work.levels, work.points, groups, group)
-                    _admit(work.levels, work.best, work.slot, work.counts)
+                    distance = 0.0
+                    for level in work.levels:
+                        distance += work.levels[level.summed].term
+                    _admit(distance, work.best, work.slot, work.counts)
                 group += stride
             node = -1
         _report(work, distances, counts, number)
@@ -259,8 +260,26 @@ def _equal_range(values: Array, low: int, high: int, wanted: int) -> tuple[int, 
 
 
 @step
-def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, reached: float, done: int) -> None:
-    """Count a group's vectors by the tail values that they miss, as two bits. Bit n of `done` leaves out case n."""
+def _measure_with_tail(work: Workspace, groups: Array, group: int) -> None:
+    """Fill in the group's row of `by_misses`, which holds for all queries that differ only in the tail."""
+    levels, first = work.levels, groups.shape[1]
+    _measure(levels, work.points, groups, group)
+    levels[first].term, levels[first + 1].term = levels[first].weight, levels[first + 1].weight
+    none_missed = first_missed = second_missed = both_missed = 0.0
+    for place in range(len(levels)):
+        depth = levels[place].summed
+        term = levels[depth].term
+        none_missed += term * (depth < first)
+        first_missed += term * (depth <= first)
+        second_missed += term * (depth != first)
+        both_missed += term
+    for misses, distance in enumerate((none_missed, first_missed, second_missed, both_missed)):
+        work.by_misses[group, misses] = distance
+
+
+@step
+def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int, done: int) -> None:
+    """Count a measured group's vectors by the tail values that they miss. Bit n of `done` leaves out case n."""
     low, high, running = tails.group_start[group], tails.group_start[group + 1], index.running
     depth: int = index.groups.shape[1]
     first_low, first_high = _equal_range(tails.first, low, high, query[depth])
@@ -268,11 +287,8 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
     both_low = both_high = 0
     if second_low < second_high:
         both_low, both_high = _equal_range(tails.second, first_low, first_high, query[depth + 1])
-    measured = False
     for misses in range(4):
-        first_term = work.levels[depth].term = work.levels[depth].weight * (misses & 1)
-        second_term = work.levels[depth + 1].term = work.levels[depth + 1].weight * (misses >> 1)
-        if done >> misses & 1 or reached + first_term + second_term > _bound(work.best):
+        if done >> misses & 1 or work.by_misses[group, misses] > _bound(work.best):
             continue
         total = 0
         for label in range(running.shape[1]):
@@ -284,10 +300,7 @@ def _visit(index: Index, tails: Tails, work: Workspace, query: Array, group: int
             work.counts[len(work.best), label] = found
             total += found
         if total:
-            if not measured:
-                _measure(work.levels, work.points, index.groups, group)
-                measured = True
-            _admit(work.levels, work.best, work.slot, work.counts)
+            _admit(work.by_misses[group, misses], work.best, work.slot, work.counts)
 
 
 @in_place()
@@ -300,9 +313,9 @@ def search_listed(
         _resume(work, distances, counts, number)
         for group in listed.groups[listed.start[number] : listed.end[number]]:
             limit = _bound(work.best) - listed.floor
-            distance = _distance(work, index.groups, group, 0, reached, limit)
-            if distance <= limit:
-                _visit(index, tails, work, queries[number], group, distance, ~(1 << listed.misses))
+            if _distance(work, index.groups, group, 0, reached, limit) <= limit:
+                _measure_with_tail(work, index.groups, group)
+                _visit(index, tails, work, queries[number], group, ~(1 << listed.misses))
         _report(work, distances, counts, number)
 
 
@@ -342,10 +355,11 @@ def search_with_tails(
                     continue
                 place += 1
                 if distance <= limit:
-                    _visit(index, tails, work, query, group, distance, rest.done[number])
                     if descends:
+                        _measure_with_tail(work, groups, group)
                         met[size].group, met[size].distance = group, distance
                         size += 1
+                    _visit(index, tails, work, query, group, rest.done[number])
             if descends:
                 radius = limit
                 _sort_by_distance(met, size)
