@@ -48,4 +48,9 @@ def unpack(arrays: bytes, kind: Any, value: Any) -> Any:
 def _array(arrays: bytes, stored: _StoredArray) -> Array:
     kind = np.dtype(_TYPES[_TYPES.index(stored.type)])
     planes = np.frombuffer(arrays, np.uint8, math.prod(stored.shape) * kind.itemsize, stored.start)
-    return np.stack(list(planes.reshape(kind.itemsize, -1)), 1).view(kind).reshape(stored.shape)
+    highest, *lower = planes.reshape(kind.itemsize, -1)[::-1]
+    numbers = highest.astype(f"<u{kind.itemsize}")
+    for plane in lower:
+        numbers <<= 8
+        numbers |= plane
+    return numbers.view(kind).reshape(stored.shape)
