@@ -48,12 +48,12 @@ def known_values(column: Column) -> Array:
 
 def agreement(pairs: Pairs, name: str) -> tuple[Array, Array]:
     """Whether the two values are known to be equal, and whether they are known to differ."""
-    key = f"{name}?"
-    if key not in pairs.mentions.features:
-        pairs.mentions.features[key] = known_values(mention_feature(pairs.mentions, name))
-    earlier, later = both(pairs, key)
-    known = (earlier != 0) & (later != 0)
-    return known & (earlier == later), known & (earlier != later)
+    if name not in pairs.agreements:
+        values = known_values(mention_feature(pairs.mentions, name))
+        earlier, later = values.take(pairs.antecedent), values.take(pairs.anaphor)
+        known = (earlier != 0) & (later != 0)
+        pairs.agreements[name] = known & (earlier == later), known & (earlier != later)
+    return pairs.agreements[name]
 
 
 def differ(pairs: Pairs, name: str) -> Mask:

@@ -72,6 +72,8 @@ class Pairs:
     score: Scores | None = None
     #: (pairs, dimensions): each pair's place in a memory of vectors.
     key: Array | None = None
+    #: By mention feature, for exactly these rows: whether the two values are known to be equal, and to differ.
+    agreements: dict[str, tuple[Mask, Mask]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.anaphor)
