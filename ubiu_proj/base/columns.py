@@ -35,7 +35,7 @@ class Alphabet(list[str]):
 
     @cached_property
     def hash_order(self) -> Array:
-        return self.hashes.argsort()
+        return sort_order(self.hashes)
 
     @cached_property
     def with_empty(self) -> "Alphabet":
@@ -118,7 +118,7 @@ class Symbols:
         """Without unused names, and with codes in order of first appearance."""
         first = np.full(len(self.names), len(self))
         first[self.codes[::-1]] = np.arange(len(self))[::-1]
-        used = np.argsort(first, kind="stable")[: np.count_nonzero(first < len(self))]
+        used = sort_order(first)[: np.count_nonzero(first < len(self))]
         recode = np.zeros(len(self.names), np.int32)
         recode[used] = np.arange(len(used))
         return Symbols(recode[self.codes], self.names.at(used))
@@ -140,14 +140,31 @@ def as_symbols(column: Column) -> Symbols:
     return Symbols(codes, list(map(str, values.tolist())))
 
 
+def _are_below(keys: Array, limit: int) -> bool:
+    """Whether they are whole numbers from 0 to just under the limit."""
+    return bool(np.can_cast(keys.dtype, np.int64) and len(keys) and keys.min() >= 0 and int(keys.max()) < limit)
+
+
+def sort_order(keys: Array) -> Rows:
+    """A stable argsort. It is several times as fast to sort the keys themselves, each with its row in the low bits."""
+    row_bits = len(keys).bit_length()
+    if not _are_below(keys, 1 << (63 - row_bits)):
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.int64) << row_bits | np.arange(len(keys))
+    packed.sort()
+    return packed & ((1 << row_bits) - 1)
+
+
 def distinct(keys: Array) -> tuple[Array, Array]:
     """The sorted distinct keys, and each row's index among them. Small keys need no sorting."""
-    if len(keys) and keys.min() >= 0 and keys.max() < max(1024, 4 * len(keys)):
+    if keys.dtype != bool and _are_below(keys, max(1024, 4 * len(keys))):
         present = np.zeros(int(keys.max()) + 1, bool)
         present[keys] = True
         return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1).take(keys)
-    values, codes = np.unique(keys, return_inverse=True)
-    return values, codes.astype(np.int32)
+    order, codes = sort_order(keys), np.empty(len(keys), np.int32)
+    starts = run_starts(keys[order])
+    codes[order] = np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(keys)))
+    return keys[order[starts]], codes
 
 
 def joined(left: Symbols, right: Symbols) -> Symbols:
@@ -155,7 +172,7 @@ def joined(left: Symbols, right: Symbols) -> Symbols:
     keys, codes = distinct(left.codes.astype(np.int64) * len(right.names) + right.codes)
     firsts, seconds = np.divmod(keys, max(1, len(right.names)))
     names = Alphabet(map("+".join, zip(left.names.at(firsts), right.names.at(seconds), strict=True)))
-    may_coincide = all("+" in "".join(side.names) for side in (left, right))  # as a+b with c, and a with b+c
+    may_coincide = not np.diff(names.hashes[names.hash_order]).all()  # as a+b with c, and a with b+c
     return Symbols.of(names)[codes] if may_coincide else Symbols(codes, names)
 
 
@@ -183,6 +200,14 @@ def row_keys(columns: Iterable[Array], rows: int) -> Array:
 def group_numbers(*columns: Array) -> Array:
     """Numbers from 0, which are equal for rows that are equal in all these non-negative columns."""
     return distinct(row_keys(columns, len(columns[0])))[1]
+
+
+def distinct_rows(columns: Iterable[Array], size: int) -> tuple[Array, Rows]:
+    """Each row's rank among the distinct rows of these non-negative columns, and one row of each rank."""
+    keys, rank = distinct(row_keys(columns, size))
+    rows = np.empty(len(keys), np.int64)
+    rows[rank] = np.arange(size)
+    return rank, rows
 
 
 def commonest(groups: Iterable[int], values: Iterable[str]) -> dict[int, str]:

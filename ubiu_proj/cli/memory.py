@@ -1,7 +1,6 @@
 """instances and classify: the engines on TiMBL's own files."""
 
 import json
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import click
@@ -52,6 +51,7 @@ def classify(
     train: str, test: str, k: int, metric: str, weighting: str, voting: str, timbl: str, engine: str, output: str
 ) -> None:
     """Classify the instances of TEST by those of TRAIN. Both are in TiMBL's Tabbed format."""
+    from ubiu_proj.base.columns import distinct, distinct_rows
     from ubiu_proj.configuration.learner import Options
     from ubiu_proj.memory.engines import build_engine
     from ubiu_proj.memory.tabbed import read_tabbed
@@ -62,14 +62,15 @@ def classify(
     verdicts = build_engine(engine, memory, settings).classify(queries.columns)
     names = [json.dumps(name, ensure_ascii=False) for name in verdicts.labels.names]
 
-    @lru_cache(1 << 16)
     def line(label: int, distance: float, *votes: float) -> bytes:
         tally = ", ".join([f"{name}: {vote}" for name, vote in zip(names, votes, strict=True) if vote])
         return f'{{"label": {names[label]}, "votes": {{{tally}}}, "distance": {distance}}}\n'.encode()
 
     columns = (verdicts.labels.codes, verdicts.distance, *verdicts.votes.T)
+    which, rows = distinct_rows((distinct(column)[1] for column in columns), len(queries))
+    lines = list(map(line, *(column[rows].tolist() for column in columns)))
     with atomic_output(output) as stream:
-        stream.writelines(map(line, *(column.tolist() for column in columns)))
+        stream.writelines(map(lines.__getitem__, which.tolist()))
 
 
 COMMANDS = [instances, classify]

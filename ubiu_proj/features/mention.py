@@ -11,11 +11,13 @@ from ubiu_proj.base.columns import (
     Nodes,
     Symbols,
     as_symbols,
+    distinct,
     joined,
     ranges,
     rank_in_run,
     row_keys,
     run_starts,
+    sort_order,
 )
 from ubiu_proj.features.registry import MENTION, banded
 from ubiu_proj.features.word import feature_at, neighbour, word_hashes
@@ -298,9 +300,9 @@ def agreement_class(mentions: Mentions) -> Symbols:
 
 def _repeats(mentions: Mentions, key: str, measure: str) -> Array:
     """One measure of how the value of the feature `key` recurs in the document. One sort gives all four."""
-    values = np.unique(numbers(mentions, key), return_inverse=True)[1]
+    values = distinct(numbers(mentions, key))[1]
     keys = row_keys([mentions.document, values, mentions.coordinated], len(mentions))
-    order = np.argsort(keys, kind="stable")
+    order = sort_order(keys)
     before, after = rank_in_run(keys[order]), rank_in_run(keys[order][::-1])[::-1]
     gaps = np.diff(mentions.sentence[order], prepend=0, append=0) + 1
     restore = np.empty_like(order)

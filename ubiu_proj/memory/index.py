@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, row_keys, run_starts
+from ubiu_proj.base.columns import Array, distinct, row_keys, run_starts, sort_order
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.memory.instances import Instances
 from ubiu_proj.memory.space import NUMERIC, OVERLAP, Axis
@@ -68,11 +68,11 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
     depth = len(levels)
     if depth >= 2 and levels[-1].kind == levels[-2].kind == OVERLAP and priority(levels[-1])[0]:
         depth -= 2
-    group_of = np.unique(row_keys(stored[:depth], len(memory)), return_inverse=True)[1]
+    group_of = distinct(row_keys(stored[:depth], len(memory)))[1]
     keys = row_keys([group_of, *stored[depth:]], len(memory))
     if group_of.max() > len(memory) // 4:  # with such small groups a tail saves nothing
         depth, group_of = len(levels), keys
-    order = np.argsort(keys)
+    order = sort_order(keys)
     vector_start = run_starts(keys[order])
     vectors = order[vector_start]
     group_start = run_starts(group_of[vectors])
@@ -86,7 +86,7 @@ def build_layout(memory: Instances, axes: list[Axis]) -> Layout:
     tails = None
     if depth < len(levels):
         first, second = (column[vectors].astype(np.int32) for column in stored[depth:])
-        by_second = np.argsort(row_keys([group_of[vectors], second], len(vectors)))
+        by_second = sort_order(row_keys([group_of[vectors], second], len(vectors)))
         starts = np.append(group_start, len(vectors))
         tails = Tails(starts, first, second, second[by_second], _running(counts.take(by_second, 0)))
     position = {axis.feature: level for level, axis in enumerate(levels)}

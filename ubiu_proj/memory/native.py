@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Rows, Symbols, row_keys, run_starts
+from ubiu_proj.base.columns import Array, Rows, Symbols, distinct_rows
 from ubiu_proj.base.progress import progress
 from ubiu_proj.base.threads import thread_count
 from ubiu_proj.configuration.learner import Options
@@ -54,10 +54,8 @@ class NativeEngine:
         layout, size = self._layout, len(columns[0])
         located, space = locate_queries(layout.levels, columns, len(self._frequency))
         identical = self._identical(columns) if 1 in ks else None
-        keys = row_keys([*located + 1, *(() if identical is None else identical.T)], size)
-        order = np.argsort(keys)
-        starts = run_starts(keys[order])
-        queries = np.ascontiguousarray(located.take(order[starts], 1).T)
+        which, rows = distinct_rows([*located + 1, *(() if identical is None else identical.T)], size)
+        queries = np.ascontiguousarray(located.take(rows, 1).T)
         k = max(ks) + 1
         distances = np.full((len(queries), k), np.inf)
         counts = np.zeros((*distances.shape, len(self._frequency)), np.int32)
@@ -79,9 +77,7 @@ class NativeEngine:
         parts = [slice(start, start + _CHUNK) for start in range(0, len(queries), _CHUNK)]
         with ThreadPoolExecutor(thread_count()) as pool:
             list(progress(pool.map(run, parts), "searching the memory", len(parts)))
-        which = np.empty(size, np.int64)
-        which[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=size))
-        return Neighbourhoods(distances, counts, None if identical is None else identical[order[starts]]), which
+        return Neighbourhoods(distances, counts, None if identical is None else identical[rows]), which
 
     def voters(self, columns: Sequence[Symbols]) -> Neighbours:
         """The examples behind the verdict on a single query."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, run_starts
+from ubiu_proj.base.columns import Array, run_starts, sort_order
 from ubiu_proj.memory.index import Layout, pair_keys
 from ubiu_proj.memory.space import UNSEEN
 
@@ -37,7 +37,7 @@ def build_postings(layout: Layout) -> Postings:
     counts = np.diff(layout.index.running, axis=0)
     lists = []
     for keys in _keys(tails.first, tails.second):
-        order = np.argsort(keys, kind="stable")
+        order = sort_order(keys)
         ordered, groups = keys[order], group[order]
         entries = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]) | (groups[1:] != groups[:-1])))
         starts = run_starts(ordered[entries])

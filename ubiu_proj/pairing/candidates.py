@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Mask, Rows, as_symbols, ranges, row_keys, run_starts
+from ubiu_proj.base.columns import Array, Mask, Rows, as_symbols, distinct, ranges, row_keys, run_starts
 from ubiu_proj.base.errors import UsageError
 from ubiu_proj.configuration.settings import Pairing, Source
 from ubiu_proj.features.meaning import unit, word_vectors
@@ -69,7 +69,7 @@ def _nearest(
     """For each asking (mention, key), the nearest earlier offered mentions of its document with that key."""
     (askers, wanted), (offers, had) = asking, offered
     rows = np.concatenate([askers, offers])
-    keys = np.unique(np.concatenate([wanted, had]), return_inverse=True)[1]
+    keys = distinct(np.concatenate([wanted, had]))[1]
     # All stand on one line, in which each document and key has a stretch with a place for every mention.
     stretch = row_keys([mentions.document[rows], keys], len(rows)) * len(mentions)
     asked, stock = stretch[: len(askers)], np.sort(stretch[len(askers) :] + offers)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Mask, Nodes
+from ubiu_proj.base.columns import Array, Mask, Nodes, sort_order
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.text.words import Words
 
@@ -26,7 +26,7 @@ class Phrases:
         self._parent = words.parent
         names = ("outside", "conjunct", "apposition", "name_part", "relative_clause")
         self._flag = {name: words.flag(name) for name in names}.__getitem__
-        self._order = np.argsort(-words.depth, kind="stable")
+        self._order = sort_order(words.depth.max(initial=0) - words.depth)
         nodes, counts = np.arange(len(words)), ~words.flag("punctuation") & ~words.is_zero
         self._whole = np.array([np.where(counts, nodes, len(words)), np.where(counts, nodes, -1)])
         _widen(words.parent, self._order, np.ones(len(words), bool), self._whole, self._whole)

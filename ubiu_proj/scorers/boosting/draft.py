@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Column, Probabilities, Rows
+from ubiu_proj.base.columns import Array, Column, Probabilities, Rows, distinct
 from ubiu_proj.base.compiling import in_place
 from ubiu_proj.features.grammar import bound_to, opposite
 from ubiu_proj.features.likeness import set_relation
@@ -84,7 +84,7 @@ def _absorb(whole: _Entities, into: int, part: _Entities, row: int) -> None:
 
 def entity_totals(pairs: Pairs, entity: Array, chance: Probabilities) -> Array:
     """For each pair, the summed chance of all its anaphor's candidates in the same entity."""
-    cell = np.unique(pairs.anaphor * len(entity) + entity[pairs.antecedent], return_inverse=True)[1]
+    cell = distinct(pairs.anaphor * len(entity) + entity[pairs.antecedent])[1]
     return np.bincount(cell, chance)[cell]
 
 
