@@ -264,7 +264,8 @@ def _measure_with_tail(work: Workspace, groups: Array, group: int) -> None:
     """Fill in the group's row of `by_misses`, which holds for all queries that differ only in the tail."""
     levels, first = work.levels, groups.shape[1]
     _measure(levels, work.points, groups, group)
-    levels[first].term, levels[first + 1].term = levels[first].weight, levels[first + 1].weight
+    for depth in range(first, len(levels)):
+        levels[depth].term = levels[depth].weight
     none_missed = first_missed = second_missed = both_missed = 0.0
     for place in range(len(levels)):
         depth = levels[place].summed
