@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from ubiu_proj.discourse.roles import BOOK
+
 from .stories import chains, needs_english, parsed, revised
 
 pytestmark = needs_english
@@ -39,3 +41,11 @@ def test_a_short_article_keeps_the_models_chains():
 
 def test_a_pronoun_of_the_wrong_sex_leaves():
     assert chains(revised(parsed("Mrs. Holt sat down. Mr. Lane stood up. She smiled." + TALK), "Lane She")) == []
+
+
+@pytest.mark.parametrize(("seen", "is_silas"), [("Silas", True), ("the weather", False)])
+def test_in_a_book_a_trade_means_its_usual_bearer_if_he_is_on_the_scene(seen, is_silas):
+    linked, later = "Then Silas came in, and the old COOK smiled. " * 4, f"We watched {seen}.\n\n“Eat,” said the cook."
+    entities = revised(parsed(linked + "It rained on and on. " * (BOOK // 6) + later + TALK), "Silas COOK")
+    forms = np.array(entities.heads.batch.column("form").strings())[entities.heads.head]
+    assert (entities.entity[forms == "cook"][0] == entities.entity[forms == "Silas"][0]) == is_silas

@@ -13,7 +13,7 @@ from ubiu_proj.discourse.walks import Walks
 from ubiu_proj.discourse.weights import Weights, chances_of
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
-_MOST_CANDIDATES = 8
+_MOST_CANDIDATES, _FEWEST_USES = 8, 3
 #: In a short story a description serves as well as a name, while a wrong merge spoils a whole conversation.
 #: So it does in a book for "her sister", who may be anyone.
 _SURE, _LIKELY = 0.75, 0.5
@@ -31,6 +31,8 @@ class Descriptions:
         self._linked = led.likeliest(len(node))
         for person in people:
             self._linked[person.rows] = person.index
+        #: By row: the person whom it is taken for so far.
+        self._taken_for = self._linked.copy()
         self._owner = np.where(is_mine, NOWHERE, looked_up(self._linked, owner))
         is_definite = flag("article")[roles.first] | (owner >= 0) | roles.is_tag
         rows = np.flatnonzero(roles.is_noun & roles.is_whole & roles.is_single & ~roles.is_quoted & is_definite)
@@ -67,11 +69,36 @@ class Descriptions:
             # "The blind man" of the chapter before is the one who is now called Pew.
             if len(variant.words) > 1 and not people.is_short and len({*chosen} - {NOWHERE}) == 1:
                 chosen[count_near(roles.node[rows[chosen >= 0]], roles.node[rows], CHAPTER) > 0] = chosen.max()
-            yield from ((person, rows[chosen == number]) for number, person in enumerate(candidates))
+            for number, person in enumerate(candidates):
+                self._taken_for[rows[chosen == number]] = person.index
+                yield person, rows[chosen == number]
             rows = rows[chosen < 0]
         for run in self._unnamed_speakers(rows):
-            people.person_of[variant] = Person([variant], described=run)
-            yield people.person_of[variant], run
+            if bearer := None if people.is_short else self._usual_bearer(run):
+                yield bearer, run
+            else:
+                people.person_of[variant] = Person([variant], described=run)
+                yield people.person_of[variant], run
+
+    def _usual_bearer(self, run: Rows) -> Person | None:
+        """Whom a book mostly means by "the cook", if they are on the scene. "The man" or "a cook" may be anyone."""
+        roles, first = self._roles, run[0]
+        is_trade = roles.batch.flag("job")[roles.node[first]] and not roles.sex[first]
+        if not is_trade or roles.is_indefinite[first] or self._has_owner[first]:
+            return None
+        word, document = roles.batch.column("word").codes[roles.node], roles.heads.document
+        is_alike = (word == word[first]) & (document == document[first])
+        # Only links count, as guesses about the same noun would confirm each other.
+        sure = np.where(is_alike, self._linked, self._taken_for)
+        taken_for = np.where(sure >= 0, sure, roles.walk(sure).likeliest(len(word)))
+        known = taken_for[is_alike & (taken_for >= 0)]
+        uses = np.bincount(known, minlength=1)
+        if uses.max() < max(_FEWEST_USES, _SURE * len(known)):
+            return None
+        bearer = int(uses.argmax())
+        narrated = roles.node[(taken_for == bearer) & ~roles.is_quoted]
+        is_on_scene = count_near(narrated, roles.node[run], PAGE) > 0
+        return self._people[bearer] if is_on_scene.mean() > _LIKELY else None
 
     def _bearers_of_title(self, variant: Variant, people: People) -> defaultdict[Person, list[int]]:
         """For a rank such as "the captain", the rows at which each person is named with it."""
