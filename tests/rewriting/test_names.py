@@ -83,6 +83,16 @@ def test_a_country_before_a_person_is_no_part_of_the_name():
     assert edits_of([name, "он/PRON/2/nsubj y/VERB/0/root"], (0, 2), 3) == ["он [Майк Помпео]"]
 
 
+def test_a_name_does_not_begin_with_a_particle():
+    assert edits_of(["的/PART/2/det 管理员/NOUN/0/root", "x/PRON/2/nsubj y/VERB/0/root"], (0, 1), 2) == ["x [管理员]"]
+
+
+@pytest.mark.parametrize(("verb", "edits"), [("AUX/2/cop", []), ("VERB/2/dep", ["Knud Rasmussen"])])
+def test_a_name_that_is_a_predicate_does_not_grow(verb, edits):
+    sentences = "Knud/PROPN/0/root Rasmussen/PROPN/1/flat", f"was/{verb} Knud/PROPN/0/root"
+    assert edits_of(sentences, (0, 1), 3) == edits
+
+
 def test_a_name_is_not_put_beside_itself_with_an_ending():
     sentences = "Kaya/PROPN/2/nsubj z/VERB/0/root", "Kayalar/NOUN/2/nsubj y/VERB/0/root"
     assert edits_of(sentences, 0, 2) == []

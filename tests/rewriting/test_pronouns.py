@@ -140,6 +140,7 @@ def test_an_infinitive_gets_no_subject(verb, edits):
         ("sua/DET/2/det/PronType=Prs casa/NOUN/0/root", 0, ["sua [Pedro]"]),
         ("minha/DET/2/det/PronType=Prs casa/NOUN/0/root", 0, []),
         ("свою/DET/2/det/Poss=Yes|Reflex=Yes книгу/NOUN/0/root", 0, []),
+        ("自己/PRON/2/nmod 书/NOUN/0/root", 0, []),
         ("han/PRON/0/root som/PRON/3/nsubj kom/VERB/1/acl:relcl", 1, []),
     ],
 )

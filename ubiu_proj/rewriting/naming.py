@@ -190,6 +190,7 @@ class Namer:
         self, nodes: list[int], head: int, is_proper: bool, person: bool, longest: int = _LONGEST_NAME
     ) -> Name | None:
         surface, flag = self._surface, self._flag
+        nodes = list(dropwhile(lambda node: node != head and flag("leading")[node], nodes))
         if not 0 < len(nodes) <= longest or is_glued(surface.text, *surface.range(nodes[0], nodes[-1])):
             return None
         pronouns = [node for node in nodes if flag("pronoun")[node] and node != head]
