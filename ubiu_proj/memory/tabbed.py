@@ -51,11 +51,12 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
     """None if a line is faulty."""
     slots = slots or 1 << (len(data) // 1024 + 16 * width).bit_length()
     table, sizes = np.zeros((slots, 4), np.int64), np.zeros(width, np.int64)
+    by_byte = np.full((width, 256), -1, np.int32)
     block = np.empty((width, min(_BLOCK, len(data) // width + 1)), np.int32)
     parts: list[list[Array]] = [[] for _ in range(width)]
     cursor = np.array([len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)])
     while cursor[0] < len(data):
-        rows = _number_values(np.frombuffer(data, np.uint8), cursor, table, sizes, block)
+        rows = _number_values(np.frombuffer(data, np.uint8), cursor, table, by_byte, sizes, block)
         if rows < 0:
             return _columns(data, width, slots * 8) if rows == _FULL else None
         for blocks, codes, size in zip(parts, block, sizes.tolist(), strict=True):
@@ -78,8 +79,11 @@ def _columns(data: bytes | mmap.mmap, width: int, slots: int = 0) -> list[Symbol
 
 
 @in_place()
-def _number_values(data: Array, cursor: Array, table: Array, sizes: Array, codes: Array) -> int:
-    """Fill `codes` with each column's values, numbered by first appearance. Moves `cursor` past the rows it gives."""
+def _number_values(data: Array, cursor: Array, table: Array, by_byte: Array, sizes: Array, codes: Array) -> int:
+    """Fill `codes` with each column's values, numbered by first appearance. Moves `cursor` past the rows it gives.
+
+    Most values are a single byte. Once it is known, `by_byte` has its code in each column, which spares the hashing.
+    """
     # Unsigned indices spare the check for negative ones.
     one, place, end, mask = np.uint64(1), np.uint64(cursor[0]), np.uint64(len(data)), np.uint64(len(table) - 1)
     width, row, used = len(sizes), 0, 0
@@ -96,6 +100,10 @@ def _number_values(data: Array, cursor: Array, table: Array, sizes: Array, codes
             continue
         place = line_start
         for column in range(width):
+            if place + one < end and data[place + one] == _TAB and by_byte[column, data[place]] >= 0:
+                codes[column, row] = by_byte[column, data[place]]
+                place += one + one
+                continue
             first, key = place, 0
             while place < end and (data[place] > _CR or data[place] not in (_TAB, _LF, _CR)):
                 key = key * 257 + data[place]
@@ -120,6 +128,8 @@ def _number_values(data: Array, cursor: Array, table: Array, sizes: Array, codes
             else:
                 table[slot, _KEY], table[slot, _COLUMN_AND_LENGTH] = key, tag
                 table[slot, _START], table[slot, _CODE] = first, sizes[column]
+                if length == 1:
+                    by_byte[column, key] = sizes[column]
                 sizes[column] += 1
                 used += 1
             codes[column, row] = table[slot, _CODE]
