@@ -34,12 +34,16 @@ WORK = Path(os.environ.get("UBIU_WORK") or HERE / "work")
 UBIU = [sys.executable, "-m", "ubiu_proj"]
 
 
-def arguments(description: str | None, parts: tuple[str, ...] = (), xrenner: bool = False) -> argparse.Namespace:
+def arguments(
+    description: str | None, parts: tuple[str, ...] = (), xrenner: bool = False, scale: bool = False
+) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpora", type=Path, help="the folder that holds en_gum and the other corpus folders")
     parser.add_argument("parts", nargs="*", default=parts, help=f"run only some of: {', '.join(parts)}")
     if xrenner:
         parser.add_argument("--xrenner", metavar="PYTHON", help="a Python that has xrenner; see docs/results.md")
+    if scale:
+        parser.add_argument("--scale", type=float, default=1, help="make the long inputs so many times as long")
     logging.basicConfig(level=logging.ERROR)
     WORK.mkdir(exist_ok=True)
     return parser.parse_args()

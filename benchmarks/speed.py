@@ -4,13 +4,16 @@ import json
 import re
 import sys
 from collections import Counter
+from functools import cache
+from statistics import median_low
 
 from common import HERE, UBIU, WORK, Corpus, arguments, show, timed
 from typed import typed_out
 
 from ubiu_proj.formats import read_corpus, write_documents
 
-given = arguments(__doc__, ("peer", "training", "length", "streaming", "jobs", "interfaces"), xrenner=True)
+PARTS = ("fast", "accurate", "training", "length", "streaming", "jobs", "interfaces")
+given, RUNS = arguments(__doc__, PARTS, xrenner=True, scale=True), 5
 gum, novels = Corpus(given.corpora / "en_gum"), Corpus(given.corpora / "fr_litbank")
 OUT, ACCURATE = WORK / "out.conllu", ("-m", "accurate")
 DOORS = {
@@ -21,6 +24,10 @@ DOORS = {
     "LlamaIndex": "from llama_index.core import Document; from ubiu_proj.api.llama_index import UbiuNodeParser; "
     "UbiuNodeParser(model={model!r}, lang='en').get_nodes_from_documents([Document(text=text) for text in {texts}])",
 }
+
+
+def scaled(size):
+    return round(size * given.scale)
 
 
 def words_file(words, name="words"):
@@ -43,36 +50,57 @@ def resolve(path, *options, lang="en", cores=1):
     return timed([*UBIU, "resolve", path, "--lang", lang, "-o", OUT, *options], cores)
 
 
-def peer():
-    """The input has no chains, as in use."""
+def without_chains():
     write_documents([document.with_entities([]) for document in gum.read("dev")], WORK / "dev.conllu", "conllu")
-    for words, path in (("en_gum dev", WORK / "dev.conllu"), ("200,000 words", words_file(200_000))):
-        xrenner = [given.xrenner, HERE / "run_xrenner.py", path, WORK / "xrenner.jsonl"]
-        theirs = timed(xrenner)[0] if given.xrenner else None
-        runs = {
-            "fast, one core": resolve(path),
-            "accurate, one core": resolve(path, *ACCURATE),
-            "accurate from plain text, one core": resolve(as_text(path), *ACCURATE),
-            "accurate, two cores": resolve(path, *ACCURATE, "--jobs", 2, cores=2),
-        }
-        rows = [[name, ours, theirs and f"{theirs / ours:.2f} x", memory] for name, (ours, memory) in runs.items()]
-        show(f"{words}, for which xrenner takes {theirs} s", ["", "s", "xrenner's rate times", "MB"], rows)
-    training = [*UBIU, "train", gum.path("train"), "--lang", "en", "-o", WORK / "timed.ubiu"]
-    show("Training default on en_gum", ["cores", "s", "MB"], [[cores, *timed(training, cores)] for cores in (1, 2)])
+    return WORK / "dev.conllu"
+
+
+@cache
+def xrenner(path):
+    return given.xrenner and timed([given.xrenner, HERE / "run_xrenner.py", path, WORK / "xrenner.jsonl"])[0]
+
+
+def beside_xrenner(title, runs):
+    """Each run has its seconds and megabytes, and xrenner's seconds."""
+    rows = [
+        [name, f"{ours:.2f} s", mb, theirs, theirs and f"{theirs / ours:.2f} x"] for name, (ours, mb), theirs in runs
+    ]
+    show(title, ["", "time", "MB", "xrenner, s", "xrenner's rate times"], rows)
+
+
+def fast():
+    """A short run is swayed by the machine's moods, so the median of several counts."""
+    dev, long = without_chains(), words_file(scaled(200_000))
+    inputs = [
+        ("dev", dev, dev),
+        ("dev with its chains", gum.path("dev"), dev),
+        (f"{scaled(200_000):,} words", long, long),
+    ]
+    runs = [(name, median_low(resolve(ours) for _ in range(RUNS)), xrenner(theirs)) for name, ours, theirs in inputs]
+    beside_xrenner("`fast` on en_gum", runs)
+
+
+def accurate():
+    dev = without_chains()
+    runs = [
+        ("parsed", resolve(dev, *ACCURATE), xrenner(dev)),
+        ("plain text", resolve(as_text(dev), *ACCURATE), xrenner(dev)),
+        ("parsed, two cores", resolve(dev, *ACCURATE, "--jobs", 2, cores=2), xrenner(dev)),
+    ]
+    beside_xrenner("`accurate` on en_gum dev", runs)
 
 
 def training():
     """Each copy gets words of its own, so that it counts as new documents."""
     text, rows = gum.path("train").read_text("utf-8"), []
-    for copies in (1, 10):
+    for copies, cores in ((1, 1), (1, 2), (max(2, scaled(10)), 1)):
         marked = (
             re.sub(r"(?m)^(\d+\t)(\S+\t)(\S+\tNOUN)", rf"\g<1>{'x' * n}\g<2>{'x' * n}\3", text) for n in range(copies)
         )
         (WORK / "copies.conllu").write_text("".join(marked), "utf-8")
-        rows.append(
-            [copies, *timed([*UBIU, "train", WORK / "copies.conllu", "--lang", "en", "-o", WORK / "timed.ubiu"])]
-        )
-    show("Training", ["times en_gum", "s", "MB"], rows)
+        command = [*UBIU, "train", WORK / "copies.conllu", "--lang", "en", "-o", WORK / "timed.ubiu"]
+        rows.append([copies, cores, *timed(command, cores)])
+    show("Training `default`", ["times en_gum", "cores", "s", "MB"], rows)
 
 
 def length():
@@ -82,7 +110,7 @@ def length():
     sentences = re.sub(r"(?m)^#.*\n", "", (WORK / "book.conllu").read_text("utf-8")).split("\n\n")[:-1]
     hero = Counter(form for form, tag in zip(book.form, book.upos, strict=True) if tag == "PROPN").most_common(1)[0][0]
     for words, options in ((20_000, ()), (200_000, ()), (200_000, ACCURATE)):
-        count = round(words * len(sentences) / len(book))
+        count = round(scaled(words) * len(sentences) / len(book))
         (WORK / "book.conllu").write_text(
             "".join(sentences[n % len(sentences)] + "\n\n" for n in range(count)), "utf-8"
         )
@@ -107,13 +135,14 @@ def length():
 
 
 def streaming():
-    show("Streaming", ["words", "s", "MB"], [[words, *resolve(words_file(words))] for words in (500_000, 5_000_000)])
+    rows = [[words, *resolve(words_file(words))] for words in map(scaled, (500_000, 5_000_000))]
+    show("Streaming", ["words", "s", "MB"], rows)
 
 
 def jobs():
-    path = words_file(1_500_000)
+    path = words_file(words := scaled(1_500_000))
     one, two = (resolve(path, "--jobs", count, cores=2)[0] for count in (1, 2))
-    show("1.5 million words on two cores", ["one job, s", "two jobs, s", "ratio"], [[one, two, f"{one / two:.2f} x"]])
+    show(f"{words:,} words on two cores", ["one job, s", "two jobs, s", "ratio"], [[one, two, f"{one / two:.2f} x"]])
 
 
 def interfaces():
@@ -160,4 +189,6 @@ def interfaces():
 
 resolve(gum.path("dev"))  # compile the kernels if they are not cached
 for part in given.parts:
-    {function.__name__: function for function in (peer, training, length, streaming, jobs, interfaces)}[part]()
+    {function.__name__: function for function in (fast, accurate, training, length, streaming, jobs, interfaces)}[
+        part
+    ]()
