@@ -1,6 +1,7 @@
 """How kernels are compiled: when first needed, cached on disk, and free of the interpreter's lock."""
 
 import logging
+import os
 import platform
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any, TypeVar, cast
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 #: Where `machine_code` is tested. Elsewhere Numba runs every kernel.
-RUNS_WITHOUT_NUMBA = sys.platform == "linux" and platform.machine() == "x86_64"
+RUNS_WITHOUT_NUMBA = sys.platform == "linux" and platform.machine() == "x86_64" and os.access("/proc/cpuinfo", os.R_OK)
 
 
 def compiled(from_length: int = 0, **options: Any) -> Callable[[Function], Function]:
