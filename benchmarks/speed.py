@@ -128,7 +128,7 @@ def length():
                 len(document),
                 seconds,
                 memory,
-                100 * max(named) / sum(named),
+                100 * max(named) / max(1, sum(named)),
             ]
         )
     show("One long document", ["", "words", "s", "MB", f"% of '{hero}' in one chain"], rows)
@@ -189,6 +189,4 @@ def interfaces():
 
 resolve(gum.path("dev"))  # compile the kernels if they are not cached
 for part in given.parts:
-    {function.__name__: function for function in (fast, accurate, training, length, streaming, jobs, interfaces)}[
-        part
-    ]()
+    globals()[part]()

@@ -50,4 +50,4 @@ def load(code: bytes, entry: str) -> tuple[int, mmap.mmap] | None:
 
 def _in_process(name: str) -> int:
     """The address of a function such as `memset`, or 0."""
-    return ctypes.cast(getattr(ctypes.pythonapi, name, None), ctypes.c_void_p).value or 0
+    return ctypes.cast(getattr(ctypes.pythonapi, name, 0), ctypes.c_void_p).value or 0
