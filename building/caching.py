@@ -1,4 +1,4 @@
-"""Slow results, kept under a digest of all that they were made from: their input, their maker and UBIU's code."""
+"""Slow results, kept under a digest of all that they were made from: their input and their maker."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from ubiu_proj.text.document import Document
 ROOT = Path(__file__).parent.parent
 WORK = Path(os.environ.get("UBIU_WORK") or ROOT / "building/work")
 #: An interrupted run loses at most one such group.
-_ITEMS_AT_ONCE = 25
+_ITEMS_AT_ONCE = 64
 
 
 def digest(*parts):
@@ -22,7 +22,6 @@ def digest(*parts):
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
-@cache
 def file_digest(path):
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -36,14 +35,14 @@ def code_digest():
 
 
 def kept(maker, items, make):
-    """`make` turns a list of items into as many results. `maker` names the parser or model."""
-    results = []
-    for start in range(0, len(items), _ITEMS_AT_ONCE):
-        group = items[start : start + _ITEMS_AT_ONCE]
-        if not (path := WORK / f"{digest(code_digest(), maker, *group)}.pickle").exists():
-            made = list(make(group))
-            WORK.mkdir(exist_ok=True)
+    """`make` turns a list of items into as many results. `maker` holds all else that they depend on."""
+    folder = WORK / digest(maker)
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{digest(item)}.pickle" for item in items]
+    missing = [(path, item) for path, item in zip(paths, items, strict=True) if not path.exists()]
+    for start in range(0, len(missing), _ITEMS_AT_ONCE):
+        targets, group = zip(*missing[start : start + _ITEMS_AT_ONCE], strict=True)
+        for path, result in zip(targets, make(list(group)), strict=True):
             with atomic_output(path) as stream:
-                pickle.dump(made, stream)
-        results += pickle.loads(path.read_bytes())
-    return results
+                pickle.dump(result, stream)
+    return [pickle.loads(path.read_bytes()) for path in paths]

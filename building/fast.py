@@ -5,7 +5,7 @@ from dataclasses import replace
 from building import measuring, provenance
 from building.annotating import language
 from building.material import Material, headed, spread, stretches, without, without_clauses
-from building.sources import Sources
+from building.teaching import TEACHER_COMMIT
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.store.bundled import UNIVERSAL
@@ -13,17 +13,15 @@ from ubiu_proj.training.fitting import train
 
 
 def english(material):
-    novels, open_genres = material.novels("en_litbank", 170_000), material.gum(parsed=True)
+    """With taught novels, meetings and Wikipedia too, it scored no better on en_gum's other genres."""
+    open_genres = material.gum(parsed=True)
     documents = [
         *material.gum(parsed=False),
         *open_genres,
         *stretches(open_genres, 20_000),
-        *spread(novels, 90_000),
+        *material.novels("en_litbank", 90_000),
         *material.gap(),
-        *material.relabelled("en", novels[::4]),
-        *material.news("en", "accurate"),
-        *material.passages("en.meetings", 30_000),
-        *material.passages("en.wiki", 30_000),
+        *material.news("en"),
         *material.texts("en", 3),
     ]
     return [("en", documents)]
@@ -41,27 +39,27 @@ def german(material):
         ("de", _as_german_news(drama + taught, "de", "man") + material.texts("de", 3)),
         ("en", _as_german_news(_borrowed(material.gum(parsed=True)[::2]), "en")),
         ("es", _as_german_news(_spanish_news(material, 70_000), "es")),
-        *((code, _as_german_news(_foreign_news(material, code, "accurate"), code)) for code in ("en", "fr")),
+        *((code, _as_german_news(_foreign_news(material, code), code)) for code in ("en", "fr")),
         *_short_texts(material, "nl"),
     ]
 
 
 def dutch(material):
+    """Spanish and German news cost it 0.4 points on held-out novels."""
     documents = material.mixed("nl_openboek", 90_000) + material.news("nl") + material.texts("nl", 3)
-    borrowed = [("es", _spanish_news(material, 40_000)), ("de", _foreign_news(material, "de"))]
-    return [("nl", documents), *borrowed, *_short_texts(material, "de")]
+    return [("nl", documents), *_short_texts(material, "de")]
 
 
 def french(material):
     novels = material.novels("fr_litbank", 230_000)
-    taught = material.relabelled("fr", novels[1::2]) + material.news("fr", "accurate")
+    taught = material.relabelled("fr", novels[1::2]) + material.news("fr")
     documents = novels[::2] + taught + material.texts("fr", 3)
     return [("fr", documents), ("es", _spanish_news(material, 50_000)), *_short_texts(material, "it")]
 
 
 def italian(material):
     parts = [_taught_italian(material, 3), _taught_catalan(material, 1), *_romance(material)]
-    parts.append(("fr", _foreign_news(material, "fr", "accurate")))
+    parts.append(("fr", _foreign_news(material, "fr")))
     return [(code, list(without_clauses(documents, code))) for code, documents in parts]
 
 
@@ -71,7 +69,7 @@ def catalan(material):
 
 def hungarian(material):
     """The news has the reader's parse, which is what plain text gets."""
-    return [("hu", material.sources.corpus("hu_korkor") + material.news("hu", every=2))]
+    return [("hu", material.sources.corpus("hu_korkor") + material.news("hu"))]
 
 
 def universal(material):
@@ -110,9 +108,9 @@ def _spanish_news(material, words):
     return _borrowed(spread(material.mixed("es_ancora", 367_000), words))
 
 
-def _foreign_news(material, code, teacher="large"):
+def _foreign_news(material, code):
     """What a teacher finds in another language's news carries over through the features that hold no word."""
-    return _borrowed(material.news(code, teacher))
+    return _borrowed(material.news(code))
 
 
 def _as_german_news(documents, code, *words):
@@ -141,7 +139,5 @@ def build(name, sources):
     origin = provenance.record(sources, [document for _, documents in parts for document in documents])
     config = wordless_config() if name == UNIVERSAL else load_config("default")
     model, code = train([(documents, language(code)) for code, documents in parts], config), parts[0][0]
-    model = replace(model, modules={code: model.modules[code]})
-    scores = measuring.scores(Sources(sources.folder), name, model)
-    measured = "CoNLL F1 on dev: " + ", ".join(f"{corpus} {value:.1f}" for corpus, value in scores.items())
-    return replace(model, about={**provenance.credits(sources), **model.about, "score": measured, **origin})
+    about = {**provenance.credits(sources), **model.about, **origin, "teacher's commit": TEACHER_COMMIT}
+    return measuring.with_score(replace(model, modules={code: model.modules[code]}, about=about), name, sources.folder)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from building import unlabelled
-from building.annotating import labelled_documents, labelled_texts, language, material_parser
+from building.annotating import language, material_parser
 from building.marked import read_gap, read_texts
 from building.sources import Sources
+from building.teaching import labelled_texts, labelled_words
 from ubiu_proj.features.word import neighbour
 from ubiu_proj.formats import conllu
 from ubiu_proj.formats.raw import RawDocument
@@ -20,6 +21,8 @@ from ubiu_proj.text.document import Entity, Mention, sort_entities
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 #: Catalan has no corpus to be measured on, so one in so many of its short texts is kept for that.
 CATALAN_HELD_OUT = 5
+#: These languages have a corpus, and get every second story only, since labelling is slow.
+_HALF_THE_NEWS = ("en", "fr", "hu")
 
 
 def spread(documents, words):
@@ -114,8 +117,11 @@ class Material:
 
     def novels(self, name, words):
         """These corpora label only some kinds of entity."""
-        documents = _reparsed(self.sources.corpus(name), "en") if name == "en_litbank" else self.mixed(name, words)
-        return list(headed(spread(documents, words), "# labelled = entities"))
+        if name == "en_litbank":  # it has no parse of its own
+            documents = _reparsed(spread(self.sources.corpus(name), words), "en")
+        else:
+            documents = spread(self.mixed(name, words), words)
+        return list(headed(documents, "# labelled = entities"))
 
     def gap(self):
         cases = read_gap(self.sources.file("corpora/en_gap/train.jsonl"), material_parser("en"))
@@ -137,14 +143,14 @@ class Material:
             *spread(self.sources.corpus("hu_korkor"), words),
         ]
 
-    def news(self, code, teacher="large", every=1):
-        stories = list(unlabelled.news(self.sources, code).items())[::every]
-        return _taught(labelled_texts(teacher, code, dict(stories)))
+    def news(self, code):
+        stories = list(unlabelled.news(self.sources, code).items())[:: 2 if code in _HALF_THE_NEWS else 1]
+        return _taught(labelled_texts("large", code, dict(stories)))
 
     def passages(self, name, words):
-        """As `accurate` labels them, which is five times as fast as `large`."""
+        """As `accurate` labels them, which is four times as fast as `large`."""
         return _taught(labelled_texts("accurate", name[:2], unlabelled.passages(self.sources, name, words)))
 
     def relabelled(self, code, documents):
         """With all the chains that `accurate` finds, in place of their own."""
-        return _taught(labelled_documents("accurate", code, documents))
+        return _taught(labelled_words("accurate", code, documents))

@@ -1,6 +1,6 @@
 import pytest
 
-from building import caching, fast, provenance
+from building import annotating, caching, fast, provenance, teaching
 from building.material import Material
 from building.sources import PINNED, Sources
 from ubiu_proj.formats import read_corpus
@@ -21,9 +21,33 @@ def test_the_cache_goes_by_content(tmp_path, monkeypatch):
     assert count_entities("one", document) == count_entities("one", document) == [len(document.entities)]
     assert count_entities("one", document.with_entities([])) == [0]
     count_entities("other", document)
-    monkeypatch.setattr(caching, "code_digest", lambda: "changed")
-    count_entities("one", document)
-    assert made == ["one", "one", "other", "one"]
+    assert made == ["one", "one", "other"]
+
+
+def test_only_the_items_that_the_cache_lacks_are_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "WORK", tmp_path)
+    made = []
+
+    def capitals(words):
+        return caching.kept("capitals", words, lambda group: made.extend(group) or map(str.upper, group))
+
+    assert capitals(["b", "d"]) == ["B", "D"]
+    assert capitals(["a", "b", "c", "d"]) == ["A", "B", "C", "D"]
+    assert made == ["b", "d", "a", "c"]
+
+
+def test_a_pipeline_of_another_version_is_refused(monkeypatch):
+    monkeypatch.setattr(annotating, "PIPELINE_VERSION", "0.1")
+    with pytest.raises(SystemExit, match=r"en_core_web_md, version 0\.1"):
+        annotating.spacy_parser("en")
+
+
+def test_a_clone_without_the_teachers_commit_is_told_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "WORK", tmp_path)
+    monkeypatch.setattr(teaching, "WORK", tmp_path)
+    monkeypatch.setattr(teaching, "TEACHER_COMMIT", "0" * 40)
+    with pytest.raises(SystemExit, match="lacks the teacher's commit"):
+        teaching.labelled_texts("large", "hu", {"greeting": "Szia."})
 
 
 def test_a_source_that_is_not_the_pinned_one_is_refused(tmp_path):
