@@ -29,7 +29,8 @@ def english(material):
 
 def spanish(material):
     news = material.mixed("es_ancora", 367_000)
-    return [("es", news + stretches(news, 20_000) + material.texts("es", 3)), *_short_texts(material, "ca", "it")]
+    documents = news + stretches(news, 20_000) + material.news("es") + material.texts("es", 3)
+    return [("es", documents), *_short_texts(material, "ca", "it")]
 
 
 def german(material):
@@ -45,9 +46,9 @@ def german(material):
 
 
 def dutch(material):
-    """Spanish and German news cost it 0.4 points on held-out novels."""
     documents = material.mixed("nl_openboek", 90_000) + material.news("nl") + material.texts("nl", 3)
-    return [("nl", documents), *_short_texts(material, "de")]
+    borrowed = [("es", _spanish_news(material, 40_000)), ("de", _foreign_news(material, "de"))]
+    return [("nl", documents), *borrowed, *_short_texts(material, "de")]
 
 
 def french(material):
@@ -74,7 +75,8 @@ def hungarian(material):
 
 def universal(material):
     texts = [document for code in ("es", "de", "nl", "fr", "it", "ca") for document in material.texts(code, 1)]
-    return [(GENERIC, material.generic(45_000) + texts)]
+    news = material.news("nl")[::2] + material.news("it")[1::2] + material.news("hu")
+    return [(GENERIC, material.generic(45_000) + texts + news)]
 
 
 #: Each gives documents by the module that reads them. The first is the model's.

@@ -22,7 +22,7 @@ OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 #: Catalan has no corpus to be measured on, so one in so many of its short texts is kept for that.
 CATALAN_HELD_OUT = 5
 #: These languages have a corpus, and get every second story only, since labelling is slow.
-_HALF_THE_NEWS = ("en", "fr", "hu")
+_HALF_THE_NEWS = ("en", "es", "fr", "hu")
 
 
 def spread(documents, words):

@@ -7,7 +7,7 @@ from itertools import groupby
 #: NTREX's file for each language.
 _NEWS = {
     "en": "src.eng", "ca": "ref.cat", "de": "ref.deu", "fr": "ref.fra", "hu": "ref.hun", "it": "ref.ita",
-    "nl": "ref.nld",
+    "nl": "ref.nld", "es": "ref.spa",
 }  # fmt: skip
 
 
