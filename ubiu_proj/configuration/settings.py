@@ -98,6 +98,8 @@ class Learner(Options, frozen=True):
     words: bool = True
     #: The most examples that the memory keeps; 0 for all.
     capacity: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    #: With vectors, k is lowered to this share of a small memory.
+    k_share: Share = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()

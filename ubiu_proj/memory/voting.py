@@ -21,13 +21,14 @@ class Neighbourhoods:
 def vote_weights(distances: Array, voting: str) -> Array:
     """The vote of one example at each of these distances."""
     present = np.isfinite(distances)
-    distances = np.where(present, distances, distances[:, :1])
+    nearest = distances.min(1, keepdims=True)
+    distances = np.where(present, distances, nearest)
     if voting == "Z":
         return present.astype(float)
     if voting == "ID":
         return present / (distances + EPSILON)
     if voting == "IL":
-        nearest, furthest = distances[:, :1], distances.max(1, keepdims=True)
+        furthest = distances.max(1, keepdims=True)
         spread = furthest - nearest
         return present * np.divide(furthest - distances, spread, out=np.ones_like(distances), where=spread > 0)
     decay, power = [*map(float, voting.split(":")[1:]), 1.0][:2]

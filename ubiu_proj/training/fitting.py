@@ -178,16 +178,16 @@ def classify_all(
 ) -> list[Verdicts]:
     """The verdicts of some rows of the stored examples, under configurations that differ at most in k and voting."""
     memory, learner = training.instances[rows], configs[0].learner
-    rules = [(config.learner.k, config.learner.voting) for config in configs]
     if learner.kind == "vectors":
         keys = np.asarray(training.keys)[rows]
         if older := training.inherited:
             memory, keys = Instances.join([memory, older.instances]), np.concatenate([keys, np.asarray(older.keys)])
-        return VectorMemory(memory, keys, learner).vote_with(pairs, rules)
+        return [VectorMemory(memory, keys, config.learner).vote(pairs) for config in configs]
     columns = instance_columns(pairs, learner)
     if learner.kind == "svm":
         return [train_svm(memory).classify(columns)] * len(configs)
     if engine == "native":
+        rules = [(config.learner.k, config.learner.voting) for config in configs]
         return NativeEngine(memory, learner).classify_with(columns, rules)
     return [build_engine(engine, memory, config.learner).classify(columns) for config in configs]
 
