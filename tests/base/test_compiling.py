@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from ubiu_proj.base import object_file
 from ubiu_proj.base.compiling import RUNS_WITHOUT_NUMBA
 
 from ..helpers import TRAIN
@@ -37,7 +36,7 @@ for source in (table, table.T, table[:, ::-2], table.astype(np.float32)):
     target = np.zeros(source.shape)
     assert scale((source, target), 1.5, 2) == 3
     assert (target[:2] == 1.5 * source[:2]).all() and not target[2:].any()
-print("llvmlite.binding" in sys.modules)
+print("numba" in sys.modules)
 """
 
 
@@ -76,32 +75,6 @@ def test_the_users_cache_serves_where_the_install_cannot_be_written(tmp_path):
 def test_numba_runs_a_kernel_that_cannot_run_alone(tmp_path):
     (program := tmp_path / "program.py").write_text(KERNELS + "print(ends(table[1]))")
     assert [run(program).stdout for _ in range(2)] == ["(4, 7)\n"] * 2
-
-
-@without_numba
-def test_kept_code_finds_its_constants_and_the_functions_of_the_c_library(tmp_path):
-    logarithms = """
-@in_place()
-def logarithms(values):
-    for place in range(len(values)):
-        values[place] = 0.3 * np.log2(values[place])
-logarithms(values := np.array([1.0, 1024.0]))
-print(values, "llvmlite.binding" in sys.modules)
-"""
-    (program := tmp_path / "program.py").write_text(KERNELS + logarithms)
-    assert [run(program).stdout for _ in range(2)] == ["[0. 3.] True\n", "[0. 3.] False\n"]
-
-
-@without_numba
-def test_code_that_calls_an_unknown_function_is_not_loaded():
-    from llvmlite import binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_default_triple().create_target_machine(reloc="static", jit=True)
-    for name, is_known in (("getpid", True), ("no_such_function", False)):
-        source = f"declare i32 @{name}() define i32 @kernel() {{ %result = call i32 @{name}() ret i32 %result }}"
-        assert bool(object_file.load(machine.emit_object(llvm.parse_assembly(source)), "kernel")) == is_known
 
 
 @without_numba

@@ -1,7 +1,6 @@
 """How kernels are compiled: when first needed, cached on disk, and free of the interpreter's lock."""
 
 import logging
-import os
 import platform
 import sys
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from typing import Any, TypeVar, cast
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 #: Where `machine_code` is tested. Elsewhere Numba runs every kernel.
-RUNS_WITHOUT_NUMBA = sys.platform == "linux" and platform.machine() == "x86_64" and os.access("/proc/cpuinfo", os.R_OK)
+RUNS_WITHOUT_NUMBA = sys.platform == "linux" and platform.machine() == "x86_64"
 
 
 def compiled(from_length: int = 0, **options: Any) -> Callable[[Function], Function]:

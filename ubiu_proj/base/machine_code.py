@@ -1,4 +1,4 @@
-"""Keeping the machine code that Numba has made of a kernel, and running it without Numba or LLVM.
+"""Keeping the machine code that Numba has made of a kernel, and running it with llvmlite alone.
 
 Numba's functions return a status. They take a place for the result, a place for an exception, and then their arguments
 with every tuple and array spread out: see `CPUCallConv` and `ArrayModel` in `numba.core`.
@@ -11,14 +11,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import numpy as np
+from llvmlite import binding as llvm
 
-from ubiu_proj.base import object_file
 from ubiu_proj.base.errors import UbiuError
 from ubiu_proj.base.files import atomic_output, cache_folder
 
@@ -34,8 +33,7 @@ class MachineCode:
     def __call__(self, *arguments: Any) -> Any:
         if (types := _type_of(arguments)) not in self._by_types:
             code = self._kept(types, arguments)
-            loaded = code and object_file.load(code, _ENTRY)
-            self._by_types[types] = partial(_run, loaded) if loaded else self._ordinary()
+            self._by_types[types] = partial(_run, _engine_of(code)) if code else self._ordinary()
         return self._by_types[types](*arguments)
 
     def _kept(self, types: Any, arguments: tuple[Any, ...]) -> bytes:
@@ -56,8 +54,6 @@ class MachineCode:
 
     def _compile(self, arguments: tuple[Any, ...]) -> bytes:
         """Nothing if the code cannot run alone, as after a change to Numba's conventions. Numba then runs it."""
-        from llvmlite import binding as llvm
-
         dispatcher = self._bare()
         signature = tuple(map(dispatcher.typeof_pyval, arguments))
         dispatcher.compile(signature)
@@ -65,16 +61,17 @@ class MachineCode:
         module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
         entry = module.get_function(compiled.fndesc.mangled_name)
         entry.name = _ENTRY
-        takes_arguments_spread = len(list(entry.arguments)) == 2 + len(list(_spread(arguments)))
-        if not takes_arguments_spread or str(compiled.signature.return_type) not in ("none", "int64"):
-            return b""
-        processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        machine = llvm.Target.from_default_triple().create_target_machine(*processor, reloc="static", jit=True)
-        return machine.emit_object(module)
+        needed = [function.name for function in module.functions if function.is_declaration]
+        can_run_alone = (
+            len(list(entry.arguments)) == 2 + len(list(_spread(arguments)))
+            and str(compiled.signature.return_type) in ("none", "int64")
+            and all(name.startswith("llvm.") or hasattr(ctypes.pythonapi, name) for name in needed)
+        )
+        return _machine().emit_object(module) if can_run_alone else b""
 
 
-def _run(loaded: tuple[int, object], *arguments: Any) -> int:
-    entry = ctypes.CFUNCTYPE(ctypes.c_int32)(loaded[0])
+def _run(engine: Any, *arguments: Any) -> int:
+    entry = ctypes.CFUNCTYPE(ctypes.c_int32)(engine.get_function_address(_ENTRY))
     result, exception = ctypes.c_int64(), ctypes.c_void_p()
     if entry(ctypes.byref(result), ctypes.byref(exception), *_spread(arguments)):
         raise RuntimeError("a kernel has raised an exception")
@@ -107,8 +104,22 @@ def _folders(source: Path) -> Iterator[Path]:
         yield cache_folder("kernels")
 
 
+def _engine_of(code: bytes) -> Any:
+    engine = llvm.create_mcjit_compiler(empty := llvm.parse_assembly(""), _machine())
+    engine.remove_module(empty)  # or it would be compiled
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine
+
+
+def _machine() -> Any:
+    """A new one each time, since an engine takes it over."""
+    name, features = _processor()
+    return llvm.Target.from_default_triple().create_target_machine(name, features, reloc="static", jit=True)
+
+
 @cache
-def _processor() -> list[str]:
-    """Its model and its instructions, as Linux lists them for the first core. Another's code may not run on it."""
-    with open("/proc/cpuinfo", encoding="utf-8") as lines:
-        return [line for line in takewhile(str.strip, lines) if line.startswith(("model", "flags"))]
+def _processor() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
