@@ -51,8 +51,10 @@ _MOST_TUNING_PAIRS, _ENOUGH_GOLD_PAIRS = 200_000, 3000
 _ENOUGH_EXAMPLES = 5000
 #: With fewer, the vote is mostly chance.
 _FEWEST_EXAMPLES = 500
-#: Where a reader has learned a corpus's scheme, and lent examples vote. Three corpora gain 0.5 points over 0.35.
-_THRESHOLD_WITH_LENT_EXAMPLES = 0.3
+#: A corpus of fewer words would miss the documents that it spares.
+_LARGE_CORPUS = 300_000
+#: Where a reader has learned a corpus's scheme. Four corpora gain up to 0.5 points over the bundled models' 0.35.
+_THRESHOLD_IN_OWN_SCHEME = 0.3
 
 
 @dataclass
@@ -114,10 +116,11 @@ def _prepare_reader(corpora: Sequence[Corpus], config: Config, device: str | Non
     reader = fit_reader(first, used, rows, config.scorer, device)
     training = examples_of(spared, config, reader, advisers, device)
     inherited = _inherited(training, start, config)
+    is_small = sum(len(document) for documents, _ in corpora for document in documents) < _LARGE_CORPUS
     if not inherited and len(training.stored) < _FEWEST_EXAMPLES:
         log.info("the spared documents give too few examples, so all serve, and confidences may be too high")
         training = examples_of(corpora, config, reader, advisers, device)
-    elif inherited and spared is not used and not config.scorer.tune_encoder:
+    elif start and is_small and spared is not used and not config.scorer.tune_encoder:
         log.info("the corpus is small, so training is done again with the spared documents too")
         training.reader = fit_reader(first, corpora, rows, config.scorer, device)
         training.advisers = known | trained_advisers(corpora, config)
@@ -196,8 +199,9 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
     """Each fold is classified by the examples of the others. A large corpus lends only some of its documents."""
     if all(config.linking.accept != "tuned" for config in configs):
         return [untuned() for _ in configs]
-    if training.start and len(training.stored) < _ENOUGH_EXAMPLES:
-        return [_lent_tuning(training, training.start)] * len(configs)
+    lent = _lent_tuning(training, training.start) if training.start else None
+    if lent and len(training.stored) < _ENOUGH_EXAMPLES:
+        return [lent] * len(configs)
     log.info("tuning thresholds on held-out documents")
     pairs = training.analysis.pairs
     document = pairs.mentions.document[pairs.anaphor]
@@ -213,13 +217,7 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
             verdicts = classify_all(training, others, pairs[rows[asked]], configs, engine)
             shares[:, asked] = [verdict.share(COREFERENT) for verdict in verdicts]
     return [
-        tune(
-            pairs[rows],
-            verdicts_from(share),
-            training.gold,
-            config.linking,
-            training.start.tuning if training.start else None,
-        )
+        tune(pairs[rows], verdicts_from(share), training.gold, config.linking, lent)
         if config.linking.accept == "tuned"
         else untuned()
         for config, share in zip(configs, shares, strict=True)
@@ -228,7 +226,7 @@ def tunings(training: Training, configs: Sequence[Config], engine: str) -> list[
 
 def _lent_tuning(training: Training, start: Model) -> Tuning:
     if training.reader and start.reader and training.reader.schemes.keys() - start.reader.schemes.keys():
-        return replace(start.tuning, thresholds=[_THRESHOLD_WITH_LENT_EXAMPLES] * len(start.tuning.thresholds))
+        return replace(start.tuning, thresholds=[_THRESHOLD_IN_OWN_SCHEME] * len(start.tuning.thresholds))
     return start.tuning
 
 

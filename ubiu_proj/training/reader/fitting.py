@@ -37,7 +37,7 @@ _GENERIC_SHARE = 0.3
 _SHORT_SHARE, _SHORT = 0.2, 160
 #: A trained network keeps this share of what a corpus changes, which fits new text better than all of it does.
 #: A short run is mostly noise, and keeps less: half as much at so many steps.
-_KEPT_CHANGE, _HALF_TRUSTED_STEPS = 0.6, 50
+_KEPT_CHANGE, _HALF_TRUSTED_STEPS = 0.5, 50
 #: Training on a smaller share of a corpus, whose rest the reader knows, would only shake what it knows.
 _LEAST_NEW = 0.05
 
