@@ -11,7 +11,7 @@ from building import provenance
 from building.annotating import language
 from building.marked import read_texts
 from building.material import OPEN_GENRES, headed, spread, without
-from ubiu_proj.configuration.loading import load_config
+from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
 from ubiu_proj.language.module import GENERIC
@@ -52,6 +52,8 @@ _BENEFIT_OF_DOUBT = {"en": 0.1}
 _CALIBRATION, _THRESHOLD = (2 / 3, -0.5), 0.35
 #: Less than a trained model gets. It reads a tenth faster, and costs 0.1 points on held-out English and more in novels.
 _CONTEXT = (32, 8)
+#: Fewer voters and far candidates than a trained model gets. Explaining is quicker, and held-out English loses 0.15.
+_LEANER = {"k": 160, "k_share": 1.0, "sources": [{"count": 1, "same": "content", "anaphor": "is_name"}]}
 
 
 def stored_reader(name, sources, seen):
@@ -115,7 +117,8 @@ def leaning_to_nouns(reader, corpora, config):
 
 
 def build(name, sources):
-    spared, config = json.loads(sources.file("reader/spared.json").read_bytes()), load_config(name)
+    spared = json.loads(sources.file("reader/spared.json").read_bytes())
+    config = with_values(load_config(name), _LEANER)
     held_out, seen = material(sources, spared)
     reader = stored_reader(name, sources, seen)
     if name == BUILT_FIRST:
