@@ -86,5 +86,5 @@ def _nearest(queries: Array, table: Array, k: int) -> tuple[Array, Array]:
     ties = np.flatnonzero(values == furthest[query, 0])
     surplus = np.bincount(query) - k
     from_last = rank_in_run(query[ties[::-1]])[::-1]
-    near = np.delete(near, ties[from_last < surplus[query[ties]]]).reshape(-1, k)
-    return near % table.shape[1], partial.ravel()[near] + (queries**2).sum(1, keepdims=True)
+    chosen = np.delete(near, ties[from_last < surplus[query[ties]]]).reshape(-1, k)
+    return chosen % table.shape[1], partial.ravel()[chosen] + (queries**2).sum(1, keepdims=True)
