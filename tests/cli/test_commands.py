@@ -134,3 +134,7 @@ def test_refusals_leave_no_output(ubiu, arguments, status, message):
     Path("empty.conllu").touch()
     assert message in ubiu(*arguments, status=status).err
     assert not Path("out").exists() and Path("story.conllu").read_bytes() == STORY.read_bytes()
+
+
+def test_info_keeps_a_long_name_apart_from_its_value(ubiu):
+    assert "\nteacher's commit " in ubiu("info", "universal").out

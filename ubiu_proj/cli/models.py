@@ -72,7 +72,7 @@ def info(model: str, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({**facts, "settings": loaded.config.as_dict()}, ensure_ascii=False))
     else:
-        click.echo(printable("\n".join(f"{name:<15}{value}" for name, value in facts.items())))
+        click.echo(printable("\n".join(f"{name:<14} {value}" for name, value in facts.items())))
 
 
 COMMANDS = [train, info]
