@@ -92,7 +92,7 @@ def links_possessives(model):
 @needs_encoder
 def test_the_bundled_reader_learns_a_scheme_from_bare_words(ubiu):
     write_documents(map(without_possessives, ubiu_proj.read(TRAIN)), "bare.jsonl", "jsonl")
-    many_small_steps = ["--set", "epochs=10", "--set", "step_size=200"]
+    many_small_steps = ["--set", "epochs=30", "--set", "step_size=200"]
     ubiu("train", "bare.jsonl", "--lang", "en", "--config", "accurate", *many_small_steps, "-o", "mine")
     assert links_possessives(ubiu_proj.load("accurate")) and not links_possessives(ubiu_proj.load("mine"))
     assert load_model("mine").reader.encoder == load_model(model_path("accurate")).reader.encoder
