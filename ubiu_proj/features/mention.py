@@ -192,9 +192,14 @@ def string(mentions: Mentions) -> Array:
 @MENTION.add
 def content(mentions: Mentions) -> Array:
     """content words"""
+    return content_hashes(mentions, "lemma")
+
+
+def content_hashes(mentions: Mentions, field: str) -> Array:
+    """Equal for mentions whose head and content words are equal in this field."""
     owner, node = _core_words(mentions)
     counts = mentions.batch.flag("content")[node] | (node == mentions.head[owner])
-    return combine_by_mention(mentions, owner[counts], word_hashes(mentions.batch, "lemma")[node[counts]], np.add)
+    return combine_by_mention(mentions, owner[counts], word_hashes(mentions.batch, field)[node[counts]], np.add)
 
 
 @MENTION.add

@@ -11,6 +11,7 @@ from ubiu_proj.features.registry import NEIGHBOUR, WORD, banded
 from ubiu_proj.language.module import GENERIC
 from ubiu_proj.language.rules import FIELDS, STEPS, is_feats_entry
 from ubiu_proj.mentions.labelling import PROJECTED, heading
+from ubiu_proj.text.base_forms import base_forms
 from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -151,6 +152,12 @@ def fine_tag(batch: Batch) -> Symbols:
     """fine part of speech, or else the kind of pronoun"""
     xpos = batch.column("xpos")
     return xpos.where(~xpos.equals("_"), joined(batch.column("upos"), batch.column("PronType")))
+
+
+@WORD.add
+def base_form(batch: Batch) -> Symbols:
+    """word without its case ending"""
+    return base_forms(batch)
 
 
 @WORD.add

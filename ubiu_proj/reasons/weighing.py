@@ -20,7 +20,7 @@ from ubiu_proj.scorers.boosting import stages
 from ubiu_proj.scorers.boosting.booster import Booster
 from ubiu_proj.scorers.boosting.scorer import Trees, TreeScorer
 from ubiu_proj.scorers.reading.anchors import places_at
-from ubiu_proj.scorers.reading.scorer import ReaderScorer
+from ubiu_proj.scorers.reading.scorer import ReaderScorer, for_repeated_names
 
 
 class Group(IntEnum):
@@ -160,6 +160,8 @@ class Scales:
         unspelt = replace(whole, spelling=distinct, first_subword=distinct)
         bare = replace(unspelt, speaker=np.zeros_like(distinct))
         margins = [score(places, won, won) - score(places, lost, lost) for places in (whole, unspelt, bare)]
+        repeated = for_repeated_names(candidates)
+        margins[0] += repeated[winners] - repeated[rivals]
         exchanged = score(bare, lost, won) - score(bare, won, lost)
         by_group = np.zeros((len(rows), len(Group)))
         by_group[:, Group.WORDING], by_group[:, Group.SPEECH] = -np.diff(margins, axis=0)

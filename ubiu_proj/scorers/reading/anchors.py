@@ -5,7 +5,8 @@ Corpora disagree on the head of a name, so the network knows a mention by the na
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Nodes, Scores, ranges, run_starts
+from ubiu_proj.base.columns import Array, Nodes, Scores, as_symbols, ranges, run_starts
+from ubiu_proj.features.word import word_feature
 from ubiu_proj.mentions.tables import Mentions
 from ubiu_proj.reader.network import Places, Slot
 from ubiu_proj.text.batch import Batch
@@ -31,7 +32,7 @@ def places_at(batch: Batch, anchors: Nodes) -> Places:
     return Places(
         word=np.cumsum(~batch.is_zero)[anchors],
         sentence=batch.sentence[anchors],
-        spelling=batch.column("word").codes[anchors],
+        spelling=as_symbols(word_feature(batch, "base_form")).codes[anchors],
         first_subword=batch.first_subword[anchors],
         speaker=np.where(speaker.equals(""), 0, speaker.codes + 1),
     )

@@ -9,6 +9,8 @@ from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Scores, Sy
 from ubiu_proj.configuration.settings import Config
 from ubiu_proj.features.likeness import repeats_name
 from ubiu_proj.features.meaning import unit, word_vectors
+from ubiu_proj.features.mention import content_hashes, numbers
+from ubiu_proj.features.pair import rank_among
 from ubiu_proj.mentions.spans import with_clean_edges
 from ubiu_proj.mentions.tables import Mentions, Pairs
 from ubiu_proj.pairing.candidates import make_pairs
@@ -28,6 +30,8 @@ from ubiu_proj.text.batch import Batch
 _OVERT_SLOTS = Slot.COORDINATION + 1
 #: In a pair's score, where there is a second reader. Two encoders make different errors.
 _SECONDS_SHARE = 0.4
+#: Log-odds. The network misses up to a seventh of such links, most of them in languages that it has no labels of.
+_REPEATED_NAME = 3.0
 
 
 class ReaderScorer(Scorer):
@@ -107,6 +111,7 @@ class ReaderScorer(Scorer):
                 )
         benefit = self.benefit_of_doubt(mentions)
         scores = advised(pairs, scores, self._advisers) + benefit[pairs.anaphor] + benefit[pairs.antecedent]
+        scores += for_repeated_names(pairs)
         return scores + self._adjustment.of_pairs(pairs, self._traits(mentions)) if self._adjustment else scores
 
     def readers(self, mentions: Mentions) -> list[tuple[float, Reader, Array]]:
@@ -171,6 +176,15 @@ class ReaderScorer(Scorer):
             "first_word": span[0],
             "last_word": span[1],
         }
+
+
+def for_repeated_names(pairs: Pairs) -> Scores:
+    """What is added where the antecedent is the last with the anaphor's name, and both are likely to be mentions."""
+    mentions = pairs.mentions
+    is_name = numbers(mentions, "is_name") & (np.asarray(mentions.learned.get("mention_score", SURE)) > 0)
+    name = content_hashes(mentions, "base_form")
+    is_same = is_name[pairs.anaphor] & is_name[pairs.antecedent] & (name[pairs.anaphor] == name[pairs.antecedent])
+    return np.float32(_REPEATED_NAME) * (is_same & (rank_among(pairs, is_same) == 0))
 
 
 def _vectors_by(reader: Reader, mentions: Mentions) -> Array:
