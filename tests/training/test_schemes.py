@@ -9,8 +9,9 @@ from ubiu_proj.scorers.reading.excluding import excluded, in_headline
 from ubiu_proj.store.bundled import model_path
 from ubiu_proj.store.model_file import load_model
 from ubiu_proj.text.batch import Batch
+from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.training.answers import answers
-from ubiu_proj.training.schemes import skipping_headlines
+from ubiu_proj.training.schemes import having_loose_edges, skipping_headlines
 
 from ..helpers import sketch, with_chains
 
@@ -40,3 +41,12 @@ def test_a_trained_reader_follows_its_corpus_and_an_untrained_one_the_module():
     assert np.flatnonzero(excluded(batch, reader)).tolist() == [1, 3]
     trained = replace(reader, schemes={"de": 1}, without_headlines=["de"])
     assert np.flatnonzero(excluded(batch, trained)).tolist() == [0, 1]
+
+
+def test_a_corpus_has_loose_edges_if_its_speakers_names_hold_their_full_stop():
+    def loose(label):
+        document = sketch("ANN/PROPN/0/root ./PUNCT/1/punct", SECOND)
+        chain = Entity([Mention(label, 0), Mention((2,), 2)])
+        return having_loose_edges(answers([([document.with_entities([chain])], ENGLISH)]))
+
+    assert (loose((0, 1)), loose((0,))) == (["en"], [])

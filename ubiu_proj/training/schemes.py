@@ -13,6 +13,7 @@ from ubiu_proj.linking.linker import Linker, untuned
 from ubiu_proj.memory.interface import verdicts_from
 from ubiu_proj.mentions.gold import GoldMentions, gold_mentions
 from ubiu_proj.mentions.labelling import Labelled, heading
+from ubiu_proj.mentions.spans import with_clean_edges
 from ubiu_proj.reader.reading import Reader
 from ubiu_proj.reader.stored import GENERIC_ROW, StoredReader
 from ubiu_proj.resolve.pipeline import analyse
@@ -31,6 +32,8 @@ _MARGIN = 2.0
 _LINKED_SHARE = 0.15
 #: A corpus skips headlines if they have so many nouns and pronouns, of which it links less than this share.
 _ENOUGH_HEADLINE_WORDS, _STRAY_SHARE = 50, 0.02
+#: Loose edges on fewer of a corpus's mentions are slips.
+_LOOSE_SHARE = 0.03
 
 
 def scheme_name(document: Passage, language: Language) -> str:
@@ -91,6 +94,15 @@ def skipping_headlines(gold: GoldMentions) -> list[str]:
     is_whole = (gold.labelled <= Labelled.CHAINS) & np.isin(range(len(batch.documents)), gold.mentions.document)
     counts = _linked_counts(gold, in_headline(batch) & batch.flag("head") & is_whole[batch.document])
     return [code for code, linked, words in counts if words >= _ENOUGH_HEADLINE_WORDS and linked < _STRAY_SHARE * words]
+
+
+def having_loose_edges(gold: GoldMentions) -> list[str]:
+    """The languages whose spans often begin or end with a word that their module would take off."""
+    batch, head = gold.mentions.batch, gold.mentions.head
+    is_loose = (with_clean_edges(batch, gold.span, np.array([head, head])) != gold.span).any(0)
+    codes = {language.code for language in batch.languages}
+    by_code = {code: is_loose[in_languages(batch, [code])[head]] for code in codes}
+    return [code for code, loose in by_code.items() if loose.sum() > _LOOSE_SHARE * len(loose)]
 
 
 def _linked_counts(gold: GoldMentions, is_counted: Mask) -> Iterator[tuple[str, int, int]]:

@@ -24,7 +24,7 @@ from ubiu_proj.scorers.reading.adjustment import AS_MENTION, SURE, Adjustment, M
 from ubiu_proj.scorers.reading.adviser import Adviser, advised
 from ubiu_proj.scorers.reading.anchors import DocumentWords, anchors_of, heads_of, places_at
 from ubiu_proj.scorers.reading.antecedents import draft_entities, likely_pairs, pair_scores
-from ubiu_proj.scorers.reading.excluding import excluded
+from ubiu_proj.scorers.reading.excluding import excluded, in_languages
 from ubiu_proj.text.batch import Batch
 
 _OVERT_SLOTS = Slot.COORDINATION + 1
@@ -167,7 +167,8 @@ class ReaderScorer(Scorer):
             first, last = (scores.argmax(1) for scores in network.edges(described, words, batch.sentence[nodes], at))
             overt = slot[rows] < _OVERT_SLOTS
             span[:, rows[overt]] = nodes[np.array([at + first - START_REACH, at + last])[:, overt]]
-        span = with_clean_edges(batch, span, np.sort([anchor, mentions.head], 0))
+        is_loose = in_languages(batch, self.reader.stored.with_loose_edges)[anchor]
+        span = np.where(is_loose, span, with_clean_edges(batch, span, np.sort([anchor, mentions.head], 0)))
         mentions.learned |= {
             "anchor": anchor,
             "slot": slot,

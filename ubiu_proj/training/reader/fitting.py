@@ -22,7 +22,7 @@ from ubiu_proj.training.answers import Corpus, answers
 from ubiu_proj.training.reader.losses import Losses, Training
 from ubiu_proj.training.reader.texts import Stretch, Text, stretches, texts_of
 from ubiu_proj.training.reader.tunable import TunableEncoder
-from ubiu_proj.training.schemes import linking_more, scheme_name, skipping_headlines
+from ubiu_proj.training.schemes import having_loose_edges, linking_more, scheme_name, skipping_headlines
 from ubiu_proj.training.sparing import chains_digest
 
 log = logging.getLogger(__name__)
@@ -83,6 +83,7 @@ def fit_reader(
         context=CONTEXT,
         taught=sorted({*start.taught, *linking_more(gold)}),
         without_headlines=sorted({*start.without_headlines}.difference(codes).union(skipping_headlines(gold))),
+        with_loose_edges=sorted({*start.with_loose_edges}.difference(codes).union(having_loose_edges(gold))),
         seen=dict(sorted([*start.seen.items(), *seen])),
     )
 
