@@ -63,7 +63,7 @@ class StoredReader:
     taught: list[str] = field(default_factory=list)
     #: Languages whose corpus marks no mention in a headline.
     without_headlines: list[str] = field(default_factory=list)
-    #: Languages whose corpus has spans that `with_clean_edges` would spoil, such as a speaker's name with its full stop.
+    #: Languages whose corpus has spans that `with_clean_edges` would spoil, such as a name with its full stop.
     with_loose_edges: list[str] = field(default_factory=list)
     #: The documents that the weights have trained on: by fingerprint, the digest of their chains.
     seen: dict[str, str] = field(default_factory=dict)

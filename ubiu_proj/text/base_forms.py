@@ -71,4 +71,4 @@ def _fitting(form: _Form, others: Iterable[_Form]) -> Iterator[_Form]:
 
 
 def _stem_length(one: _Form, other: _Form) -> int:
-    return len(commonprefix([one.word, other.word]))
+    return len(commonprefix([one.word, other.word]))  # noqa: RUF071 (these are no paths)
