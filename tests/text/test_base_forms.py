@@ -30,6 +30,7 @@ def bases(*documents):
         ("Paul/PROPN/_ Paula/PROPN/_", "paul paula"),
         ("Ankara'da/PROPN/Case=Loc Ankara'ya/PROPN/Case=Dat", "ankara ankara"),
         ("민수는/NOUN/_ 민수에게/ADV/_ 부산으로부터/ADV/_ 국가/NOUN/_ 국가의/NOUN/_", "민수 민수 부산 국가 국가"),
+        ("Schule/NOUN/Case=Nom Schulen/NOUN/Case=Dat|Number=Plur", "schule schule+plural"),
         ("einem/DET/Case=Dat eine/DET/Case=Nom", "einem eine"),
     ],
 )

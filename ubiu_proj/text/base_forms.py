@@ -26,17 +26,22 @@ class _Form(NamedTuple):
 
 
 def base_forms(words: Words) -> Symbols:
-    """Equal within a document for the forms of one noun or name. Any other word stands for itself."""
+    """Equal within a document for the case forms of one noun or name. Any other word stands for itself."""
     word, lemma = words.column("word"), words.column("lemma")
     is_nominal, bases = words.flag("noun") | words.flag("name"), np.array(word.strings(), object)
     for number, (document, language) in enumerate(zip(words.documents, words.languages, strict=True)):
         nodes = np.arange(*words.document_start[number : number + 2])
         nominals = nodes[is_nominal[nodes]]
         if words.flag("oblique")[nominals].any():
-            bases[nominals] = lemma[nominals].strings() if document.has_lemmas else _guessed(words, nominals)
+            stems = lemma[nominals].strings() if document.has_lemmas else _guessed(words, nominals)
+            bases[nominals] = list(map(_with_inflection, stems, words.column("inflection")[nominals].strings()))
         for node in nodes[words.flag("has_particle")[nodes]].tolist():
             bases[node] = regex.sub(language.text["particle"], "", word.at(node))
     return Symbols.of(bases)
+
+
+def _with_inflection(stem: str, inflection: str) -> str:
+    return stem if inflection == UNKNOWN else f"{stem}+{inflection}"
 
 
 def _guessed(words: Words, nodes: Nodes) -> list[str]:
