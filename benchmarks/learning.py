@@ -10,7 +10,7 @@ from ubiu_proj.evaluation.scorer import score
 from ubiu_proj.training.fitting import train
 from ubiu_proj.training.learning import learn
 
-_FOLDS, _COUNTS = 4, (5, 20)
+_FOLDS, _COUNTS = 12, (5, 20)
 #: GUM's genres that are in no model.
 _UNSEEN_GENRES = ("conversation", "essay", "fiction", "letter", "podcast", "speech", "textbook", "vlog", "whow")
 #: Each with its corpus, the module that reads it, and every how manieth document takes part.

@@ -20,6 +20,7 @@ from ubiu_proj.text.document import Entity, Mention
 from ubiu_proj.text.naming import Written, best_name
 
 from ..discourse.stories import needs_english, parsed
+from ..helpers import sketch
 from ..needs import SHARED, needs_encoder, needs_shared
 
 CHAPTER = """Chapter {}
@@ -227,3 +228,12 @@ def test_a_title_in_lower_case_is_part_of_a_name_only_where_it_is_usual():
     bare, titled = Written("", "", "Tom"), Written("", "brother", "Tom")
     assert best_name(Counter({titled: 1, bare: 1})) == "Tom"
     assert best_name(Counter({titled: 3, bare: 1})) == "brother Tom"
+
+
+def test_a_declined_name_is_one_character_in_its_base_form():
+    speaks = (
+        "“/PUNCT/2/punct Tak/PART/4/ccomp ”/PUNCT/2/punct rzekł/VERB/0/root Wojciech/PROPN/4/nsubj/Case=Nom/NER=PER"
+    )
+    is_given = "Dano/VERB/0/root Wojciechowi/PROPN/1/iobj/Case=Dat/NER=PER ./PUNCT/1/punct"
+    (character,) = read_book(sketch(*[is_given, speaks] * 3, is_given), load_language("ud")).cast
+    assert (character.name, character.aliases, character.mentions) == ("Wojciech", ["Wojciechowi"], 7)

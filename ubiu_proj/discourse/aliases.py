@@ -8,10 +8,12 @@ from itertools import compress
 
 import numpy as np
 
-from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Rows
+from ubiu_proj.base.columns import Array, Mask, Nodes, Probabilities, Rows, Symbols, as_symbols
 from ubiu_proj.discourse.roles import BOOK, GIVEN_CAST, PAGE, Roles
 from ubiu_proj.discourse.walks import Walks
 from ubiu_proj.discourse.weights import Weights
+from ubiu_proj.features.word import word_feature
+from ubiu_proj.text.batch import Batch
 from ubiu_proj.text.story import spelling
 from ubiu_proj.text.words import NOWHERE, UNKNOWN
 
@@ -62,12 +64,12 @@ class Person:
 
 def name_variants(roles: Roles) -> list[Variant]:
     batch, rows = roles.batch, np.flatnonzero(roles.is_named)
-    word, grouped = batch.column("word"), defaultdict(list)
+    word, name_word, grouped = batch.column("word"), _without_case(batch), defaultdict(list)
     columns = (rows, roles.heads.document[rows], roles.title[rows], roles.core[rows], roles.last[rows])
     names = set(zip(roles.heads.document[rows].tolist(), map(word.at, roles.last[rows]), strict=True))
     is_owner = (batch.flag("possessive") | batch.flag("complement"))[roles.node]
     for row, document, title, core, last in zip(*(column.tolist() for column in columns), strict=True):
-        *leading, final = map(word.at, range(core, last + 1))
+        *leading, final = map(name_word.at, range(core, last + 1))
         # As in the Dutch "Eline's moeder", where the ending is no word of its own.
         stem = final.removesuffix("s").rstrip("'’")
         words = (*leading, stem if is_owner[row] and (document, stem) in names else final)
@@ -87,6 +89,16 @@ def name_variants(roles: Roles) -> list[Variant]:
         else:
             variant.sex = (roles.sex[row] + np.clip(by_pronouns, -count, count)) / 2
     return variants
+
+
+def _without_case(batch: Batch) -> Symbols:
+    """The words, with each name in its base form if the document has that. A parser may make up a name's lemma."""
+    word, is_inflected = batch.column("word"), batch.flag("name") & batch.flag("oblique")
+    if not is_inflected.any():
+        return word
+    base = word.where(~is_inflected, as_symbols(word_feature(batch, "base_form")))
+    as_written, as_base = (batch.document * len(base.names) + column.codes for column in (word, base))
+    return word.where(~np.isin(as_base, as_written), base)
 
 
 def link_variants(variants: Sequence[Variant], roles: Roles) -> Walks:

@@ -48,7 +48,7 @@ def _guessed(words: Words, nodes: Nodes) -> list[str]:
     """An oblique form takes after the likest nominative of the document, or else after another oblique form."""
     spellings = words.column("word")[nodes].strings()
     tags = words.flag("oblique")[nodes].tolist(), words.column("gender")[nodes].strings()
-    forms, base = _as_mostly_tagged(map(_Form, spellings, *tags)), {}
+    forms, base = _as_mostly_tagged(map(_Form, spellings, *tags)), dict[str, str]()
     for place, form in enumerate(forms):
         near = forms[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1] if form.is_oblique else []
         known = [other for other in _fitting(form, near) if not other.is_oblique or other.word in base]

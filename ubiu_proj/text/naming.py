@@ -71,6 +71,9 @@ def names_of(figure: Figure, surface: Surface) -> list[str]:
         words = text(max(noun.first, noun.head - _DESCRIPTION_WORDS), last).lstrip("-,")
         return words[:1].lower() + words[1:] if noun.first < noun.head or noun.kind == "pronoun" else words
 
+    def in_base_form(references: list[Reference]) -> list[Reference]:
+        return [each for each in references if not surface.flag("oblique")[each.head]] or references
+
     names, nouns, pronouns = ([r for r in figure.references if r.kind == kind] for kind in ("name", "noun", "pronoun"))
     tags = Counter(described(noun) for noun in nouns if noun.is_tag)
     if names:
@@ -78,13 +81,14 @@ def names_of(figure: Figure, surface: Surface) -> list[str]:
         usual = [words for words, count in tags.most_common(_DESCRIPTIONS) if count > 1]
         # "Massa Stubb" is only said, and begins with no first name.
         told = {written(name).name for name in names if not name.is_quoted or surface.tag("sex")[name.core] != UNKNOWN}
-        best = best_name(counts, doubtful={form.name for form in counts} - told)
+        in_base = tallied([written(name) for name in in_base_form(names)])
+        best = best_name(in_base, doubtful={form.name for form in counts} - told)
         return [best, *(str(form) for form, _ in counts.most_common()), *usual]
     narrated = [pronoun for pronoun in pronouns if not pronoun.is_quoted]
     if figure.narrates:
         return [NARRATOR, *(text(pronoun.head, pronoun.head) for pronoun in narrated[:1] if pronoun.is_tag)]
     if nouns:
-        return [words for words, _ in (tags or Counter(map(described, nouns))).most_common(_DESCRIPTIONS)]
+        return [words for words, _ in (tags or Counter(map(described, in_base_form(nouns)))).most_common(_DESCRIPTIONS)]
     single = [r for r in narrated if surface.tag("number")[r.head] != "Pl" and not surface.document.is_zero(r.head)]
     if any(surface.flag("speaker_word")[pronoun.head] for pronoun in single):
         return [NARRATOR]

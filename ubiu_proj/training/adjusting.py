@@ -28,6 +28,9 @@ _ITERATIONS = 30
 _NEGLIGIBLE = -7.0
 #: The bounds on the scale and the shift that calibrate the reader's scores.
 _SCALES, _SHIFTS = (0.3, 1.0), (-3.0, 3.0)
+#: From a feature's fitted weights to those that it has as an anaphor, an antecedent and a mention. What is seldom a
+#: mention is seldom linked, and a document holds many more examples of the first.
+_TIES = np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.25, 1]])
 
 
 def reader_lessons(pairs: Pairs, gold: GoldMentions, space: KeySpace) -> list[ReaderLessons]:
@@ -133,16 +136,21 @@ class _Problem:
         return sums / np.maximum(counts, 1)
 
     def adjustment(self, weights: Array) -> Adjustment:
-        by_code, by_number, by_pair_code = np.split((weights / self._scale).astype(np.float32), self._cuts)
-        fitted = Adjustment(np.zeros((CODES, 3), np.float32), by_number.reshape(-1, 3), np.zeros(CODES, np.float32))
-        fitted.by_code[self._used], fitted.by_pair_code[self._used_by_pairs] = by_code.reshape(-1, 3), by_pair_code
+        by_code, by_number, by_pair_code = (part.astype(np.float32) for part in self._parts(weights / self._scale))
+        fitted = Adjustment(np.zeros((CODES, 3), np.float32), by_number, np.zeros(CODES, np.float32))
+        fitted.by_code[self._used], fitted.by_pair_code[self._used_by_pairs] = by_code, by_pair_code
         for table in (fitted.by_code, fitted.by_number):
             table[:, AS_MENTION] *= self._scale
         return fitted
 
+    def _parts(self, weights: Array) -> tuple[Array, Array, Array]:
+        """Those of the mentions' codes and numbers, with three columns each, and those of the pairs' codes."""
+        by_code, by_number, by_pair_code = np.split(weights, self._cuts)
+        return by_code.reshape(-1, 3) @ _TIES, by_number.reshape(-1, 3) @ _TIES, by_pair_code
+
     def _sides(self, weights: Array) -> Array:
-        by_code, by_number, _ = np.split(weights, self._cuts)
-        return self._codes @ by_code.reshape(-1, 3) + self._numbers @ by_number.reshape(-1, 3)
+        by_code, by_number, _ = self._parts(weights)
+        return self._codes @ by_code + self._numbers @ by_number
 
     def _links(self, weights: Array, sides: Array) -> tuple[Array, Array]:
         """Each mention's loss, for which any true antecedent will do, and its derivative by each pair's score."""
@@ -162,6 +170,7 @@ class _Problem:
         by_side[:, AS_ANTECEDENT] = np.bincount(self._antecedent, by_pair, len(sides))
         by_side[:, AS_MENTION] = is_known * (0.5 + 0.5 * np.tanh(log_odds / 2) - self._is_mention)
         loss = losses @ counted + (np.logaddexp(0, log_odds) - log_odds * self._is_mention) @ is_known
+        by_side = by_side @ _TIES.T
         gradients = [self._codes.T @ by_side, self._numbers.T @ by_side, self._pair_codes.T @ by_pair]
         gradient = np.concatenate([part.ravel() for part in gradients])
         return loss + penalty / 2 * weights @ weights, gradient + penalty * weights
