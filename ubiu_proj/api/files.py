@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 #: About 100,000 words of CoNLL-U. Plain text has fewer characters a word and takes far longer, so it counts for more.
 _TASK_CHARACTERS, _PLAIN_TEXT_WEIGHT = 6_400_000, 40
+#: Several workers get slow input in tasks of about 5,000 words, so that a short corpus keeps them all busy.
+_SHARED_PLAIN_TEXT_WEIGHT, _SHARED_READER_WEIGHT = 240, 20
 _MOST_ERRORS_SHOWN = 20
 
 
@@ -154,15 +156,20 @@ def _pieces(job: Job, files: Sequence[Path], one_output: bool, failed: set[int])
             yield _Piece(index, 0, None, str(error))
 
 
-def _effort(piece: _Piece) -> int:
-    return len(piece.raw.text) * (_PLAIN_TEXT_WEIGHT if piece.raw.format == "text" else 1) if piece.raw else 0
+def _tasks(pieces: Iterable[_Piece], job: Job, workers: Workers) -> Iterator[list[_Piece]]:
+    plain_weight = _SHARED_PLAIN_TEXT_WEIGHT if workers.are_several else _PLAIN_TEXT_WEIGHT
+    parsed_weight = _SHARED_READER_WEIGHT if workers.are_several and job.resolvers.names_a_reader else 1
+
+    def effort(piece: _Piece) -> int:
+        return len(piece.raw.text) * (plain_weight if piece.raw.format == "text" else parsed_weight) if piece.raw else 0
+
+    return batches(pieces, effort, _TASK_CHARACTERS)
 
 
 def _resolved_files(job: Job, files: Sequence[Path], workers: Workers, one_output: bool) -> Iterator[_Output]:
     """The whole output of each good file. A bad file is reported and gives nothing."""
     failed: set[int] = set()
-    tasks = batches(_pieces(job, files, one_output, failed), _effort, _TASK_CHARACTERS)
-    results = workers.map(_resolve, job, tasks)
+    results = workers.map(_resolve, job, _tasks(_pieces(job, files, one_output, failed), job, workers))
     stream = progress((done for task in results for done in task), "resolving", unit=" documents")
     last_error = ""
     for index, documents in groupby(stream, lambda done: done.file):

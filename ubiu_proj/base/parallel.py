@@ -36,11 +36,15 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
 
+    @property
+    def are_several(self) -> bool:
+        return bool(self.scheduler) or (self.jobs or 1) > 1
+
     def map(
         self, function: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]
     ) -> Iterator[Outcome]:
         """Only a few tasks are under way at once, so memory does not grow with their number."""
-        if not self.scheduler and (self.jobs or 1) == 1:
+        if not self.are_several:
             with _one_thread(self.jobs == 1):
                 yield from (function(shared, task) for task in tasks)
             return

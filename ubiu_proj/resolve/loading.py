@@ -68,6 +68,10 @@ class Resolvers:
                 self._resolvers[key] = Resolver(model, language, self.engine, self.force, self.parser, self.device)
             return self._resolvers[key]
 
+    @property
+    def names_a_reader(self) -> bool:
+        return self.model not in (None, FAST) and bool(self.for_input(None).model.reader)
+
     def for_corrected(self, documents: Sequence[Document]) -> Resolver:
         """Corrections of plain text go to the tier that resolved it, although their file has the reader's parse."""
         first = documents[0] if documents else None
