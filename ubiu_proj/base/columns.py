@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ Mask = NDArray[np.bool_]
 Probabilities = NDArray[np.floating[Any]]
 #: Log-odds or log-weights, which add up.
 Scores = NDArray[np.floating[Any]]
+Group = TypeVar("Group")
+Value = TypeVar("Value")
 
 
 class Alphabet(list[str]):
@@ -210,7 +212,7 @@ def distinct_rows(columns: Iterable[Array], size: int) -> tuple[Array, Rows]:
     return rank, rows
 
 
-def commonest(groups: Iterable[int], values: Iterable[str]) -> dict[int, str]:
+def commonest(groups: Iterable[Group], values: Iterable[Value]) -> dict[Group, Value]:
     """Each group's commonest value. Of equals, the first."""
     counts = Counter(zip(groups, values, strict=True))
     return dict(pair for pair, _ in reversed(counts.most_common()))

@@ -1,6 +1,5 @@
 """Telling that two words are forms of one, as *Trumpa* and *Trumpowi* are, where the parse has no lemmas to say so."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from ubiu_proj.base.columns import Nodes, Symbols
+from ubiu_proj.base.columns import Nodes, Symbols, commonest
 from ubiu_proj.text.words import UNKNOWN, Words
 
 #: In letters. With a shorter stem or longer endings, Iran would be a form of Iraq, and Slovenia of Slovakia.
@@ -48,21 +47,14 @@ def _guessed(words: Words, nodes: Nodes) -> list[str]:
     """An oblique form takes after the likest nominative of the document, or else after another oblique form."""
     spellings = words.column("word")[nodes].strings()
     tags = words.flag("oblique")[nodes].tolist(), words.column("gender")[nodes].strings()
-    forms, base = _as_mostly_tagged(map(_Form, spellings, *tags)), dict[str, str]()
+    forms = sorted(commonest(spellings, map(_Form, spellings, *tags)).values())
+    base: dict[str, str] = {}
     for place, form in enumerate(forms):
         near = forms[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1] if form.is_oblique else []
         known = [other for other in _fitting(form, near) if not other.is_oblique or other.word in base]
         likest = max(known, key=lambda other: (not other.is_oblique, _stem_length(form, other)), default=form)
         base[form.word] = base.get(likest.word, likest.word)
     return [base[spelling] for spelling in spellings]
-
-
-def _as_mostly_tagged(forms: Iterable[_Form]) -> list[_Form]:
-    """Each spelling once, in the order of the alphabet."""
-    counts = defaultdict[str, Counter[_Form]](Counter)
-    for form in forms:
-        counts[form.word][form] += 1
-    return sorted(tagged.most_common(1)[0][0] for tagged in counts.values())
 
 
 def _fitting(form: _Form, others: Iterable[_Form]) -> Iterator[_Form]:
