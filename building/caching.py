@@ -28,9 +28,9 @@ def file_digest(path):
 
 
 @cache
-def code_digest():
-    """Of the Python, the configurations, the language modules and their word lists."""
-    patterns = ("ubiu_proj/**/*.py", "configs/*.toml", "lang_modules/**/*.toml", "lang_modules/**/*.txt")
+def code_digest(*more):
+    """Of the Python, the configurations, the language modules and their word lists, and what `more` patterns fit."""
+    patterns = ("ubiu_proj/**/*.py", "configs/*.toml", "lang_modules/**/*.toml", "lang_modules/**/*.txt", *more)
     return digest(*(file_digest(path) for pattern in patterns for path in sorted(ROOT.glob(pattern))))
 
 

@@ -55,12 +55,14 @@ def with_spans(document, spans, comments):
     return document.with_entities(sort_entities(entities.values()))
 
 
-def read_texts(parser, code, only=None):
+def marked_lines(code="*"):
+    """By name."""
     paths = sorted(Path(__file__).with_name("texts").glob(f"{code}-*.txt"))
-    lines = {
-        f"{p.stem}-{n}": line for p in paths for n, line in enumerate(p.read_text("utf-8").splitlines(), 1) if line
-    }
-    lines = {name: line for name, line in lines.items() if only is None or name in only}
+    return {f"{p.stem}-{n}": line for p in paths for n, line in enumerate(p.read_text("utf-8").splitlines(), 1) if line}
+
+
+def read_texts(parser, code, only=None):
+    lines = {name: line for name, line in marked_lines(code).items() if only is None or name in only}
     marked = list(map(unmarked, lines.values()))
     documents = parser.texts([text for text, _ in marked], list(lines))
     return [with_spans(d, spans, ["# labelled = chains"]) for d, (_, spans) in zip(documents, marked, strict=True)]

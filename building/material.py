@@ -25,6 +25,10 @@ CATALAN_HELD_OUT = 5
 _HALF_THE_NEWS = ("en", "es", "fr", "hu")
 
 
+def is_open(corpus, document):
+    return corpus != "en_gum" or document.name.split("_")[1] in OPEN_GENRES
+
+
 def spread(documents, words):
     """Evenly spread documents with about so many words in all."""
     share = words / sum(map(len, documents))
@@ -107,7 +111,7 @@ class Material:
     sources: Sources
 
     def gum(self, parsed):
-        documents = [d for d in self.sources.corpus("en_gum") if d.name.split("_")[1] in OPEN_GENRES]
+        documents = [d for d in self.sources.corpus("en_gum") if is_open("en_gum", d)]
         return _reparsed(documents, "en") if parsed else documents
 
     def mixed(self, name, words):

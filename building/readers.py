@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from building import provenance
 from building.annotating import language
 from building.marked import read_texts
-from building.material import OPEN_GENRES, headed, spread, without
+from building.material import headed, is_open, spread, without
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
@@ -31,7 +31,7 @@ READERS = {
     "accurate": ("base.safetensors", "FacebookAI/xlm-roberta-base", 8),
     "large": ("large.safetensors", "FacebookAI/xlm-roberta-large", 20),
 }
-#: The other model shares its advisers, and has it as its second reader.
+#: The other model shares its advisers. Its second reader is this one before distilling, which made the two more alike.
 BUILT_FIRST = "accurate"
 TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
 #: The sources whose sentences may stand in a precedent.
@@ -49,19 +49,32 @@ _LONGEST_SENTENCE = 30
 _NOUN_LEANING = {0: 1.1, 2: -0.7}
 _BENEFIT_OF_DOUBT = {"en": 0.1}
 #: Chosen on the spared documents, and on the train of de_pcc and of en_gum's other genres.
-_CALIBRATION, _THRESHOLD = (2 / 3, -0.5), 0.35
+_CALIBRATION, _DISTILLED_CALIBRATION, _THRESHOLD = (2 / 3, -0.5), (0.75, -0.5), 0.35
 #: Less than a trained model gets. It reads a tenth faster, and costs 0.1 points on held-out English and more in novels.
 _CONTEXT = (32, 8)
 #: Fewer voters and far candidates than a trained model gets. Explaining is quicker, and held-out English loses 0.15.
 _LEANER = {"k": 160, "k_share": 1.0, "sources": [{"count": 1, "same": "content", "anaphor": "is_name"}]}
 
 
-def stored_reader(name, sources, seen):
+def published(name, sources):
     file, encoder, layers = READERS[name]
     weights = load_file(sources.file(f"reader/weights/{file}"))
     changes = {key.removeprefix("encoder."): weights.pop(key) for key in sorted(weights) if key.startswith("encoder.")}
     reader = StoredReader(pin(encoder, layers), changes, dict(sorted(weights.items())), shipped_labels())
-    return replace(reader, seen=seen, calibration=_CALIBRATION, context=_CONTEXT)
+    return replace(reader, calibration=_CALIBRATION, context=_CONTEXT)
+
+
+def distilled(sources):
+    from building.distilling import fitting as distilling
+
+    reader = distilling.distilled(published("large", sources), published(BUILT_FIRST, sources), sources)
+    return replace(reader, calibration=_DISTILLED_CALIBRATION)
+
+
+def bundled(name):
+    """Its weights alone. Distilling takes too long to be done again for a new memory."""
+    reader = load_model(model_path(name)).reader
+    return replace(reader, variants={}, benefit_of_doubt={}, key_space=None)
 
 
 def material(sources, spared):
@@ -71,7 +84,7 @@ def material(sources, spared):
         for document in sources.corpus(name):
             if document.name in spared.get(name, ()):
                 held_out.setdefault(name, []).append(document)
-            elif name != "en_gum" or document.name.split("_")[1] in OPEN_GENRES:
+            elif is_open(name, document):
                 seen[document.fingerprint()] = chains_digest(document)
     held_out["en_litbank"] = list(headed(held_out["en_litbank"], "# labelled = entities"))
     return held_out, dict(sorted(seen.items()))
@@ -90,8 +103,7 @@ def trained_advisers(reader, sources, spared):
     """For the languages where they gained on documents held out. They learn from the reader's parse, as they get it."""
 
     def unspared(name, words):
-        documents = [d for d in sources.corpus(name) if d.name not in spared.get(name, ())]
-        documents = [d for d in documents if name != "en_gum" or d.name.split("_")[1] in OPEN_GENRES]
+        documents = [d for d in sources.corpus(name) if is_open(name, d) and d.name not in spared.get(name, ())]
         return ReaderParser(Reader(reader, language(name[:2]))).words(headed(spread(documents, words), speakers=False))
 
     def fitted(*corpora):
@@ -116,16 +128,17 @@ def leaning_to_nouns(reader, corpora, config):
     return {"slopes.weight": weight, "slopes.bias": bias}
 
 
-def build(name, sources):
+def build(name, sources, distil=False):
     spared = json.loads(sources.file("reader/spared.json").read_bytes())
     config = with_values(load_config(name), _LEANER)
     held_out, seen = material(sources, spared)
-    reader = stored_reader(name, sources, seen)
     if name == BUILT_FIRST:
+        reader = replace(distilled(sources) if distil else bundled(name), seen=seen)
         advisers = trained_advisers(reader, sources, spared)
     else:
         first = load_model(model_path(BUILT_FIRST))
-        advisers, reader.second = first.advisers, replace(first.reader, seen={}, key_space=None)
+        reader, advisers = replace(published(name, sources), seen=seen), first.advisers
+        reader.second = published(BUILT_FIRST, sources)
     parts = list(parsed(reader, held_out, spared["texts"]))
     training = fitting.examples_of([part[1:] for part in parts], config, reader, advisers, None)
     (tuning,) = fitting.tunings(training, [config], "native")

@@ -159,7 +159,7 @@ def test_under_the_cosine_only_a_keys_direction_counts():
 def test_it_agrees_with_the_reference_script(name, size, tmp_path):
     """That has no memory or grammar, and keeps a span's last stop. So some links differ.
 
-    It cuts windows in another way, so each text here fits in one.
+    It cuts windows in another way, so each text here fits in one. And distilling has moved `accurate` a little.
     """
     texts = [" ".join(news(code, 40)[start : start + 8]) for code in ("eng", "por") for start in range(0, 40, 8)]
     bundled = load_model(model_path(name))

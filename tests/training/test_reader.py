@@ -48,10 +48,22 @@ def test_the_tuned_encoder_runs_under_onnx_as_it_was_trained(neural_model):
     from ubiu_proj.training.reader.tunable import TunableEncoder
 
     reader, ids = load_model(neural_model).reader, np.arange(4, 104) % 90 + 4
-    tunable = TunableEncoder(reader.encoder, reader.changes, Training("cpu", None), np.random.default_rng(0))
-    trained = next(tunable.read([ids])).detach().numpy()
+    do = Training("cpu", None)
+    tunable = TunableEncoder(reader.encoder, reader.changes, do, np.random.default_rng(0))
+    trained = do.numbers(tunable.read(do.indices(ids), [len(ids)]))
     assert Encoder(reader.encoder, reader.changes, exact=True).read([ids])[0] == pytest.approx(trained, abs=0.02)
     assert np.abs(Encoder(pin(reader.encoder.name, 8), {}, exact=True).read([ids])[0] - trained).max() > 0.5
+
+
+def test_windows_that_are_padded_as_on_a_gpu_give_the_same_states(neural_model, monkeypatch):
+    from ubiu_proj.training.reader import tunable
+    from ubiu_proj.training.reader.losses import Training
+
+    reader, do, lengths = load_model(neural_model).reader, Training("cpu", None), [3, 70, 11, 1, 15]
+    encoder, ids = tunable.FixedEncoder(reader.encoder, reader.changes, do), do.indices(np.arange(100) + 4)
+    alone = [do.numbers(encoder.read(text, [len(text)])) for text in ids.split(lengths)]
+    monkeypatch.setitem(tunable._PADDING, "cpu", 16)
+    assert do.numbers(encoder.read(ids, lengths)) == pytest.approx(np.concatenate(alone), abs=1e-4)
 
 
 def test_training_goes_on_from_a_model_and_a_sweep_compares_metrics(ubiu, neural_model):

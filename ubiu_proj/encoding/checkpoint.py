@@ -114,13 +114,13 @@ class Pretrained:
 
     def subwords(self) -> Array:
         """(vocabulary, width)"""
-        return self._tensor("embeddings.word_embeddings.weight")
+        return self.tensor("embeddings.word_embeddings.weight")
 
     def places(self) -> Array:
         """(longest window, width): what is added to a subword for its place."""
         first = 0 if self._settings["model_type"] == "bert" else self._settings["pad_token_id"] + 1
-        kind = self._tensor("embeddings.token_type_embeddings.weight")[0]
-        return self._tensor("embeddings.position_embeddings.weight")[first:] + kind
+        kind = self.tensor("embeddings.token_type_embeddings.weight")[0]
+        return self.tensor("embeddings.position_embeddings.weight")[first:] + kind
 
     def weight(self, name: str, changes: Changes) -> Array:
         """`name` is like `norm.bias` or `layers.3.qkv.weight`. A matrix is (outputs, inputs)."""
@@ -128,15 +128,16 @@ class Pretrained:
             return changes[name].astype(np.float32)
         module, _, part = name.rpartition(".")
         if module == "norm":
-            return self._tensor(f"embeddings.LayerNorm.{part}")
+            return self.tensor(f"embeddings.LayerNorm.{part}")
         _, layer, kind = module.split(".")
         stored = (f"encoder.layer.{layer}.{matrix}.{part}" for matrix in (PRODUCTS | _NORMS)[kind])
-        weight = np.concatenate(list(map(self._tensor, stored)))
+        weight = np.concatenate(list(map(self.tensor, stored)))
         if part == "weight" and f"{module}.up" in changes:
             # In double precision, so that the result does not depend on how this machine orders the sums.
             up, down = (changes[f"{module}.{side}"].astype(np.float64) for side in ("up", "down"))
             weight += (CHANGE_SCALE * up @ down).astype(np.float32)
         return weight
 
-    def _tensor(self, name: str) -> Array:
+    def tensor(self, name: str) -> Array:
+        """By the checkpoint's own name for it."""
         return self._tensors.get_tensor(self._stored_names[name]).astype(np.float32, copy=False)

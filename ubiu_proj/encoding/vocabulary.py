@@ -18,7 +18,7 @@ from ubiu_proj.encoding.tokenising import Cut, Tokeniser, write_tokeniser
 
 log = logging.getLogger(__name__)
 #: SentencePiece's mark for a space, which alone is a subword with no letter of the text.
-_SPACE_MARK = "▁"
+SPACE_MARK = "▁"
 _MASKS = ("<mask>", "[MASK]")
 
 
@@ -81,7 +81,7 @@ class Vocabulary:
             spans = []
             for spelling, (start, end) in zip(spellings, offsets, strict=True):
                 start += tight.startswith(" ", start)
-                is_empty = spelling == _SPACE_MARK or start >= end
+                is_empty = spelling == SPACE_MARK or start >= end
                 spans.append((places[start], places[start] if is_empty else places[end - 1] + 1))
             ids += pieces
             ranges.append(at + np.array(spans, np.int64).reshape(-1, 2))

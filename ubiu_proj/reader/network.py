@@ -1,6 +1,6 @@
 """The reader's network, from the encoder's states on. NumPy runs it and PyTorch trains it, both with this code.
 
-Indices are always NumPy arrays. Words are counted without zeros.
+Indices are arrays of the `Arithmetic`'s library for them. Words are counted without zeros.
 """
 
 from collections.abc import Mapping, Sequence
@@ -44,6 +44,9 @@ class Slot(IntEnum):
 
 class Arithmetic:
     """The few operations that differ between resolving and training."""
+
+    #: The library that indices are worked out with.
+    indexing: Any = np
 
     def tensor(self, values: Array) -> Tensor:
         return values.astype(np.float32, copy=False)
@@ -117,7 +120,7 @@ class Network:
     def arcs(self, syntax: Tensor, sentence: Array) -> Tensor:
         """(words, 2 * ARC_REACH + 1): the score of each word nearby as the parent. A root is its own."""
         child, parent = (self._linear("arcs", syntax, _part(number, ARC)) for number in (0, 1))
-        return self._nearby(child, parent, np.arange(len(sentence)), sentence, "arc_bias", ARC_REACH)
+        return self._nearby(child, parent, self.do.indexing.arange(len(sentence)), sentence, "arc_bias", ARC_REACH)
 
     def relations(self, syntax: Tensor, parent: Array) -> Tensor:
         below, above = (self._linear("arcs", syntax, _part(number, ARC)) for number in (2, 3))
@@ -159,8 +162,8 @@ class Network:
 
         The two index arrays may be a column and a row, for all their pairs.
         """
-        tensor = self.do.tensor
-        far = tensor(np.log1p((later - earlier).clip(0, _FURTHEST), dtype=np.float32))
+        tensor, xp = self.do.tensor, self.do.indexing
+        far = tensor(xp.log1p(xp.asarray((later - earlier).clip(0, _FURTHEST), dtype=xp.float32)))
         same, alike = (tensor(fact) for fact in _likeness(places, later, earlier))
         base, by_distance, if_same, if_same_by_distance, if_alike = (slopes[..., n] for n in range(5))
         repeated = same * (if_same + if_same_by_distance * far) + alike * if_alike
@@ -186,20 +189,20 @@ class Network:
 
     def _nearby(self, queries: Tensor, keys: Tensor, centre: Array, sentence: Array, bias: str, before: int) -> Tensor:
         """For each centre, the scores of the words from `before` ahead of it. Those of other sentences get NEVER."""
-        by_offset, parts = self.weights[bias], []
-        wanted = centre[:, None] + np.arange(len(by_offset)) - before
+        by_offset, xp, parts = self.weights[bias], self.do.indexing, []
+        wanted = centre[:, None] + xp.arange(len(by_offset)) - before
         near = wanted.clip(0, len(sentence) - 1)
         for start in range(0, len(centre), _CENTRES_AT_ONCE):
             rows = slice(start, start + _CENTRES_AT_ONCE)
-            low, high = near[rows].min(), near[rows].max() + 1
-            cells = (np.arange(len(near[rows]))[:, None] * (high - low) + near[rows] - low).ravel()
+            low, high = int(near[rows].min()), int(near[rows].max()) + 1
+            cells = (xp.arange(len(near[rows]))[:, None] * (high - low) + near[rows] - low).ravel()
             parts.append(self.do.rows((queries[rows] @ keys[low:high].T).reshape(-1), cells))
         scores = self.do.joined(parts, 0).reshape(near.shape) / keys.shape[1] ** 0.5 + _BIAS_SCALE * by_offset
         return scores + NEVER * self.do.tensor((near != wanted) | (sentence[near] != sentence[centre, None]))
 
 
-def pair_features(places: Places, later: Rows, earlier: Rows) -> Array:
-    """(pairs, PAIR_FEATURES) zeros and ones."""
+def pair_features(places: Places, later: Rows, earlier: Rows, xp: Any = np) -> Array:
+    """(pairs, PAIR_FEATURES) zeros and ones. `xp` is the library of the indices."""
     speakers = places.speaker[later], places.speaker[earlier]
     same, alike = _likeness(places, later, earlier)
     gaps = (
@@ -208,13 +211,13 @@ def pair_features(places: Places, later: Rows, earlier: Rows) -> Array:
         places.sentence[later] - places.sentence[earlier],
     )
     facts = [
-        *((2 * np.log2(gap.clip(0) + 1)).astype(np.int64) for gap in gaps),
-        np.where((speakers[0] > 0) & (speakers[1] > 0), 1 + (speakers[0] == speakers[1]), 0),
+        *(xp.asarray(2 * xp.log2(gap.clip(0) + 1), dtype=xp.int64) for gap in gaps),
+        xp.where((speakers[0] > 0) & (speakers[1] > 0), 1 + (speakers[0] == speakers[1]), 0),
         2 * same + alike,
     ]
-    features, start = np.zeros((len(later), PAIR_FEATURES), np.float32), 0
+    features, start = xp.zeros((len(later), PAIR_FEATURES), dtype=xp.float32), 0
     for fact, values in zip(facts, _PAIR_FACTS, strict=True):
-        features[np.arange(len(later)), start + fact.clip(max=values - 1)] = 1
+        features[xp.arange(len(later)), start + fact.clip(max=values - 1)] = 1
         start += values
     return features
 

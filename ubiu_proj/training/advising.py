@@ -16,8 +16,8 @@ from ubiu_proj.training.answers import Corpus, answers
 
 #: Trees from fewer words are too weak to advise a reader.
 _ENOUGH_WORDS = 10_000
-#: Trees that know the corpus's own scheme get more of a say than the bundled ones.
-_ADVISERS_SHARE = 1 / 3
+#: Trees that know the corpus's own scheme from so many words get more of a say than the bundled ones.
+_MANY_WORDS, _LARGER_SHARE = 50_000, 1 / 3
 
 
 def fit_adviser(gold: GoldMentions, config: Config) -> Adviser:
@@ -39,8 +39,9 @@ def trained_advisers(corpora: Sequence[Corpus], config: Config) -> dict[str, Adv
     by_language = defaultdict[str, list[Corpus]](list)
     for documents, language in corpora:
         by_language[language.code].append(([document for document in documents if document.entities], language))
-    return {
-        code: replace(fit_adviser(answers(parts), for_trees), share=_ADVISERS_SHARE)
-        for code, parts in sorted(by_language.items())
-        if sum(len(document) for documents, _ in parts for document in documents) >= _ENOUGH_WORDS
-    }
+    advisers = {}
+    for code, parts in sorted(by_language.items()):
+        if (words := sum(len(document) for documents, _ in parts for document in documents)) >= _ENOUGH_WORDS:
+            adviser = fit_adviser(answers(parts), for_trees)
+            advisers[code] = replace(adviser, share=_LARGER_SHARE) if words >= _MANY_WORDS else adviser
+    return advisers

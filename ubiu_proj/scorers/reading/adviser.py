@@ -27,7 +27,7 @@ _LEAST = -6.0
 class Adviser:
     config: Config
     trees: Trees
-    #: In a pair's score. This suits trees that have not learned the text's own scheme.
+    #: In a pair's score. This suits trees that know little of the text's own scheme.
     share: float = 0.25
 
     def pairs(self, batch: Batch, is_advised: Mask) -> Pairs:

@@ -76,8 +76,8 @@ def fit_reader(
         schemes[code] = schemes[used.most_common(1)[0][0]]
     return replace(
         start,
-        changes=_stored(encoder.changes) if encoder else start.changes,
-        weights=_stored(trainer.weights),
+        changes=as_stored(encoder.changes) if encoder else start.changes,
+        weights=as_stored(trainer.weights),
         schemes=dict(sorted((start.schemes | schemes).items())),
         benefit_of_doubt={code: share for code, share in start.benefit_of_doubt.items() if code not in codes},
         context=CONTEXT,
@@ -88,7 +88,11 @@ def fit_reader(
     )
 
 
-def _stored(tensors: dict[str, Tensor]) -> Weights:
+def share_of_rate(step: int, steps: int) -> float:
+    return min((step + 1) / (_WARMING * steps), 1, (1 - step / steps) / _COOLING)
+
+
+def as_stored(tensors: dict[str, Tensor]) -> Weights:
     return {name: tensors[name].detach().cpu().numpy().astype(np.float16) for name in sorted(tensors)}
 
 
@@ -131,9 +135,7 @@ class _Trainer:
             weight_decay=_DECAY * self._with_syntax,  # it would wear down the weights for syntax too
             fused=True,
         )
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / (_WARMING * steps), 1, (1 - step / steps) / _COOLING)
-        )
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: share_of_rate(step, steps))
         before = {name: tensor.detach().clone() for name, tensor in self.weights.items() if name != "scheme"}
         losses = Losses(Network(self.weights, self._do), self._do, self._start.labels, self._with_syntax)
         for step in progress(islice(self._steps(texts), steps), "training", steps):
@@ -161,7 +163,8 @@ class _Trainer:
         ids = [stretch.text.ids[stretch.subwords] for stretch in step]
         if (masked := self._settings.masked) and (mask := load_vocabulary(self._start.encoder).mask) is not None:
             ids = [np.where(self._rng.random(len(part)) < masked, mask, part) for part in ids]
-        return self._encoder.read(ids)
+        lengths = list(map(len, ids))
+        return iter(self._encoder.read(self._do.indices(np.concatenate(ids)), lengths).split(lengths))
 
     def _steps(self, texts: Sequence[Text]) -> Iterator[list[Stretch]]:
         step: list[Stretch] = []

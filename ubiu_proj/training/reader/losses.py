@@ -17,9 +17,9 @@ from ubiu_proj.training.reader.texts import UNKNOWN, Stretch
 _BOUNDS, _UPOS, _FEATURE, _ARCS, _RELATIONS = 1.5, 0.5, 0.15, 0.5, 0.5
 _MENTIONS, _EDGES, _TYPES, _COARSE, _FINE = 2.0, 0.9, 0.3, 1.3, 4.0
 #: From these log-odds on, a false mention competes with the true ones, as it will when resolving.
-_RIVAL = -2.0
+RIVAL = -2.0
 #: The order of one word's mentions in a text: zeros stand before it, and a coordination before its first conjunct.
-_ORDER = np.array([Slot.ZERO_SUBJECT, Slot.ZERO_OBJECT, Slot.ZERO_POSSESSOR, Slot.COORDINATION, Slot.PHRASE])
+SLOT_ORDER = np.array([Slot.ZERO_SUBJECT, Slot.ZERO_OBJECT, Slot.ZERO_POSSESSOR, Slot.COORDINATION, Slot.PHRASE])
 _DROPOUT_STEPS = 256
 
 
@@ -29,10 +29,10 @@ class Training(Arithmetic):
         self.device, self._rng = device, rng
 
     def tensor(self, values: Array) -> Tensor:
-        return torch.from_numpy(values).to(self.device, torch.float32)
+        return torch.as_tensor(values, device=self.device).float()
 
     def indices(self, values: Array) -> Tensor:
-        return torch.from_numpy(values).to(self.device, torch.int64)
+        return torch.as_tensor(values, device=self.device).long()
 
     def numbers(self, values: Tensor) -> Array:
         return values.detach().float().cpu().numpy()
@@ -91,9 +91,9 @@ class Losses:
         scores, is_true = network.mention_scores(words), stretch.column("entity") != UNKNOWN
         is_known = (labelled == Labelled.ALL) | (is_true & (labelled != Labelled.PRONOUNS))
         total = _MENTIONS * self._binary(scores, np.where(is_known, is_true, UNKNOWN))
-        is_rival = (self._do.numbers(scores) > _RIVAL) & (labelled != Labelled.PRONOUNS)
-        anchor, place = np.nonzero((is_true | is_rival)[:, _ORDER])
-        slot = _ORDER[place]
+        is_rival = (self._do.numbers(scores) > RIVAL) & (labelled != Labelled.PRONOUNS)
+        anchor, place = np.nonzero((is_true | is_rival)[:, SLOT_ORDER])
+        slot = SLOT_ORDER[place]
         if len(anchor) < 2:
             return total
         mentions, sentence = network.mentions(words, anchor, slot), stretch.places(np.arange(len(words))).sentence
