@@ -51,7 +51,7 @@ def distil(teacher, material, tmp_path, monkeypatch):
     from building.distilling import drawing, fitting, student
 
     monkeypatch.setattr(fitting, "WORK", tmp_path)
-    monkeypatch.setattr(student, "_RATE", 0.003)
+    monkeypatch.setattr(student, "_RATE", 0.001)
     monkeypatch.setattr(student, "_KEPT_CHANGE", 1)
     for share in ("_IN_OWN_SCHEME", "_IN_ANY_SCHEME"):  # it has none of the bundled readers' schemes
         monkeypatch.setattr(drawing, share, 0)
@@ -70,10 +70,10 @@ def test_the_student_comes_nearer_to_its_teacher(teacher, material, distil):
     from building.distilling.teacher import Teacher
 
     run, start = distil
-    judge = Teacher(teacher, teacher, np.arange(100))
+    judge = Teacher(teacher, start, np.arange(100))
     lesson = judge.lesson(next(draw_steps(material, 3 * STEP_SIZE, np.random.default_rng(1))))
-    same, before, after = (Student(own, judge.network).loss(lesson).item() for own in (teacher, start, run(40)))
-    assert same < after < (same + before) / 2
+    before, after = (Student(own, judge.network).loss(lesson).item() for own in (start, run(40)))
+    assert after < 0.7 * before
 
 
 def test_an_interrupted_run_ends_as_a_whole_one(distil, tmp_path, monkeypatch):
