@@ -27,7 +27,7 @@ class OnDevice(Training):
         super().__init__(torch.get_default_device().type, None)
 
     def in_half_precision(self):
-        """A processor without instructions for it is much slower so."""
+        """This is slow on a processor without instructions for bfloat16."""
         return torch.autocast(self.device, torch.bfloat16)
 
 

@@ -1,6 +1,6 @@
 """The reader's network, from the encoder's states on. NumPy runs it and PyTorch trains it, both with this code.
 
-Indices are arrays of the `Arithmetic`'s library for them. Words are counted without zeros.
+Indices are NumPy arrays, unless `Arithmetic.indexing` names another library. Words are counted without zeros.
 """
 
 from collections.abc import Mapping, Sequence
