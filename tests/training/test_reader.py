@@ -107,6 +107,9 @@ def test_the_bundled_reader_learns_a_scheme_from_bare_words(ubiu):
     many_small_steps = ["--set", "epochs=30", "--set", "step_size=200"]
     ubiu("train", "bare.jsonl", "--lang", "en", "--config", "accurate", *many_small_steps, "-o", "mine")
     assert links_possessives(ubiu_proj.load("accurate")) and not links_possessives(ubiu_proj.load("mine"))
+    others = ["Tom lost his keys, and he was late.", "Rosa said that her flight was late. She waited."]
+    found = [worded_chains(result.document) for result in ubiu_proj.load("mine").stream(others)]
+    assert found == [[["Tom", "he"]], [["Rosa", "She"]]]
     assert load_model("mine").reader.encoder == load_model(model_path("accurate")).reader.encoder
 
 

@@ -1,6 +1,7 @@
 """The training loop."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -38,6 +39,9 @@ _SHORT_SHARE, _SHORT = 0.2, 160
 #: A trained network keeps this share of what a corpus changes, which fits new text better than all of it does.
 #: A short run is mostly noise, and keeps less: half as much at so many steps.
 _KEPT_CHANGE, _HALF_TRUSTED_STEPS = 0.5, 50
+#: The mix would half undo what a corpus counts as a mention. So these few weights are fitted to it again, in a
+#: share of the steps.
+_MENTION_WEIGHTS, _MENTION_STEPS = ("is_mention.weight", "is_mention.bias"), 0.25
 #: Training on a smaller share of a corpus, whose rest the reader knows, would only shake what it knows.
 _LEAST_NEW = 0.05
 
@@ -128,6 +132,17 @@ class _Trainer:
         log.info("training the reader in %s steps", f"{steps:,}")
         groups = [(list(self.weights.values()), settings.rate)]
         groups += [(list(encoder.changes.values()), settings.encoder_rate)] if encoder else []
+        before = {name: tensor.detach().clone() for name, tensor in self.weights.items() if name != "scheme"}
+        self._descend(texts, groups, steps)
+        if not self._with_syntax:
+            kept = _KEPT_CHANGE * steps / (steps + _HALF_TRUSTED_STEPS)
+            self.weights = {name: tensor.detach() for name, tensor in self.weights.items()}
+            self.weights |= {name: old.lerp(self.weights[name], kept) for name, old in before.items()}
+            groups = [([self.weights[name] for name in _MENTION_WEIGHTS], settings.rate)]
+            self._descend(texts, groups, math.ceil(_MENTION_STEPS * steps))
+
+    def _descend(self, texts: Sequence[Text], groups: list[tuple[list[Tensor], float]], steps: int) -> None:
+        """`groups` are the tensors to train, each with its learning rate."""
         parameters = [tensor.requires_grad_() for tensors, _ in groups for tensor in tensors]
         optimiser = torch.optim.AdamW(
             [{"params": tensors, "lr": rate} for tensors, rate in groups],
@@ -136,20 +151,16 @@ class _Trainer:
             fused=True,
         )
         schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: share_of_rate(step, steps))
-        before = {name: tensor.detach().clone() for name, tensor in self.weights.items() if name != "scheme"}
         losses = Losses(Network(self.weights, self._do), self._do, self._start.labels, self._with_syntax)
         for step in progress(islice(self._steps(texts), steps), "training", steps):
             with torch.autocast(self._do.device, torch.bfloat16, enabled=self._do.device != "cpu"):
                 loss = sum(map(losses.of, step, self._states(step)))
             if loss.requires_grad:  # type: ignore[union-attr]
-                (loss / settings.step_size).backward()  # type: ignore[union-attr]
+                (loss / self._settings.step_size).backward()  # type: ignore[union-attr]
                 torch.nn.utils.clip_grad_norm_(parameters, _LARGEST_GRADIENT)
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-        if not self._with_syntax:
-            kept = _KEPT_CHANGE * steps / (steps + _HALF_TRUSTED_STEPS)
-            self.weights |= {name: old.lerp(self.weights[name].detach(), kept) for name, old in before.items()}
 
     def _encode(self, texts: Sequence[Text]) -> None:
         """An encoder that is not tuned reads each text once, just as it does when resolving."""
