@@ -19,6 +19,10 @@ from ubiu_proj.text.document import Entity, Mention, sort_entities
 
 #: The genres of GUM whose texts are CC BY or CC BY-SA.
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+#: The readers' corpora that have words of their own, and the row of each among the readers' schemes.
+SCHEMES = {
+    "en_gum": 1, "es_ancora": 2, "de_gerdracor": 3, "nl_openboek": 4, "fr_litbank": 5, "hu_korkor": 6, "en_litbank": 7,
+}  # fmt: skip
 #: Catalan has no corpus to be measured on, so one in so many of its short texts is kept for that.
 CATALAN_HELD_OUT = 5
 #: These languages have a corpus, and get every second story only, since labelling is slow.
@@ -27,6 +31,11 @@ _HALF_THE_NEWS = ("en", "es", "fr", "hu")
 
 def is_open(corpus, document):
     return corpus != "en_gum" or document.name.split("_")[1] in OPEN_GENRES
+
+
+def unspared(sources, corpus, spared):
+    """The documents of a corpus that the readers' weights have seen."""
+    return [d for d in sources.corpus(corpus) if is_open(corpus, d) and d.name not in spared.get(corpus, ())]
 
 
 def spread(documents, words):

@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from building import provenance
 from building.annotating import language
 from building.marked import read_texts
-from building.material import headed, is_open, spread, without
+from building.material import SCHEMES, headed, is_open, spread, unspared, without
 from ubiu_proj.configuration.loading import load_config, with_values
 from ubiu_proj.encoding.checkpoint import pin
 from ubiu_proj.features.mention import symbols
@@ -33,7 +33,6 @@ READERS = {
 }
 #: The other model shares its advisers. Its second reader is this one before distilling, which made the two more alike.
 BUILT_FIRST = "accurate"
-TRAINED_ON = ("en_gum", "es_ancora", "de_gerdracor", "nl_openboek", "fr_litbank", "hu_korkor", "en_litbank")
 #: The sources whose sentences may stand in a precedent.
 CREDITS = {
     "en_gum": "{}, in GUM (Zeldes 2017), CC BY-SA",
@@ -64,10 +63,10 @@ def published(name, sources):
     return replace(reader, calibration=_CALIBRATION, context=_CONTEXT)
 
 
-def distilled(sources):
+def distilled(sources, spared):
     from building.distilling import fitting as distilling
 
-    reader = distilling.distilled(published("large", sources), published(BUILT_FIRST, sources), sources)
+    reader = distilling.distilled(published("large", sources), published(BUILT_FIRST, sources), sources, spared)
     return replace(reader, calibration=_DISTILLED_CALIBRATION)
 
 
@@ -80,7 +79,7 @@ def bundled(name):
 def material(sources, spared):
     """The spared documents by corpus, and the record of those that the weights have seen."""
     held_out, seen = {}, {}
-    for name in TRAINED_ON:
+    for name in SCHEMES:
         for document in sources.corpus(name):
             if document.name in spared.get(name, ()):
                 held_out.setdefault(name, []).append(document)
@@ -102,17 +101,17 @@ def parsed(reader, held_out, spared_texts):
 def trained_advisers(reader, sources, spared):
     """For the languages where they gained on documents held out. They learn from the reader's parse, as they get it."""
 
-    def unspared(name, words):
-        documents = [d for d in sources.corpus(name) if is_open(name, d) and d.name not in spared.get(name, ())]
+    def sample(name, words):
+        documents = unspared(sources, name, spared)
         return ReaderParser(Reader(reader, language(name[:2]))).words(headed(spread(documents, words), speakers=False))
 
     def fitted(*corpora):
         gold = answers([(documents, language(code)) for code, documents in corpora])
         return fit_adviser(gold, load_config("default"))
 
-    english = unspared("en_gum", 80_000)
+    english = sample("en_gum", 80_000)
     # German has no open corpus of news, so its trees borrow from others. Its module links no relatives or reflexives.
-    borrowed = {"de": unspared("de_gerdracor", 40_000), "en": english[::2], "es": unspared("es_ancora", 40_000)}
+    borrowed = {"de": sample("de_gerdracor", 40_000), "en": english[::2], "es": sample("es_ancora", 40_000)}
     german = [(code, list(without(documents, code, "relative", "reflexive"))) for code, documents in borrowed.items()]
     return {"de": fitted(*german), "en": fitted(("en", english))}
 
@@ -133,7 +132,7 @@ def build(name, sources, distil=False):
     config = with_values(load_config(name), _LEANER)
     held_out, seen = material(sources, spared)
     if name == BUILT_FIRST:
-        reader = replace(distilled(sources) if distil else bundled(name), seen=seen)
+        reader = replace(distilled(sources, spared) if distil else bundled(name), seen=seen)
         advisers = trained_advisers(reader, sources, spared)
     else:
         first = load_model(model_path(BUILT_FIRST))

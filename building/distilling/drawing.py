@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from building.distilling.material import SCHEMES
+from building.material import SCHEMES
 from ubiu_proj.base.columns import Array
 from ubiu_proj.reader.stored import GENERIC_ROW
 

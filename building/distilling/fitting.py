@@ -1,6 +1,5 @@
 """The run itself. It keeps its state in the work folder, so an interrupted one goes on where it was."""
 
-import json
 from itertools import islice
 
 import numpy as np
@@ -20,9 +19,9 @@ _STEPS, _STEP_SIZE, _STEPS_BETWEEN_SAVES = 608, 2200, 50
 _KNOWN = 10
 
 
-def distilled(large, small, sources):
+def distilled(large, small, sources, spared):
     """The `small` reader, gone on."""
-    material = list(read_material(sources, small, json.loads(sources.file("reader/spared.json").read_bytes())))
+    material = list(read_material(sources, small, spared))
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
         return distil(large, small, material, _STEPS, _STEP_SIZE)
 

@@ -10,7 +10,7 @@ import regex
 
 from building import unlabelled
 from building.marked import marked_lines, unmarked
-from building.material import is_open
+from building.material import SCHEMES, unspared
 from building.sources import PINNED
 from ubiu_proj.base.columns import run_starts
 from ubiu_proj.encoding.vocabulary import load_vocabulary
@@ -27,10 +27,6 @@ SUBWORD = np.dtype([
     ("id", np.int32), ("is_solid", bool), ("has_words", bool), ("begun", np.uint8), ("ended", np.uint8),
     ("opens_sentence", bool), ("speaker", np.uint8),
 ])  # fmt: skip
-#: The corpora with words of their own, and the row of each among the readers' schemes.
-SCHEMES = {
-    "en_gum": 1, "es_ancora": 2, "de_gerdracor": 3, "nl_openboek": 4, "fr_litbank": 5, "hu_korkor": 6, "en_litbank": 7,
-}  # fmt: skip
 _UNPARSED = ("en_tne", "en_craft", "lv_fullstack", "id_indocoref")
 #: A treebank is cut into runs of so many sentences. The first of every so many runs is in no reader.
 _RUN, _SPARED_RUNS = 20, 12
@@ -54,8 +50,7 @@ def read_material(sources, stored, spared):
         return Reader(stored, load_language(code, True))
 
     for name, scheme in SCHEMES.items():
-        documents = [d for d in sources.corpus(name) if is_open(name, d) and d.name not in spared.get(name, ())]
-        yield Source(f"corpora/{name}", with_words(documents, reader(name[:2])), scheme)
+        yield Source(f"corpora/{name}", with_words(unspared(sources, name, spared), reader(name[:2])), scheme)
     for name in _UNPARSED:
         records = unlabelled.records(sources.file(f"corpora/{name}/train.jsonl.gz"))
         yield Source(f"partial/{name}", without_words([record["text"] for record in records], reader(name[:2])))
