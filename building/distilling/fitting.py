@@ -15,8 +15,6 @@ from ubiu_proj.base.progress import progress
 from ubiu_proj.training.reader.fitting import share_of_rate
 
 _STEPS, _STEP_SIZE, _STEPS_BETWEEN_SAVES = 608, 2200, 50
-#: Rewording chooses among the subwords that the material has so often.
-_KNOWN = 10
 
 
 def distilled(large, small, sources, spared):
@@ -27,10 +25,10 @@ def distilled(large, small, sources, spared):
 
 
 def distil(large, small, material, steps, step_size):
-    ids = np.concatenate([document["id"] for source in material for document in source.documents])
-    teacher = Teacher(large, small, np.flatnonzero(np.bincount(ids) >= _KNOWN))
+    subwords = sum(len(document) for source in material for document in source.documents)
+    teacher = Teacher(large, small)
     student, done = Student(small, teacher.network), 0
-    path = WORK / f"distilling-{digest(code_digest('building/distilling/*.py'), len(ids), steps, step_size)}.pt"
+    path = WORK / f"distilling-{digest(code_digest('building/distilling/*.py'), subwords, steps, step_size)}.pt"
     WORK.mkdir(parents=True, exist_ok=True)
     if path.exists():
         done, state = torch.load(path)

@@ -16,14 +16,13 @@ _TEMPERATURE = 1.3
 
 
 class Rewording:
-    def __init__(self, checkpoint, pieces, known, do):
-        """`known` are the ids that it may choose from."""
+    def __init__(self, checkpoint, pieces, do):
         self._encoder = FixedEncoder(replace(checkpoint, layers=_ALL_LAYERS), {}, do)
         self._mask, self._pieces = load_vocabulary(checkpoint).mask, pieces
-        self._known = known[pieces.is_letters[known]]
+        self._letters = torch.nonzero(pieces.is_letters)[:, 0]
         names = ("dense.weight", "dense.bias", "layer_norm.weight", "layer_norm.bias", "bias")
         *self._head, bias = (do.tensor(self._encoder.pretrained.tensor(f"lm_head.{name}")) for name in names)
-        self._outputs = self._encoder.embeddings[self._known].float(), bias[self._known]
+        self._outputs = self._encoder.embeddings[self._letters].float(), bias[self._letters]
 
     def __call__(self, ids, lengths):
         """All places of one subword in a stretch get the same guess, so a repeated word is still repeated."""
@@ -36,8 +35,8 @@ class Rewording:
         hidden = functional.layer_norm(hidden, scale.shape, scale, shift).float()
         groups, group, counts = group[is_guessed].unique(return_inverse=True, return_counts=True)
         mean = torch.zeros(len(groups), len(scale)).index_add_(0, group, hidden) / counts[:, None]
-        scores, best = functional.linear(mean, *self._outputs).topk(min(_CHOICES, len(self._known)))
-        guesses, original = self._known[best], distinct[groups, 1]
+        scores, best = functional.linear(mean, *self._outputs).topk(min(_CHOICES, len(self._letters)))
+        guesses, original = self._letters[best], distinct[groups, 1]
         # A guess must leave the words' bounds where they are.
         fits = self._pieces.follows_space[guesses] == self._pieces.follows_space[original, None]
         # The highest of the scores with Gumbel noise is a draw from their softmax.

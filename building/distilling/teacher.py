@@ -8,6 +8,8 @@ import torch
 from building.distilling.ensemble import Ensemble
 from building.distilling.pieces import Pieces
 from building.distilling.rewording import Rewording
+from ubiu_proj.encoding.checkpoint import Pretrained
+from ubiu_proj.encoding.encoder import load_encoder
 from ubiu_proj.reader.network import Network, Places, Tensor
 from ubiu_proj.training.reader.losses import Training
 from ubiu_proj.training.reader.tunable import FixedEncoder
@@ -31,6 +33,16 @@ class OnDevice(Training):
         return torch.autocast(self.device, torch.bfloat16)
 
 
+class _InEightBits:
+    """Stands for a `FixedEncoder` on a processor, where it is faster and gives the states that resolving does."""
+
+    def __init__(self, reader):
+        self._encoder = load_encoder(reader.encoder, reader.changes, "cpu")
+
+    def read(self, ids, lengths):
+        return torch.from_numpy(np.concatenate(self._encoder.read([text.numpy() for text in ids.split(lengths)])))
+
+
 @dataclass
 class Lesson:
     #: By subword, with the states from each of the teacher's encoders; and the length of each stretch.
@@ -46,15 +58,18 @@ class Lesson:
 
 
 class Teacher:
-    def __init__(self, large, small, known):
-        """Two readers. The `small` one's encoder also rewords the text, with the `known` subwords."""
+    def __init__(self, large, small):
+        """Two readers. The `small` one's encoder also rewords the text."""
         self._do = do = OnDevice()
-        self._encoders = [FixedEncoder(reader.encoder, reader.changes, do) for reader in (large, small)]
+        self._encoders = [
+            _InEightBits(reader) if do.device == "cpu" else FixedEncoder(reader.encoder, reader.changes, do)
+            for reader in (large, small)
+        ]
         weights = ({name: do.tensor(values) for name, values in reader.weights.items()} for reader in (large, small))
         self.network = Ensemble([Network(own, do) for own in weights], (1 - _SMALL_ONES_SHARE, _SMALL_ONES_SHARE))
-        pieces = Pieces.of(self._encoders[0].pretrained)
+        pieces = Pieces.of(Pretrained(small.encoder))
         self._pieces = Pieces(*map(torch.as_tensor, astuple(pieces)))
-        self.reworded = Rewording(small.encoder, self._pieces, do.indices(known), do)
+        self.reworded = Rewording(small.encoder, self._pieces, do)
 
     @torch.no_grad()
     def lesson(self, step):

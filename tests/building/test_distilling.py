@@ -70,7 +70,7 @@ def test_the_student_comes_nearer_to_its_teacher(teacher, material, distil):
     from building.distilling.teacher import Teacher
 
     run, start = distil
-    judge = Teacher(teacher, start, np.arange(100))
+    judge = Teacher(teacher, start)
     lesson = judge.lesson(next(draw_steps(material, 3 * STEP_SIZE, np.random.default_rng(1))))
     before, after = (Student(own, judge.network).loss(lesson).item() for own in (start, run(40)))
     assert after < 0.7 * before
@@ -95,5 +95,5 @@ def test_a_repeated_subword_is_reworded_alike(teacher):
 
     torch.manual_seed(0)
     ids = torch.arange(5, 105).repeat(2)
-    first, second = Teacher(teacher, teacher, np.arange(5, 200)).reworded(ids, [len(ids)]).split(100)
+    first, second = Teacher(teacher, teacher).reworded(ids, [len(ids)]).split(100)
     assert (first == second).all() and 0 < (first != ids[:100]).sum() < 40
