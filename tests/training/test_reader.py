@@ -15,7 +15,7 @@ from ubiu_proj.formats import write_documents
 from ubiu_proj.language.module import load_language
 from ubiu_proj.resolve.resolver import Resolver
 from ubiu_proj.store.bundled import model_path
-from ubiu_proj.store.model_file import load_model
+from ubiu_proj.store.model_file import load_model, save_model
 from ubiu_proj.text.document import Entity
 from ubiu_proj.training.schemes import starting_rows
 
@@ -182,6 +182,24 @@ def test_a_second_reader_has_its_share_in_each_score(neural_model):
         return Resolver(changed, load_language("en")).analyse(documents).candidates.score
 
     assert scores(replace(model.reader, calibration=(1.0, 1.0))) == pytest.approx(scores(None) + 0.4, abs=0.05)
+
+
+def test_a_variant_serves_its_language_alone_and_training_goes_on_from_it(neural_model, monkeypatch, tmp_path):
+    model, documents = load_model(neural_model), ubiu_proj.read(TRAIN)
+    own = {"pair.4.bias": model.reader.weights["pair.4.bias"] + 1}
+
+    def with_variant(code):
+        return replace(model, reader=replace(model.reader, variants={code: own}))
+
+    def scores(changed):
+        return Resolver(changed, load_language("en")).analyse(documents).candidates.score
+
+    assert scores(with_variant("en")) == pytest.approx(scores(model) + 1, abs=0.01)
+    assert (scores(with_variant("de")) == scores(model)).all()
+    monkeypatch.setattr("ubiu_proj.training.reader.fitting._LEAST_NEW", 1)  # so that no weight moves
+    save_model(with_variant("en"), start := tmp_path / "start.ubiu")
+    ubiu_proj.train(documents, "en", config="accurate", settings={"start_from": str(start)}).save(tmp_path / "m")
+    assert load_model(tmp_path / "m").reader.weights["pair.4.bias"] == own["pair.4.bias"]
 
 
 def test_only_doubtful_mentions_of_its_language_get_the_benefit_of_the_doubt(neural_model):
